@@ -1,0 +1,28 @@
+"""Causal recourse: what a person can really do when a model says no.
+
+The names listed here are the whole public interface.
+"""
+
+from ceils_core.errors import InputError
+from ceils_core.graph.read import read_graph
+from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.fitting import fit
+from ceils_core.recourse.goal import OPPOSITE, AtLeast, AtMost
+from ceils_core.recourse.result import Result
+from ceils_core.recourse.rules import Rule
+from ceils_core.table.columns import Column
+from ceils_core.table.read import read_table
+
+__all__ = [
+    "OPPOSITE",
+    "AtLeast",
+    "AtMost",
+    "Column",
+    "Explainer",
+    "InputError",
+    "Result",
+    "Rule",
+    "fit",
+    "read_graph",
+    "read_table",
+]

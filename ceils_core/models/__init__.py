@@ -1,0 +1,1 @@
+"""Mechanisms, decision models and their training."""

@@ -1,0 +1,104 @@
+"""The model that says yes or no, and the three kinds of it that are trained here."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError
+from ceils_core.models.examples import MIN_ROWS, Examples, Split
+from ceils_core.models.linear import fit_linear
+from ceils_core.models.network import Network, model_inputs
+from ceils_core.models.training import train_network
+from ceils_core.table.columns import Feature
+from ceils_core.types import Floats
+
+MODELS = ("neural", "logistic", "trees")
+FLOAT64_TOLERANCE = 1e-9
+
+
+class DecisionModel(Protocol):
+    @property
+    def other_columns(self) -> tuple[str, ...]:
+        """Columns outside the graph that the model reads, unchanged."""
+
+    @property
+    def takes_fractions(self) -> tuple[bool, ...]:
+        """For each feature, whether a value between two steps means anything to the model."""
+
+    @property
+    def tolerance(self) -> float:
+        """How far a score may differ between one batch and another."""
+
+    def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
+        """The probability of the desired label, or the predicted number."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    """`units` holds a numeric outcome's mean and standard deviation; a label has none."""
+
+    features: tuple[Feature, ...]
+    function: Any
+    units: tuple[float, float] | None
+    other_columns: tuple[str, ...] = ()
+    tolerance: float = FLOAT64_TOLERANCE
+
+    @property
+    def takes_fractions(self) -> tuple[bool, ...]:
+        return tuple(feature.kind != "unordered" for feature in self.features)
+
+    def score(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
+        inputs = model_inputs(self.features, values)
+        if isinstance(self.function, Network):
+            outputs = self.function(inputs)
+            raw = outputs[:, 0] if self.units else outputs[:, 1] - outputs[:, 0]
+        else:
+            raw = (self.function.predict if self.units else self.function.decision_function)(inputs)
+        if self.units:
+            return raw * self.units[1] + self.units[0]
+        return 1 / (1 + np.exp(-np.maximum(raw, -700)))
+
+
+def train_model(
+    features: tuple[Feature, ...],
+    values: Floats,
+    outcome: Floats,
+    is_label: bool,
+    kind: str,
+    split: Split,
+    seed: int,
+) -> TrainedModel:
+    """`outcome` is 1 for the desired label and 0 for any other, or the number to predict."""
+    if len(values) < MIN_ROWS:
+        raise InputError(
+            f"Training a model needs at least {MIN_ROWS} rows with no blank in a feature or the "
+            f"outcome; there are {len(values)}."
+        )
+    if np.ptp(outcome[split.train]) == 0:
+        raise InputError(
+            "The outcome is the same in all or nearly all rows, so there is nothing to learn. "
+            "Choose another outcome, or add rows."
+        )
+    units = None if is_label else (float(outcome.mean()), float(outcome.std()))
+    answers = (outcome - units[0]) / units[1] if units else outcome
+    examples = Examples(model_inputs(features, values), answers, 2 if is_label else 0)
+    if kind == "neural":
+        function = train_network(examples.take(split.train), examples.take(split.stop), seed)
+    elif kind == "logistic":
+        function = fit_linear(examples.take(split.seen))
+    else:
+        function = _fit_trees(examples.take(split.seen), seed)
+    return TrainedModel(features, function, units)
+
+
+def _fit_trees(examples: Examples, seed: int) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    boosting = HistGradientBoostingClassifier if examples.levels else HistGradientBoostingRegressor
+    leaf = min(20, len(examples.answers) // 8)
+    trees = boosting(
+        max_iter=60, max_depth=4, min_samples_leaf=leaf, early_stopping=False, random_state=seed
+    )
+    return trees.fit(examples.inputs, examples.answers)

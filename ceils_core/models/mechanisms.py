@@ -1,0 +1,98 @@
+"""Structural equations: how each feature follows from its parents (the paper's algorithm 1)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, quote
+from ceils_core.models.examples import MIN_ROWS, Examples, split_rows
+from ceils_core.models.linear import fit_linear
+from ceils_core.models.network import Network, model_inputs, softmax
+from ceils_core.models.quality import Quality, level_quality, number_quality
+from ceils_core.models.training import train_network
+from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import decode
+from ceils_core.types import Floats
+
+Equation: TypeAlias = Callable[[pd.DataFrame], Any]
+MECHANISMS = ("neural", "linear")
+
+
+@dataclass(frozen=True, eq=False)
+class Mechanism:
+    child: Feature
+    parents: tuple[Feature, ...]
+    kind: Literal["neural", "linear", "known"]
+    function: Network | Equation
+    quality: Quality = Quality(0)
+    note: str = ""
+
+    def predict(self, parent_values: Floats) -> Floats:
+        """The child's expected value or rank; for an unordered child, each level's probability."""
+        if not isinstance(self.function, Network):
+            return self._evaluate_equation(self.function, parent_values)
+        outputs = self.function(model_inputs(self.parents, parent_values))
+        if self.child.kind == "unordered":
+            return softmax(outputs)
+        return outputs[:, 0] * self.child.std + self.child.mean
+
+    def judged_on(self, parent_values: Floats, actual: Floats) -> "Mechanism":
+        predicted = self.predict(parent_values)
+        if self.child.kind == "unordered":
+            return replace(self, quality=level_quality(actual, predicted.argmax(axis=1)))
+        return replace(self, quality=number_quality(actual, predicted))
+
+    def _evaluate_equation(self, equation: Equation, parent_values: Floats) -> Floats:
+        what = f"The equation for {quote(self.child.name)}"
+        numbers = np.asarray(equation(decode(self.parents, parent_values)), dtype=float).ravel()
+        if len(numbers) != len(parent_values) or not np.isfinite(numbers).all():
+            raise InputError(f"{what} must give one finite number a row.")
+        if self.child.kind != "unordered":
+            return numbers
+        if len(self.child.levels) != 2 or ((numbers < 0) | (numbers > 1)).any():
+            raise InputError(
+                f"{what} can't describe an unordered category, unless it has two levels and the "
+                "equation gives the probability of the second. Use 'neural' or 'linear'."
+            )
+        return np.column_stack([1 - numbers, numbers])
+
+
+def fit_mechanism(
+    child: Feature,
+    parents: tuple[Feature, ...],
+    parent_values: Floats,
+    actual: Floats,
+    choice: str | Equation,
+    seed: int,
+) -> Mechanism:
+    if not isinstance(choice, str):
+        return Mechanism(child, parents, "known", choice).judged_on(parent_values, actual)
+    inputs = model_inputs(parents, parent_values)
+    if child.kind == "unordered":
+        examples = Examples(inputs, actual, len(child.levels))
+    else:
+        examples = Examples(inputs, (actual - child.mean) / child.std, 0)
+    split = split_rows(len(actual), seed)
+    held_out = parent_values[split.held_out], actual[split.held_out]
+    line = fit_linear(examples.take(split.seen))
+
+    note = ""
+    if choice == "neural" and len(actual) < MIN_ROWS:
+        note = f"A network needs {MIN_ROWS} rows, so the linear equation is used."
+    elif choice == "neural":
+        network = train_network(examples.take(split.train), examples.take(split.stop), seed)
+        if _beats(network, line, examples.take(split.held_out)):
+            return Mechanism(child, parents, "neural", network).judged_on(*held_out)
+        note = "The network did not beat the linear equation on held-out rows, so that is used."
+    judged = Mechanism(child, parents, "linear", line, note=note).judged_on(*held_out)
+    # Nothing is left to decide, so the final line learns from the held-out rows too.
+    return replace(judged, function=fit_linear(examples))
+
+
+def _beats(network: Network, line: Network, held_out: Examples) -> bool:
+    """Whether the network's lead is more than one standard error, and so hardly luck."""
+    lead = held_out.losses(line(held_out.inputs)) - held_out.losses(network(held_out.inputs))
+    return bool(lead.mean() > lead.std(ddof=1) / np.sqrt(len(lead)) + 1e-9)

@@ -1,0 +1,145 @@
+"""A project: everything a user has chosen, as one immutable value."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+
+from ceils_core.errors import InputError
+from ceils_core.fingerprint import fingerprint
+from ceils_core.graph.dag import align, check_acyclic
+from ceils_core.recourse.explainer import Explainer, Fit
+from ceils_core.recourse.fitting import Cache, learn
+from ceils_core.recourse.result import Result
+from ceils_core.recourse.rules import Rule
+from ceils_core.table.columns import Column
+from ceils_core.types import Label, Progress
+
+Edge = tuple[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The user's data with its fingerprint, which is worked out once."""
+
+    frame: pd.DataFrame
+    key: str
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Table":
+        return cls(frame, fingerprint(frame))
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """Edges and settings of a column that stops being a feature are kept, but have no effect.
+
+    `confirmed` holds the features whose rules the user has seen and accepted.
+    """
+
+    name: str
+    table: Table
+    target: str
+    desired: Label
+    features: tuple[str, ...]
+    label_column: str | None = None
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    edges: tuple[Edge, ...] = ()
+    rules: Mapping[str, Rule] = field(default_factory=dict)
+    confirmed: frozenset[str] = frozenset()
+    threshold: float = 0.5
+    model: str = "neural"
+    mechanisms: Mapping[str, str] = field(default_factory=dict)
+    seed: int = 0
+    cost: str = "l1"
+    margin: float = 0.0
+    about_people: bool = True
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.table.frame
+
+    @property
+    def graph(self) -> nx.DiGraph:
+        graph = nx.DiGraph()
+        graph.add_nodes_from([*self.features, self.target])
+        graph.add_edges_from(
+            (cause, effect)
+            for cause, effect in self.edges
+            if cause in self.features and effect in graph
+        )
+        return graph
+
+    @property
+    def active_rules(self) -> dict[str, Rule]:
+        return {name: self.rules.get(name, Rule()) for name in self.features}
+
+    @property
+    def unconfirmed(self) -> list[str]:
+        return [name for name in self.features if name not in self.confirmed]
+
+    @property
+    def fit_key(self) -> str:
+        return fingerprint(self.table.key, self.features, sorted(self.graph.edges), self._settings)
+
+    @property
+    def plan_key(self) -> str:
+        return fingerprint(self.fit_key, self.active_rules, self.cost, self.margin)
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        def of_features(settings: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: settings[name] for name in self.features if name in settings}
+
+        return {
+            "target": self.target,
+            "desired": self.desired,
+            "threshold": self.threshold,
+            "model": self.model,
+            "mechanisms": of_features(self.mechanisms),
+            "columns": of_features(self.columns),
+            "seed": self.seed,
+        }
+
+    def fit(self, cache: Cache | None = None, progress: Progress | None = None) -> Fit:
+        cache = {} if cache is None else cache
+        return learn(self.data, self.graph, **self._settings, progress=progress, cache=cache)
+
+    def explain(self, fit: Fit, rows: pd.DataFrame, progress: Progress | None = None) -> Result:
+        return Explainer(fit).explain(
+            rows, self.active_rules, cost=self.cost, margin=self.margin, progress=progress
+        )
+
+    def with_features(self, names: Iterable[str]) -> "Project":
+        chosen = set(names) - {self.target, self.label_column}
+        project = replace(self, features=tuple(name for name in self.data if name in chosen))
+        try:
+            check_acyclic(project.graph)
+        except InputError:
+            # The edges that a returning feature once had would now close a cycle.
+            return replace(project, edges=tuple(self.graph.edges))
+        return project
+
+    def with_causes(self, effect: str, causes: Iterable[str]) -> "Project":
+        kept = [edge for edge in self.edges if edge[1] != effect or edge[0] not in self.features]
+        project = replace(self, edges=(*kept, *((cause, effect) for cause in causes)))
+        check_acyclic(project.graph, start=effect)
+        return project
+
+    def with_graph(self, graph: nx.DiGraph) -> "Project":
+        """The graph's nodes become the features."""
+        aligned = align(graph, self.data.columns, self.target)
+        label_column = None if self.label_column in aligned else self.label_column
+        project = replace(self, edges=tuple(aligned.edges), label_column=label_column)
+        return project.with_features(aligned)
+
+    def with_rule(self, name: str, rule: Rule) -> "Project":
+        return replace(self, rules={**self.rules, name: rule})
+
+    def row_labels(self, rows: pd.DataFrame) -> pd.Index:
+        """What people call these rows: their ids, or else their numbers in the table, from 1."""
+        if self.label_column is None:
+            return pd.Index(rows.index + 1, name="row")
+        return pd.Index(rows[self.label_column], name=self.label_column)

@@ -1,0 +1,1 @@
+"""Rules, costs, propagation, the gate, the engines and the explainer."""

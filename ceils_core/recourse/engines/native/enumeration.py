@@ -1,0 +1,25 @@
+"""Trying every move, for the rows that have few."""
+
+import numpy as np
+
+from ceils_core.recourse.engines.native.board import Board
+from ceils_core.types import Mask
+
+PAGE = 256
+
+
+def enumerate_few(board: Board, most: int) -> Mask:
+    """Settle the rows with at most `most` moves, and say which those are."""
+    shifts = board.reach_down + board.reach_up
+    choices = 1 + np.where(board.sets_level, board.level_counts, shifts)
+    few: Mask = np.log(choices).sum(axis=1) <= np.log(most + 0.5)
+    rows, choices = board.rows[few], choices[few]
+    if not len(rows) or not len(board.columns):
+        return few
+    running = np.cumprod(choices, axis=1)
+    strides, totals = (running / choices)[:, None], running[:, -1:]
+    for start in range(0, int(totals.max()), PAGE):
+        serial = np.arange(start, min(start + PAGE, totals.max()))
+        moves = serial[:, None] // strides % choices[:, None] - board.reach_down[rows, None]
+        board.attempt(rows, moves, serial < totals)
+    return few

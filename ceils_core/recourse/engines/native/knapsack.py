@@ -1,0 +1,79 @@
+"""Measuring each feature's gain alone, then buying the gain needed at the lowest price.
+
+This is exact where the features' gains add up, as they do for a linear model.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ceils_core.recourse.engines.native.board import Board, Trials
+from ceils_core.types import Floats, Indices
+
+# The gain to buy, as multiples of what is missing, since gains seldom add up exactly.
+ORDERS = np.array([1.0, 1.1, 1.3, 1.7, 3.0, 1e9])
+PRICE_BISECTIONS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Menu:
+    """Options of shape (rows, features, options). The first of each is to change nothing."""
+
+    options: Floats
+    gains: Floats
+    trials: Trials
+
+
+def survey(board: Board, rows: Indices, base: Floats, slack: Floats, offsets: Floats) -> Menu:
+    """Try each feature alone at `base + offsets`, at 0, and at each of its levels."""
+    count, width = base.shape
+    shifted = np.concatenate([base[..., None] + offsets, np.zeros((count, width, 1))], axis=2)
+    shifted = shifted.clip(-board.reach_down[rows, :, None], board.reach_up[rows, :, None])
+    size = max(shifted.shape[2], board.level_counts[board.sets_level].max(initial=0) + 1)
+    shifted = np.pad(shifted, [(0, 0), (0, 0), (0, size - shifted.shape[2])])
+    levels = np.minimum(np.arange(size), board.level_counts[:, None])
+    options = np.sort(np.where(board.sets_level[:, None], levels, shifted), axis=2)
+    fresh = (np.diff(options, axis=2, prepend=-np.inf) > 0) & (options != base[..., None])
+
+    moves = np.tile(base[:, None, None], (1, width, size, 1))
+    each = np.arange(width)
+    moves[:, each, :, each] = options.transpose(1, 0, 2)
+    trials = board.attempt(rows, moves.reshape(count, -1, width), fresh.reshape(count, -1))
+    made = trials.moves.reshape(moves.shape)[:, each, :, each].transpose(1, 0, 2)
+    gains = trials.slack.reshape(options.shape) - slack[:, None, None]
+    return Menu(
+        np.concatenate([base[..., None], made], axis=2),
+        np.concatenate([np.zeros((count, width, 1)), gains], axis=2),
+        trials,
+    )
+
+
+def buy(board: Board, rows: Indices, menu: Menu, slack: Floats) -> Trials:
+    """Try the cheapest mixes of options that should, by their gains, reach the goal."""
+    costs = board.cost.by_feature(menu.options.transpose(0, 2, 1)).transpose(0, 2, 1)[:, None]
+    gains = menu.gains[:, None]
+    shortfall = np.maximum(-board.start_slack[rows, None], 1e-12)
+    needed = -slack[:, None] + np.where(slack < 0, -slack, 0.1 * shortfall[:, 0])[:, None] * (ORDERS - 1)
+
+    def basket(log_price: Floats) -> tuple[Indices, Floats]:
+        worth = gains - np.exp(log_price)[..., None, None] * costs
+        choice = worth.argmax(axis=3)[..., None]
+        bought = np.take_along_axis(gains, choice, axis=3)[..., 0]
+        if board.problem.max_actions < bought.shape[2]:
+            profit = worth.max(axis=3) - np.where(costs == 0, worth, -np.inf).max(axis=3)
+            dropped = (-profit).argsort(axis=2).argsort(axis=2) >= board.problem.max_actions
+            free = np.where(costs == 0, gains, -np.inf).argmax(axis=3)
+            choice = np.where(dropped, free, choice[..., 0])[..., None]
+            bought = np.take_along_axis(gains, choice, axis=3)[..., 0]
+        return choice, bought.sum(axis=2)
+
+    # Gain is bought wherever it is worth its price, so a lower price buys more.
+    typical = np.log(shortfall) + np.zeros(len(ORDERS))
+    low, high = typical - 40, typical + 30
+    for _ in range(PRICE_BISECTIONS):
+        middle = (low + high) / 2
+        enough = basket(middle)[1] >= needed
+        low, high = np.where(enough, middle, low), np.where(enough, high, middle)
+    moves = np.take_along_axis(menu.options[:, None], basket(low)[0], axis=3)[..., 0]
+    fresh = np.diff(moves, axis=1, prepend=np.inf).any(axis=2)
+    return board.attempt(rows, moves, fresh)

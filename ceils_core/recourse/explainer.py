@@ -1,0 +1,177 @@
+"""Scores, what-ifs and plans for fitted models (the paper's algorithm 2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, check_choice, check_number, check_whole, quote
+from ceils_core.models.decision import DecisionModel
+from ceils_core.recourse.actions import decode_changes, encode_actions
+from ceils_core.recourse.costs import make_cost
+from ceils_core.recourse.engines import Engine, make_engine
+from ceils_core.recourse.goal import Goal
+from ceils_core.recourse.plans import Plans
+from ceils_core.recourse.problem import Problem
+from ceils_core.recourse.propagation import CausalModel, World
+from ceils_core.recourse.result import Result
+from ceils_core.recourse.rules import Rules, resolve_rules
+from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import check_columns, decode, encode, explain_gap
+from ceils_core.types import Floats, Indices, Label, Progress
+
+SPACES = ("latent",)
+CHUNK_CELLS = 2000  # Rows times features searched at once, which bounds the memory used.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """All that `fit` learns. Row numbers are positions in the data it was given."""
+
+    target: str
+    goal: Goal
+    causal: CausalModel
+    model: DecisionModel
+    seed: int
+    examples: Floats
+    used: Indices
+    held_out: Indices
+    blanks: dict[str, int]
+    rows_left_out: int
+
+
+class Explainer:
+    """A decision model and the causal model around it. `ceils.fit` makes one."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+
+    @property
+    def features(self) -> list[str]:
+        return list(self._fit.causal.positions)
+
+    @property
+    def rows_left_out(self) -> int:
+        """How many rows of the data were not learned from, for a blank."""
+        return self._fit.rows_left_out
+
+    def __repr__(self) -> str:
+        return (
+            f"<Explainer of {quote(self._fit.target)} on {len(self.features)} features: "
+            f"{len(self._fit.used):,} rows used, {self.rows_left_out:,} left out>"
+        )
+
+    def score(self, rows: pd.DataFrame) -> pd.Series:
+        """The desired label's probability, or the predicted number; NaN for an unusable row."""
+        rows, values = self._read(rows)
+        return pd.Series(self._scores(rows, values), index=rows.index, name="score")
+
+    def simulate(
+        self, rows: pd.DataFrame, actions: pd.DataFrame, rules: Rules | None = None
+    ) -> pd.DataFrame:
+        """The features that the rows would have after `actions`, knock-on effects included."""
+        return what_if(self._fit, _as_table(rows), actions, rules)[0]
+
+    def explain(
+        self,
+        rows: pd.DataFrame,
+        rules: Rules | None = None,
+        *,
+        engine: str | Engine = "native",
+        space: str = "latent",
+        cost: str = "l1",
+        margin: float = 0.0,
+        max_actions: int | None = None,
+        desired: Label = None,
+        progress: Progress | None = None,
+    ) -> Result:
+        """Find each row's cheapest plan that obeys `rules` and clears the goal by `margin`."""
+        fit, features = self._fit, self._fit.causal.features
+        check_choice("space", space, SPACES)
+        search = make_engine(engine, fit.seed)
+        limits = resolve_rules(rules, features, fit.causal.graph)
+        costs = make_cost(cost, features, limits)
+        cap = len(features) if max_actions is None else check_whole("max_actions", max_actions, 1)
+        rows, values = self._read(rows)
+        scores = self._scores(rows, values)
+        goal, sides = fit.goal.aim(desired, scores, fit.target)
+        _check_margin(margin, goal, sides)
+
+        already = goal.clears(scores, sides)
+        plans = Plans(features, rows[self.features].copy(), values, scores, already)
+        pending = np.flatnonzero(~already & ~np.isnan(scores))
+        size = max(1, CHUNK_CELLS // len(features))
+        for start in range(0, len(pending), size):
+            chunk = pending[start : start + size]
+            world, others = World(fit.causal, limits, values[chunk]), self._others(rows, chunk)
+            problem = Problem(
+                world, fit.model, others, goal, sides[chunk], margin, costs, cap, fit.examples
+            )
+            plans.record(chunk, problem, search(problem))
+            if progress:
+                done = start + len(chunk)
+                progress(done / len(pending), f"Explained {done:,} of {len(pending):,} rows")
+        return plans.result()
+
+    def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
+        rows = _as_table(rows)
+        check_columns(rows, self._fit.model.other_columns)
+        return rows, encode(self._fit.causal.features, rows)
+
+    def _others(self, rows: pd.DataFrame, positions: Indices) -> pd.DataFrame | None:
+        names = self._fit.model.other_columns
+        return rows[list(names)].iloc[positions] if names else None
+
+    def _scores(self, rows: pd.DataFrame, values: Floats) -> Floats:
+        scores = np.full(len(rows), np.nan)
+        if len(usable := np.flatnonzero(~np.isnan(values).any(axis=1))):
+            scores[usable] = self._fit.model.score(values[usable], self._others(rows, usable))
+        return scores
+
+
+def what_if(
+    fit: Fit, rows: pd.DataFrame, actions: pd.DataFrame, rules: Rules | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The counterfactual features and the knock-on effects of actions chosen by hand."""
+    features = fit.causal.features
+    limits = resolve_rules(rules, features, fit.causal.graph)
+    values, shifts = encode(features, rows), encode_actions(features, limits, actions, rows.index)
+    acting = np.flatnonzero(shifts.any(axis=1))
+    for row, j in np.argwhere(np.isnan(values[acting])):
+        fault = explain_gap(features[j], rows[features[j].name].iloc[acting[row]])
+        raise InputError(f"Row {quote(rows.index[acting[row]])} can't be acted on: {fault}")
+    knock_on = np.zeros_like(values)
+    if len(acting):
+        world = World(fit.causal, limits, values[acting])
+        flow = world.propagate(np.arange(len(acting)), shifts[acting])
+        values[acting], knock_on[acting] = flow.values, flow.knock_on
+    for feature, column in zip(features, values.T, strict=True):
+        _check_ranks(feature, column, rows.index)
+    return decode(features, values, like=rows), decode_changes(features, knock_on, rows.index)
+
+
+def _check_ranks(feature: Feature, ranks: Floats, index: pd.Index) -> None:
+    if feature.is_category and (past := (ranks < 0) | (ranks >= len(feature.levels))).any():
+        raise InputError(
+            f"The action on {quote(feature.name)} takes row {quote(index[past][0])} past its "
+            f"levels, which run from {quote(feature.levels[0])} to {quote(feature.levels[-1])}."
+        )
+
+
+def _as_table(rows: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    if isinstance(rows, pd.Series):
+        return rows.to_frame().T.infer_objects()
+    if not isinstance(rows, pd.DataFrame):
+        raise InputError(f"rows must be a DataFrame; got {type(rows).__name__}.")
+    return rows
+
+
+def _check_margin(margin: float, goal: Goal, sides: Floats) -> None:
+    if check_number("margin", margin) < 0:
+        raise InputError(f"margin can't be negative; got {margin}.")
+    needed = goal.cutoff + sides * margin
+    if goal.is_label and ((needed <= 0) | (needed >= 1)).any():
+        raise InputError(
+            f"A margin of {margin:g} on a threshold of {goal.cutoff:g} asks for a probability "
+            "outside 0 to 1. Use a smaller margin."
+        )

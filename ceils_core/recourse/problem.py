@@ -1,0 +1,76 @@
+"""What an engine is asked to solve: the decision model seen from latent space (equation 8)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.models.decision import DecisionModel
+from ceils_core.recourse.costs import Cost
+from ceils_core.recourse.goal import Goal
+from ceils_core.recourse.propagation import Flow, World
+from ceils_core.types import Floats, Indices, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """`slack` guides a search: it is about 0 at the goal and grows beyond it."""
+
+    scores: Floats
+    reached: Mask
+    slack: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`sides` says for each row of the world which side of the goal's cutoff it wants.
+
+    `others` holds those rows' columns outside the graph, and `examples` some rows of the data.
+    """
+
+    world: World
+    model: DecisionModel
+    others: pd.DataFrame | None
+    goal: Goal
+    sides: Floats
+    margin: float
+    cost: Cost
+    max_actions: int
+    examples: Floats
+
+    @cached_property
+    def steps(self) -> Floats:
+        return np.array([feature.step for feature in self.world.causal.features])
+
+    @cached_property
+    def _takes_fractions(self) -> Mask:
+        return np.array(self.model.takes_fractions)
+
+    def judge(self, rows: Indices, flow: Flow) -> Verdict:
+        """A plan reaches the goal only if it also does with its knock-ons left unrounded."""
+        verdict = self.judge_values(rows, flow.values)
+        fractional = self._takes_fractions
+        doubtful = np.flatnonzero(verdict.reached & flow.rounded[:, fractional].any(axis=1))
+        if len(doubtful):
+            exact = self.world.propagate(
+                rows[doubtful], flow.actions[doubtful], unrounded=self.model.takes_fractions
+            )
+            second = self.judge_values(rows[doubtful], exact.values)
+            verdict.reached[doubtful] = second.reached
+            verdict.slack[doubtful] = np.minimum(verdict.slack[doubtful], second.slack)
+        return verdict
+
+    def judge_values(self, rows: Indices, values: Floats) -> Verdict:
+        others = None if self.others is None else self.others.iloc[rows]
+        scores, sides = self.model.score(values, others), self.sides[rows]
+        reached = self.goal.clears(scores, sides, self.margin, self.model.tolerance)
+        return Verdict(scores, reached, self.goal.slack(scores, sides, self.margin))
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """An engine's actions for each row, all 0 where it has none, and whether it tried all."""
+
+    actions: Floats
+    exhaustive: Mask

@@ -1,0 +1,193 @@
+"""What kind of thing each column holds: inferred from the data, and open to correction."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, check_choice, check_number, check_positive, listing, quote
+from ceils_core.table.names import match
+from ceils_core.table.steps import decimals, infer_step
+from ceils_core.types import Floats, Label
+
+Kind = Literal["number", "whole", "ordered", "unordered"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+MAX_LEVELS = 100
+
+
+@dataclass(frozen=True)
+class Column:
+    """Corrections to what is inferred about a column. Whatever is left out is still inferred.
+
+    `order` lists the levels from lowest to highest. `step` is the smallest change that a plan
+    may ask for. `minimum` and `maximum` replace the observed range.
+    """
+
+    kind: Kind | None = None
+    _: KW_ONLY
+    order: Sequence[Label] | None = None
+    step: float | None = None
+    minimum: Label = None
+    maximum: Label = None
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column as the models see it. A category is coded by its position in `levels`."""
+
+    name: str
+    kind: Kind
+    levels: tuple[Label, ...]
+    step: float
+    low: float
+    high: float
+    mean: float
+    std: float
+    mad: float
+    dtype: Any = field(repr=False)
+
+    @property
+    def is_category(self) -> bool:
+        return self.kind in ("ordered", "unordered")
+
+    @property
+    def has_direction(self) -> bool:
+        return self.kind != "unordered" or len(self.levels) <= 2
+
+    @cached_property
+    def decimals(self) -> int:
+        return decimals(self.step)
+
+    def code(self, value: Label, what: str) -> float:
+        """A value that the user names, in a rule or an action, as the models see it."""
+        if not self.is_category:
+            return check_number(what, value)
+        return self.levels.index(match(value, self.levels, f"{what}:", "its levels"))
+
+    def bounds(self, minimum: Label, maximum: Label, what: str) -> tuple[float, float]:
+        """The feature's range, with either end replaced by the one given."""
+        if not self.has_direction and (minimum is not None or maximum is not None):
+            raise InputError(f"{what} has a minimum or maximum, but its levels have no order.")
+        low = None if minimum is None else self.code(minimum, f"{what}, its minimum")
+        high = None if maximum is None else self.code(maximum, f"{what}, its maximum")
+        if low is None:
+            return (self.low, self.high) if high is None else (min(self.low, high), high)
+        if high is None:
+            return low, max(self.high, low)
+        if low > high:
+            raise InputError(
+                f"{what} has its minimum, {quote(minimum)}, above its maximum, {quote(maximum)}."
+            )
+        return low, high
+
+
+def describe(values: pd.Series, column: Column | None = None) -> Feature:
+    column = Column() if column is None else column
+    what = f"Column {quote(values.name)}"
+    if not isinstance(column, Column):
+        raise InputError(f"{what} must be described by a ceils.Column; got {quote(column)}.")
+    filled = values.dropna().infer_objects()
+    if filled.empty:
+        raise InputError(f"{what} is blank throughout. Leave it out of the features.")
+    if filled.dtype.kind in "mM":
+        raise InputError(f"{what} holds dates or times. Turn it into a number, such as an age.")
+    kind = column.kind or _infer_kind(filled, column)
+    check_choice(f"{what}: its kind", kind, KINDS)
+    if kind in ("number", "whole"):
+        feature = _describe_number(filled, kind, column, what)
+    else:
+        feature = _describe_category(filled, kind, column, what)
+    low, high = feature.bounds(column.minimum, column.maximum, what)
+    return replace(feature, low=low, high=high)
+
+
+def sorted_levels(values: pd.Series) -> list[Label]:
+    distinct = values.dropna().drop_duplicates()
+    try:
+        return list(distinct.sort_values())
+    except TypeError:
+        return sorted(distinct, key=str)
+
+
+def is_numeric(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def _infer_kind(filled: pd.Series, column: Column) -> Kind:
+    if column.order is not None or getattr(filled.dtype, "ordered", False):
+        return "ordered"
+    if not is_numeric(filled) or (filled.nunique() == 2 and column.step is None):
+        return "unordered"
+    on_whole_steps = column.step is None or column.step == 1
+    return "whole" if on_whole_steps and (filled % 1 == 0).all() else "number"
+
+
+def _describe_number(filled: pd.Series, kind: Kind, column: Column, what: str) -> Feature:
+    if column.order is not None:
+        raise InputError(f"{what} is given an order of levels, so its kind must be 'ordered'.")
+    numbers = pd.to_numeric(filled, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    if not (usable := np.isfinite(numbers)).all():
+        raise InputError(
+            f"{what} can't be read as numbers: row {quote(filled.index[~usable][0])} holds "
+            f"{quote(filled[~usable].iloc[0])}. Correct it or leave it blank."
+        )
+    feature = _measure(filled, kind, (), numbers)
+    if column.step is None:
+        step = infer_step(numbers, feature.std)
+        return replace(feature, step=max(step, 1.0) if kind == "whole" else step)
+    step = check_positive(f"{what}: its step", column.step)
+    if kind == "whole" and not step.is_integer():
+        raise InputError(f"{what} holds whole numbers, so its step can't be {step}.")
+    return replace(feature, step=step)
+
+
+def _describe_category(filled: pd.Series, kind: Kind, column: Column, what: str) -> Feature:
+    if column.step is not None:
+        raise InputError(f"{what} is a category, which has no step.")
+    if (count := filled.nunique()) > MAX_LEVELS:
+        raise InputError(_too_many_levels(filled, count, what))
+    levels = sorted_levels(filled)
+    if column.order is not None:
+        order = list(column.order)
+        if unlisted := [level for level in levels if level not in order]:
+            raise InputError(f"{what}: its order must list every level; add {listing(unlisted)}.")
+        if len(set(order)) < len(order):
+            raise InputError(f"{what}: its order lists a level twice.")
+        levels = order
+    elif kind == "ordered" and isinstance(filled.dtype, pd.CategoricalDtype):
+        levels = list(filled.dtype.categories)
+    kind = "unordered" if len(levels) == 2 else kind
+    return _measure(filled, kind, tuple(levels), level_codes(filled, levels))
+
+
+def _too_many_levels(filled: pd.Series, count: int, what: str) -> str:
+    words = filled[pd.to_numeric(filled, errors="coerce").isna()]
+    if 0 < len(words) < len(filled) / 2:
+        return (
+            f"{what} is mostly numbers, but row {quote(words.index[0])} holds "
+            f"{quote(words.iloc[0])}. Correct it or leave it blank."
+        )
+    return (
+        f"{what} has {count:,} different values, and a category may have {MAX_LEVELS}. "
+        "Group them, or leave the column out of the features."
+    )
+
+
+def level_codes(values: pd.Series, levels: Sequence[Label]) -> Floats:
+    """Each value's position among the levels; NaN for a blank or an unseen value."""
+    codes, distinct = pd.factorize(values)
+    position = {level: code for code, level in enumerate(levels)}
+    return np.array([*(position.get(value, np.nan) for value in distinct), np.nan])[codes]
+
+
+def _measure(filled: pd.Series, kind: Kind, levels: tuple[Label, ...], codes: Floats) -> Feature:
+    low, high = float(codes.min()), float(codes.max())
+    std = float(codes.std(ddof=1)) if low < high else 1.0
+    mad = float(np.median(np.abs(codes - np.median(codes)))) or std
+    if kind == "unordered":
+        low, high = 0.0, len(levels) - 1.0
+    mean = float(codes.mean())
+    return Feature(filled.name, kind, levels, 1.0, low, high, mean, std, mad, filled.dtype)

@@ -1,0 +1,41 @@
+"""The step of a numeric column: the smallest change that advice may ask for."""
+
+import math
+from decimal import Decimal
+
+import numpy as np
+
+from ceils_core.types import Floats
+
+SHARE_ON_STEP = 0.98
+
+
+def infer_step(values: Floats, std: float) -> float:
+    """The coarsest of 1, 2 or 5 times a power of ten that fits nearly all the values."""
+    if np.mean(values == 0) >= SHARE_ON_STEP:
+        values = values[values != 0]  # Zeros fit every step, so they can't settle it.
+    if not len(values):
+        return 1.0
+    distinct, counts = np.unique(values, return_counts=True)
+    finest = math.floor(math.log10(std / 1000))
+    coarsest = math.floor(math.log10(np.abs(distinct).max()))
+    for power in range(coarsest, finest - 1, -1):
+        for digit in (5, 2, 1):
+            step = float(f"{digit}e{power}")
+            multiples = distinct / step
+            # Loose enough for values that were once stored in single precision.
+            tolerance = np.minimum(1e-3, 1e-6 * np.abs(multiples))
+            fits = np.abs(multiples - np.rint(multiples)) <= tolerance
+            if counts[fits].sum() >= SHARE_ON_STEP * len(values):
+                return step
+    return float(f"1e{finest}")
+
+
+def decimals(step: float) -> int:
+    return max(0, -int(Decimal(f"{step:.12g}").normalize().as_tuple().exponent))
+
+
+def tidy(values: Floats, digits: int) -> Floats:
+    """Remove the dust that binary sums leave, so that 3.1 + 0.2 is 3.3."""
+    rounded = np.round(values, digits)
+    return np.where(np.abs(rounded - values) < 10.0 ** -(digits + 9), rounded, values) + 0.0
