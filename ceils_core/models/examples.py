@@ -24,7 +24,7 @@ class Examples:
     def losses(self, outputs: Floats) -> Floats:
         """Each row's squared error, or its log loss."""
         if not self.levels:
-            return (outputs[:, 0] - self.answers) ** 2
+            return np.square(outputs[:, 0] - self.answers)
         chance = softmax(outputs)[np.arange(len(outputs)), self.answers.astype(np.intp)]
         losses: Floats = -np.log(np.maximum(chance, 1e-12))
         return losses

@@ -19,6 +19,7 @@ from ceils_core.types import Floats
 
 Equation: TypeAlias = Callable[[pd.DataFrame], Any]
 MECHANISMS = ("neural", "linear")
+UNJUDGED = Quality(rows=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Mechanism:
     parents: tuple[Feature, ...]
     kind: Literal["neural", "linear", "known"]
     function: Network | Equation
-    quality: Quality = Quality(0)
+    quality: Quality = UNJUDGED
     note: str = ""
 
     def predict(self, parent_values: Floats) -> Floats:

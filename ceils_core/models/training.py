@@ -43,7 +43,7 @@ def train_network(train: Examples, stop: Examples, seed: int) -> Network:
             *state,
             train.inputs[batches].astype(np.float32),
             train.answers[batches].astype(np.float32),
-            *np.float32([RATES[stalled // PATIENCE], decay, done * STEPS_A_ROUND]),
+            *map(np.float32, (RATES[stalled // PATIENCE], decay, done * STEPS_A_ROUND)),
             np.int32(sizes[-1]),
         )
         network = _unpack(np.asarray(state[0]), sizes)
@@ -80,7 +80,9 @@ def _round_function(*, classify: bool) -> Any:
         signal = inputs
         for depth, shape in enumerate(shapes):
             signal = tf.nn.relu(signal) if depth else signal
-            signal = tf.nn.bias_add(signal @ tf.reshape(parts[2 * depth], shape), parts[2 * depth + 1])
+            signal = tf.nn.bias_add(
+                signal @ tf.reshape(parts[2 * depth], shape), parts[2 * depth + 1]
+            )
         if classify:
             labels = tf.cast(answers, tf.int32)
             return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, signal))

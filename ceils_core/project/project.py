@@ -56,6 +56,8 @@ class Project:
     cost: str = "l1"
     margin: float = 0.0
     about_people: bool = True
+    simulated: bool = False
+    credit: str = ""
 
     @property
     def data(self) -> pd.DataFrame:
@@ -139,7 +141,7 @@ class Project:
         return replace(self, rules={**self.rules, name: rule})
 
     def row_labels(self, rows: pd.DataFrame) -> pd.Index:
-        """What people call these rows: their ids, or else their numbers in the table, from 1."""
+        """What people call these rows: their ids, or else their positions in the table."""
         if self.label_column is None:
-            return pd.Index(rows.index + 1, name="row")
+            return rows.index.rename("row")
         return pd.Index(rows[self.label_column], name=self.label_column)

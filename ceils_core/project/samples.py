@@ -31,9 +31,10 @@ def sample_card(name: str) -> SampleCard:
 
 
 def load_sample(name: str) -> Project:
-    settings = _settings(name)
+    settings, card = _settings(name), sample_card(name)
+    graph = read_graph(FOLDER / name / "graph.dot")
     project = Project(
-        name=settings["card"]["title"],
+        name=card.title,
         table=Table.of(read_table(FOLDER / name / "table.csv")),
         target=settings["target"],
         desired=AtLeast(settings["at_least"]) if "at_least" in settings else settings["desired"],
@@ -41,9 +42,11 @@ def load_sample(name: str) -> Project:
         label_column=settings.get("label_column"),
         columns={key: Column(**given) for key, given in settings.get("columns", {}).items()},
         rules={key: Rule(**given) for key, given in settings["rules"].items()},
-        confirmed=frozenset(graph := read_graph(FOLDER / name / "graph.dot")),
+        confirmed=frozenset(graph),
         threshold=settings.get("threshold", 0.5),
         about_people=settings.get("about_people", True),
+        simulated=card.simulated,
+        credit=card.credit,
     )
     return project.with_graph(graph)
 

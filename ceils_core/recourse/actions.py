@@ -19,7 +19,9 @@ def decode_changes(features: Sequence[Feature], changes: Floats, index: pd.Index
     for feature, change in zip(features, changes.T, strict=True):
         if feature.kind == "unordered":
             labels = np.array([np.nan, *feature.levels], dtype=object)
-            columns[feature.name] = pd.Series(labels[np.nan_to_num(change).astype(int)], dtype=object)
+            columns[feature.name] = pd.Series(
+                labels[np.nan_to_num(change).astype(int)], dtype=object
+            )
         else:
             columns[feature.name] = pd.Series(tidy(change, feature.decimals))
     return pd.DataFrame(columns).set_axis(index)

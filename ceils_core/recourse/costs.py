@@ -23,9 +23,10 @@ class Cost:
     sets_level: Mask
 
     def by_feature(self, actions: Floats) -> Floats:
-        sizes = np.abs(actions) if self.power == 1 else actions * actions
-        costs: Floats = np.where(self.sets_level, actions != 0, sizes) * self.weights
-        return costs
+        sizes: Floats = np.abs(actions) if self.power == 1 else actions * actions
+        sizes[..., self.sets_level] = sizes[..., self.sets_level] > 0
+        sizes *= self.weights
+        return sizes
 
     def __call__(self, actions: Floats) -> Floats:
         # Not a matrix product, whose last bit would depend on the batch.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, check_choice, check_number, check_whole, quote
+from ceils_core.errors import InputError, check_choice, check_whole, quote
 from ceils_core.models.decision import DecisionModel
 from ceils_core.recourse.actions import decode_changes, encode_actions
 from ceils_core.recourse.costs import make_cost
@@ -95,7 +95,7 @@ class Explainer:
         rows, values = self._read(rows)
         scores = self._scores(rows, values)
         goal, sides = fit.goal.aim(desired, scores, fit.target)
-        _check_margin(margin, goal, sides)
+        goal.check_margin(margin, sides)
 
         already = goal.clears(scores, sides)
         plans = Plans(features, rows[self.features].copy(), values, scores, already)
@@ -164,14 +164,3 @@ def _as_table(rows: pd.DataFrame | pd.Series) -> pd.DataFrame:
     if not isinstance(rows, pd.DataFrame):
         raise InputError(f"rows must be a DataFrame; got {type(rows).__name__}.")
     return rows
-
-
-def _check_margin(margin: float, goal: Goal, sides: Floats) -> None:
-    if check_number("margin", margin) < 0:
-        raise InputError(f"margin can't be negative; got {margin}.")
-    needed = goal.cutoff + sides * margin
-    if goal.is_label and ((needed <= 0) | (needed >= 1)).any():
-        raise InputError(
-            f"A margin of {margin:g} on a threshold of {goal.cutoff:g} asks for a probability "
-            "outside 0 to 1. Use a smaller margin."
-        )

@@ -83,7 +83,9 @@ def learn(
     blanks = data[[feature.name for feature in features] + [target] * trained_here].isna()
     used = np.flatnonzero(~blanks.any(axis=1))
     if not len(used):
-        raise InputError(f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}.")
+        raise InputError(
+            f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}."
+        )
     values = values[used]
 
     def report(done: int, doing: str) -> None:
@@ -110,7 +112,9 @@ def learn(
     blank_counts = {name: int(count) for name, count in blanks.sum().items() if count}
     causal = CausalModel(features, graph, fitted)
     left_out = len(data) - len(used)
-    return Fit(target, goal, causal, decision, seed, examples, used, held_out, blank_counts, left_out)
+    return Fit(
+        target, goal, causal, decision, seed, examples, used, held_out, blank_counts, left_out
+    )
 
 
 def outcome_values(outcome: pd.Series, goal: Goal) -> Floats:

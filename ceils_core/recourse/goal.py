@@ -52,11 +52,15 @@ class Goal:
     def is_met(self, scores: Floats) -> Mask:
         return self.clears(scores, np.full(len(scores), self.side))
 
-    def clears(self, scores: Floats, sides: Floats, margin: float = 0, tolerance: float = 0) -> Mask:
+    def clears(
+        self, scores: Floats, sides: Floats, margin: float = 0, tolerance: float = 0
+    ) -> Mask:
         lead = sides * (scores - self.cutoff) - margin
         # A label's probability must exceed the threshold; every other goal includes its bound.
         includes_bound = (sides < 0) | (not self.is_label)
-        cleared: Mask = (lead > tolerance * max(1.0, abs(self.cutoff))) | (includes_bound & (lead == 0))
+        cleared: Mask = (lead > tolerance * max(1.0, abs(self.cutoff))) | (
+            includes_bound & (lead == 0)
+        )
         return cleared
 
     def slack(self, scores: Floats, sides: Floats, margin: float) -> Floats:
@@ -64,6 +68,16 @@ class Goal:
         needed = self.cutoff + sides * margin
         lead = _log_odds(scores) - _log_odds(needed) if self.is_label else scores - needed
         return np.nan_to_num(sides * lead, nan=-1e30, posinf=1e30, neginf=-1e30)
+
+    def check_margin(self, margin: float, sides: Floats) -> None:
+        if check_number("The margin", margin) < 0:
+            raise InputError(f"The margin can't be negative; got {margin}.")
+        needed = self.cutoff + sides * margin
+        if self.is_label and ((needed <= 0) | (needed >= 1)).any():
+            raise InputError(
+                f"A margin of {margin:g} on a threshold of {self.cutoff:g} asks for a probability "
+                "outside 0 to 1."
+            )
 
     def aim(self, desired: Label, scores: Floats, target: str) -> tuple["Goal", Floats]:
         """The goal that `explain` was asked for, and the side of its cutoff that each row wants."""

@@ -48,7 +48,9 @@ class Plans:
         passed, flow = checked.passed, checked.flow
         self.status[rows] = np.where(passed, "found", "not_found").tolist()
         self.exhaustive[rows] = proposal.exhaustive
-        self.reason[rows[~passed]] = np.where(proposal.exhaustive, NONE_EXISTS, NONE_FOUND)[~passed].tolist()
+        self.reason[rows[~passed]] = np.where(proposal.exhaustive, NONE_EXISTS, NONE_FOUND)[
+            ~passed
+        ].tolist()
         found = rows[passed]
         self.values[found] = flow.values[passed]
         self.actions[found] = flow.actions[passed]

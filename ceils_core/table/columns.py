@@ -121,7 +121,7 @@ def _infer_kind(filled: pd.Series, column: Column) -> Kind:
         return "ordered"
     if not is_numeric(filled) or (filled.nunique() == 2 and column.step is None):
         return "unordered"
-    on_whole_steps = column.step is None or column.step == 1
+    on_whole_steps = not isinstance(column.step, float) or column.step.is_integer()
     return "whole" if on_whole_steps and (filled % 1 == 0).all() else "number"
 
 

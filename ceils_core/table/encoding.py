@@ -41,37 +41,43 @@ def explain_gap(feature: Feature, cell: Label) -> str:
     return f"{quote(feature.name)} is {quote(cell)}, which is {fault}."
 
 
-def decode(features: Sequence[Feature], values: Floats, like: Any = None) -> pd.DataFrame:
+def decode(
+    features: Sequence[Feature], values: Floats, like: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """The user's labels and units. `like` is a table whose index and dtypes are to be kept."""
-    table = pd.DataFrame(
-        {
-            feature.name: _decode_column(
-                feature, values[:, position], (feature if like is None else like[feature.name]).dtype
-            )
-            for position, feature in enumerate(features)
-        }
-    )
+    columns = {}
+    for feature, codes in zip(features, values.T, strict=True):
+        dtype = feature.dtype if like is None else like[feature.name].dtype
+        decoded = _labels(feature, codes, dtype) if feature.is_category else _numbers(codes, dtype)
+        columns[feature.name] = decoded
+    table = pd.DataFrame(columns)
     return table if like is None else table.set_axis(like.index)
 
 
-def _decode_column(feature: Feature, codes: Floats, dtype: Any) -> pd.Series:
-    if not feature.is_category:
-        return _cast_if_lossless(pd.Series(codes), dtype)
+def _numbers(numbers: Floats, dtype: Any) -> Any:
+    """In the user's dtype, if that loses nothing."""
+    if dtype.kind not in "iuf":
+        return numbers
+    with np.errstate(invalid="ignore", over="ignore"):
+        cast = numbers.astype(getattr(dtype, "numpy_dtype", dtype))
+    return pd.Series(cast, dtype=dtype) if np.array_equal(cast, numbers) else numbers
+
+
+def _labels(feature: Feature, codes: Floats, dtype: Any) -> pd.Series:
     blank = np.isnan(codes)
     ranks = np.rint(np.where(blank, 0, codes)).astype(np.intp).clip(0, len(feature.levels) - 1)
-    labels = _cast_if_lossless(pd.Series(feature.levels), dtype).take(ranks).reset_index(drop=True)
+    levels = _typed_levels(feature.levels, dtype)
+    labels = pd.Series(levels.array.take(ranks), dtype=levels.dtype)
     return labels.mask(blank) if blank.any() else labels
 
 
-def _cast_if_lossless(values: pd.Series, dtype: Any) -> pd.Series:
-    if values.dtype == dtype:
-        return values
-    if isinstance(dtype, pd.CategoricalDtype) and not values.isin(dtype.categories).all():
-        return values
+def _typed_levels(levels: tuple[Label, ...], dtype: Any) -> pd.Series:
+    """The levels in the user's dtype, if that loses nothing."""
+    plain = pd.Series(levels)
+    if isinstance(dtype, pd.CategoricalDtype) and not plain.isin(dtype.categories).all():
+        return plain
     try:
-        cast = values.astype(dtype)
+        cast = plain.astype(dtype)
     except (TypeError, ValueError):
-        return values
-    filled = values.notna().to_numpy()
-    same = np.array_equal(cast.notna(), filled) and np.array_equal(cast[filled], values[filled])
-    return cast if same else values
+        return plain
+    return cast if list(cast) == list(levels) else plain

@@ -55,13 +55,13 @@ def find_separator(text: str) -> str:
 def read_cells(text: str, name: str, separator: str) -> dict[int, list[str]]:
     """The cells of each line that has any, trimmed and keyed by line number."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    lines = {}
     try:
-        return {
-            reader.line_num: trimmed
-            for cells in reader
-            if any(trimmed := [cell.strip() for cell in cells])
-        }
+        for cells in reader:
+            if any(trimmed := [cell.strip() for cell in cells]):
+                lines[reader.line_num] = trimmed
     except csv.Error as error:
         raise InputError(
             f"{name} can't be read at line {reader.line_num}: {error}. Is a quote left open?"
         ) from error
+    return lines

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from ceils_core.errors import check_choice
-from ceils_core.recourse.engines.native import NativeSearch
+from ceils_core.recourse.engines.native.search import NativeSearch
 from ceils_core.recourse.problem import Problem, Proposal
 
 Engine: TypeAlias = Callable[[Problem], Proposal]

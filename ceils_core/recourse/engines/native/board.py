@@ -32,6 +32,13 @@ class Trials:
     def take(self, rows: Indices | Mask) -> "Trials":
         return Trials(self.moves[rows], self.reached[rows], self.slack[rows])
 
+    def joined(self, other: "Trials") -> "Trials":
+        return Trials(
+            np.hstack([self.moves, other.moves]),
+            np.hstack([self.reached, other.reached]),
+            np.hstack([self.slack, other.slack]),
+        )
+
 
 class Board:
     def __init__(self, problem: Problem) -> None:
@@ -71,9 +78,9 @@ class Board:
         actions[:, self.columns] = moves * self.steps
         return actions
 
-    def steps_for(self, budget: Floats, features: Indices | slice = slice(None)) -> Floats:
-        """How many steps of a feature a budget pays for, fractions included."""
-        sizes = np.maximum(budget, 0) / self.cost.weights[features]
+    def steps_for(self, budget: Floats) -> Floats:
+        """How many steps of each feature a budget pays for, fractions included."""
+        sizes = np.maximum(budget, 0) / self.cost.weights
         return sizes if self.cost.power == 1 else np.sqrt(sizes)
 
     def attempt(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Trials:

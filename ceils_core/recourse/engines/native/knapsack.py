@@ -12,7 +12,7 @@ from ceils_core.types import Floats, Indices
 
 # The gain to buy, as multiples of what is missing, since gains seldom add up exactly.
 ORDERS = np.array([1.0, 1.1, 1.3, 1.7, 3.0, 1e9])
-PRICE_BISECTIONS = 24
+PRICE_BISECTIONS = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,27 +53,25 @@ def buy(board: Board, rows: Indices, menu: Menu, slack: Floats) -> Trials:
     costs = board.cost.by_feature(menu.options.transpose(0, 2, 1)).transpose(0, 2, 1)[:, None]
     gains = menu.gains[:, None]
     shortfall = np.maximum(-board.start_slack[rows, None], 1e-12)
-    needed = -slack[:, None] + np.where(slack < 0, -slack, 0.1 * shortfall[:, 0])[:, None] * (ORDERS - 1)
+    extra = np.where(slack[:, None] < 0, -slack[:, None], 0.1 * shortfall) * (ORDERS - 1)
+    needed = extra - slack[:, None]
+    row, feature = np.arange(len(rows))[:, None, None], np.arange(menu.gains.shape[1])
+    idle = np.where(costs == 0, gains, -np.inf)
 
-    def basket(log_price: Floats) -> tuple[Indices, Floats]:
+    def basket(log_price: Floats) -> Indices:
         worth = gains - np.exp(log_price)[..., None, None] * costs
-        choice = worth.argmax(axis=3)[..., None]
-        bought = np.take_along_axis(gains, choice, axis=3)[..., 0]
-        if board.problem.max_actions < bought.shape[2]:
-            profit = worth.max(axis=3) - np.where(costs == 0, worth, -np.inf).max(axis=3)
-            dropped = (-profit).argsort(axis=2).argsort(axis=2) >= board.problem.max_actions
-            free = np.where(costs == 0, gains, -np.inf).argmax(axis=3)
-            choice = np.where(dropped, free, choice[..., 0])[..., None]
-            bought = np.take_along_axis(gains, choice, axis=3)[..., 0]
-        return choice, bought.sum(axis=2)
+        choice: Indices = worth.argmax(axis=3)
+        if board.problem.max_actions >= len(feature):
+            return choice
+        rank = (idle.max(axis=3) - worth.max(axis=3)).argsort(axis=2).argsort(axis=2)
+        return np.where(rank < board.problem.max_actions, choice, idle.argmax(axis=3))
 
-    # Gain is bought wherever it is worth its price, so a lower price buys more.
+    # An option is bought where its gain is worth its cost, so a lower price buys more.
     typical = np.log(shortfall) + np.zeros(len(ORDERS))
     low, high = typical - 40, typical + 30
     for _ in range(PRICE_BISECTIONS):
         middle = (low + high) / 2
-        enough = basket(middle)[1] >= needed
+        enough = menu.gains[row, feature, basket(middle)].sum(axis=2) >= needed
         low, high = np.where(enough, middle, low), np.where(enough, high, middle)
-    moves = np.take_along_axis(menu.options[:, None], basket(low)[0], axis=3)[..., 0]
-    fresh = np.diff(moves, axis=1, prepend=np.inf).any(axis=2)
-    return board.attempt(rows, moves, fresh)
+    moves = menu.options[row, feature, basket(low)]
+    return board.attempt(rows, moves, np.diff(moves, axis=1, prepend=np.inf).any(axis=2))

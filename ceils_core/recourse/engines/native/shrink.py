@@ -5,17 +5,18 @@ import numpy as np
 from ceils_core.recourse.engines.native.board import Board, Trials
 from ceils_core.types import Indices
 
-UNTIL_TIGHT = 64  # Each pass at least halves the gap, so this is never reached.
+# Passes of `shrink`. Each at least halves the gap, so 64 are never all used.
+ROUGHLY, UNTIL_TIGHT = 2, 64
 
 
-def shrink_most_promising(board: Board, rows: Indices, trials: Trials, passes: int) -> None:
+def shrink_most_promising(board: Board, rows: Indices, trials: Trials) -> None:
     """Shrink, for each row, the successful move that looks cheapest once its slack is spent."""
     succeeded = trials.reached.any(axis=1)
     rows, trials = rows[succeeded], trials.take(succeeded)
     shortfall = np.maximum(-board.start_slack[rows, None], 1e-12)
     needed_share = shortfall / (shortfall + np.maximum(trials.slack, 0))
     estimate = board.cost(trials.moves) * needed_share**board.cost.power
-    shrink(board, rows, trials.best(np.where(trials.reached, -estimate, -np.inf)), passes)
+    shrink(board, rows, trials.best(np.where(trials.reached, -estimate, -np.inf)), ROUGHLY)
 
 
 def tighten(board: Board, rows: Indices) -> None:

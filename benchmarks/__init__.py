@@ -1,0 +1,1 @@
+"""Measurements of the search and of speed. See docs/benchmarks.md."""

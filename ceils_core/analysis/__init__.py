@@ -1,0 +1,1 @@
+"""What can be learned from a fit and from many plans."""

@@ -1,0 +1,66 @@
+"""Evidence for judging a fit: held-out quality, response curves and residuals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.models.mechanisms import Mechanism
+from ceils_core.models.quality import Quality, level_quality, number_quality
+from ceils_core.recourse.explainer import Fit
+from ceils_core.recourse.fitting import outcome_values
+from ceils_core.table.encoding import encode
+from ceils_core.types import Floats
+
+SAMPLE_ROWS = 600
+CURVE_POINTS = 40
+CALIBRATION_BINS = 10
+
+
+def decision_quality(fit: Fit, data: pd.DataFrame, scores: Floats) -> Quality:
+    """On held-out rows. Accuracy is that of the likelier answer, whatever the threshold."""
+    actual = outcome_values(data[fit.target].iloc[fit.held_out], fit.goal)
+    scores = scores[fit.held_out]
+    if fit.goal.is_label:
+        return level_quality(actual, (scores > 0.5) * 1.0, scores)
+    return number_quality(actual, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class MechanismSample:
+    """A mechanism with some rows of the data, in its own coding."""
+
+    mechanism: Mechanism
+    parents: Floats
+    actual: Floats
+
+    @classmethod
+    def draw(cls, fit: Fit, data: pd.DataFrame, name: str) -> "MechanismSample":
+        mechanism = fit.causal.mechanisms[name]
+        rows = data.iloc[np.random.default_rng(fit.seed).permutation(fit.used)[:SAMPLE_ROWS]]
+        return cls(
+            mechanism, encode(mechanism.parents, rows), encode([mechanism.child], rows)[:, 0]
+        )
+
+    def response(self, parent: int) -> tuple[Floats, Floats]:
+        """The mean prediction as one parent sweeps its range and the others keep their values."""
+        feature = self.mechanism.parents[parent]
+        if feature.is_category:
+            grid = np.arange(len(feature.levels), dtype=float)
+        else:
+            grid = np.linspace(feature.low, feature.high, CURVE_POINTS)
+        swept = np.arange(self.parents.shape[1]) == parent
+        means = [
+            self.mechanism.predict(np.where(swept, x, self.parents)).mean(axis=0) for x in grid
+        ]
+        return grid, np.array(means)
+
+    def residuals(self) -> tuple[Floats, Floats]:
+        """Predictions and what they miss by; for levels, averaged over similar probabilities."""
+        predicted = self.mechanism.predict(self.parents)
+        if predicted.ndim == 1:
+            return predicted, self.actual - predicted
+        happened = self.actual[:, None] == np.arange(predicted.shape[1])
+        pairs = pd.DataFrame({"chance": predicted.ravel(), "miss": (happened - predicted).ravel()})
+        means = pairs.groupby(pairs["chance"].rank(pct=True) * CALIBRATION_BINS // 1.0001).mean()
+        return means["chance"].to_numpy(), means["miss"].to_numpy()

@@ -1,0 +1,65 @@
+"""Many plans at once."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ceils_core.table.columns import Feature, level_codes
+from ceils_core.types import Floats
+from ceils_ui.charts.style import (
+    ACTION_BARS,
+    BINS,
+    GREY,
+    KNOCK_ON_BARS,
+    bin_edges,
+    figure,
+    histogram,
+    named_ticks,
+)
+
+STYLES = (ACTION_BARS, KNOCK_ON_BARS)
+
+
+def usage_chart(usage: pd.DataFrame) -> go.Figure:
+    usage = usage[usage.any(axis=1)].sort_values(["action", "knock_on"], ascending=False)
+    chart = figure(
+        max(280, 90 + 34 * len(usage)), "Share of plans", xaxis_tickformat=".0%", bargap=0.4
+    )
+    for (_, shares), style in zip(usage.items(), STYLES, strict=True):
+        chart.add_bar(x=shares.to_numpy(), orientation="h", hovertemplate="%{x:.1%}", **style)
+    return chart.update_yaxes(
+        showgrid=False, autorange="reversed", **named_ticks(list(usage.index))
+    )
+
+
+def cost_chart(costs: Floats) -> go.Figure:
+    chart = figure(280, "Cost", "Plans", bargap=0.05)
+    edges = np.linspace(0, costs.max(), BINS + 1)
+    return chart.add_trace(histogram(costs, edges, marker_color=GREY))
+
+
+def distribution_chart(feature: Feature, actions: pd.Series, knock_ons: pd.Series) -> go.Figure:
+    """The paper's figure 4, for the plans that move this feature."""
+    parts = [
+        (cells, style)
+        for cells, style in zip((actions, knock_ons), STYLES, strict=True)
+        if len(cells)
+    ]
+    if feature.kind == "unordered":
+        codes = [level_codes(cells, feature.levels) for cells, _ in parts]
+        used = np.unique(np.concatenate(codes)).astype(int)
+        chart = figure(250, "Plans that set it to each level", showlegend=True)
+        for levels, (_, style) in zip(codes, parts, strict=True):
+            counts = (levels == used[:, None]).sum(axis=1)
+            chart.add_bar(x=counts, orientation="h", hovertemplate="%{x:,}", **style)
+        return chart.update_yaxes(showgrid=False, **named_ticks([feature.levels[k] for k in used]))
+
+    shifts = [cells.to_numpy(dtype=float) for cells, _ in parts]
+    edges = bin_edges(np.concatenate([*shifts, [0.0]]), feature.step)
+    unit = "Change, in levels" if feature.is_category else "Change"
+    chart = figure(250, unit, "Plans", bargap=0.08, showlegend=True)
+    for values, (_, style) in zip(shifts, parts, strict=True):
+        chart.add_trace(histogram(values, edges, **style))
+    if edges[-1] - edges[0] < 8 * feature.step:
+        chart.update_xaxes(dtick=feature.step)
+    return chart.update_xaxes(zeroline=True, zerolinecolor=GREY, range=[edges[0], edges[-1]])

@@ -1,0 +1,59 @@
+"""The colours and layout that all charts share. assets/style.css repeats the two main colours."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from ceils_core.types import Floats
+from ceils_ui import wording
+
+# Blue and orange stay apart under each common colour blindness; stripes are the second cue.
+ACTION_COLOUR, KNOCK_ON_COLOUR, GREY, GREEN = "#2f7fc4", "#e69f00", "#8793a1", "#1a9e77"
+ACTION_BARS = {"name": wording.ACTION, "marker": {"color": ACTION_COLOUR}}
+KNOCK_ON_BARS = {
+    "name": wording.KNOCK_ON,
+    "marker": {
+        "color": KNOCK_ON_COLOUR,
+        "pattern": {"shape": "/", "fgcolor": "#f6cf7d", "bgcolor": KNOCK_ON_COLOUR, "size": 7},
+    },
+}
+BINS = 24
+
+
+def figure(height: int, x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
+    chart = go.Figure()
+    chart.update_layout(
+        height=height,
+        margin={"l": 0, "r": 10, "t": 10, "b": 0},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        xaxis={"title": wording.chart_text(x_title), "fixedrange": True, "automargin": True},
+        yaxis={"title": wording.chart_text(y_title), "fixedrange": True, "automargin": True},
+    )
+    return chart.update_layout(**layout)
+
+
+def named_ticks(names: list[Any]) -> dict[str, Any]:
+    """An axis with a name at 0, 1, 2 and so on, which Plotly can't mistake for dates or numbers."""
+    texts = [wording.chart_text(wording.label(name)) for name in names]
+    return {"tickvals": list(range(len(names))), "ticktext": texts, "zeroline": False}
+
+
+def bin_edges(values: Floats, step: float) -> Floats:
+    """Each bin holds the same number of whole steps, so that none is tall by accident."""
+    width = step * max(1, np.ceil(np.ptp(values) / step / BINS))
+    first = np.floor(values.min() / width) * width - step / 2
+    return first + width * np.arange((values.max() - first) // width + 2)
+
+
+def histogram(values: Floats, edges: Floats, **style: Any) -> go.Bar:
+    counts = np.histogram(values, edges)[0]
+    centres = (edges[:-1] + edges[1:]) / 2
+    return go.Bar(
+        x=centres, y=counts, hovertemplate="%{y:,} near %{x:,.4~g}<extra></extra>", **style
+    )
+
+
+def show_chart(chart: go.Figure, description: str) -> None:
+    st.plotly_chart(chart, key=description, alt=description, config={"displayModeBar": False})

@@ -1,0 +1,167 @@
+"""Controls for the outcome and for each feature's kind."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from ceils_core import AtLeast, AtMost, Column, InputError, Rule
+from ceils_core.project import guess
+from ceils_core.project.project import Project
+from ceils_core.recourse.rules import ONE_WAY
+from ceils_core.table.columns import KINDS, MAX_LEVELS, Feature, describe, is_numeric, sorted_levels
+from ceils_ui import state, wording
+from ceils_ui.widgets import bound, name_with_note, optional_number, show_refusal, table_header
+
+WIDTHS = [2.0, 2.0, 4.0]
+BOUNDS = {"at least": AtLeast, "at most": AtMost}
+
+
+def outcome_editor(project: Project) -> None:
+    data, desired = project.data, project.desired
+    outcome = data[project.target]
+    target_box, way_box, value_box = st.columns([3, 2, 3])
+    with target_box:
+        bound(
+            st.selectbox,
+            "Outcome",
+            [name for name in data if name == project.target or _can_be_outcome(project, name)],
+            key="target",
+            value=project.target,
+            save=lambda name: state.update(guess.with_target(state.current(), name)),
+            help="The column that the model learns to predict.",
+        )
+    way = next((name for name, kind in BOUNDS.items() if isinstance(desired, kind)), "equal to")
+    ways = ["equal to"] * (outcome.nunique() <= MAX_LEVELS) + [*BOUNDS] * is_numeric(outcome)
+    with way_box:
+        bound(st.selectbox, "Should be", ways, key="way", value=way, save=_save_way)
+    with value_box:
+        if way == "equal to":
+            bound(
+                st.selectbox,
+                "Wanted value",
+                sorted_levels(outcome),
+                key=f"label {project.target}",
+                value=desired,
+                save=lambda label: state.change(desired=label),
+                format_func=wording.label,
+            )
+        else:
+            bound_editor("Wanted value", desired)
+
+
+def bound_editor(label: str, desired: AtLeast | AtMost) -> None:
+    def save(value: float | None) -> None:
+        if value is not None:
+            state.change(desired=replace(state.current().desired, bound=value))
+
+    bound(optional_number, label, key="bound", value=float(desired.bound), save=save, step=1.0)
+
+
+def _can_be_outcome(project: Project, name: str) -> bool:
+    cells = project.data[name]
+    distinct = state.remember(f"distinct {name}", project.table.key, cells.nunique)
+    return distinct > 1 and (is_numeric(cells) or distinct <= MAX_LEVELS)
+
+
+def _save_way(way: str) -> None:
+    project = state.current()
+    if way == "equal to":
+        state.change(desired=sorted_levels(project.data[project.target])[-1])
+    else:
+        state.change(
+            desired=BOUNDS[way](float(getattr(project.desired, "bound", project.desired) or 0))
+        )
+
+
+def kinds_editor(project: Project) -> None:
+    detail = "A plan moves a number by whole steps. An ordered category moves along its order."
+    table_header(WIDTHS, ("Feature", None), ("Kind", None), ("Step or order", detail))
+    for name in project.features:
+        try:
+            feature = state.feature(project, name)
+        except InputError as error:
+            st.error(wording.markdown(error), icon=":material/error:")
+            continue
+        _kind_row(project, feature)
+        show_refusal(f"kind {name}", f"step {name}", f"order {name}")
+
+
+def _kind_row(project: Project, feature: Feature) -> None:
+    name, shown = feature.name, wording.markdown(feature.name)
+    name_box, kind_box, detail_box = st.columns(WIDTHS, vertical_alignment="center")
+    with name_box:
+        blanks = int(project.data[name].isna().sum())
+        note = f"; {wording.count(blanks, 'blank')}" if blanks else ""
+        name_with_note(name, wording.summary(feature) + note)
+    two_levels = len(feature.levels) == 2
+    with kind_box:
+        bound(
+            st.selectbox,
+            f"Kind of {shown}",
+            [kind for kind in KINDS if not (two_levels and kind == "ordered")],
+            key=f"kind {name}",
+            value=feature.kind,
+            save=lambda kind: _save_kind(name, Column(kind)),
+            format_func=wording.KIND_NAMES.get,
+            label_visibility="collapsed",
+        )
+    with detail_box:
+        if not feature.is_category:
+            bound(
+                optional_number,
+                f"Step of {shown}",
+                key=f"step {name}",
+                value=feature.step,
+                save=lambda step: _save_column(name, Column(feature.kind, step=step)),
+                label_visibility="collapsed",
+                width=170,
+                step=1.0 if feature.kind == "whole" else feature.step,
+            )
+        elif feature.kind == "ordered":
+            _order_editor(feature)
+
+
+def _order_editor(feature: Feature) -> None:
+    name, levels = feature.name, list(feature.levels)
+
+    def move_up(position: int) -> None:
+        order = [
+            *levels[: position - 1],
+            levels[position],
+            levels[position - 1],
+            *levels[position + 1 :],
+        ]
+        _save_kind(name, Column("ordered", order=order))
+
+    preview = ", ".join(wording.label(level) for level in levels)
+    with st.popover(wording.markdown(preview), width="stretch", key=f"order {name}", wrap=False):
+        st.caption("From lowest to highest. Press a level to move it up the list.")
+        for position, level in enumerate(levels):
+            st.button(
+                wording.markdown(wording.label(level)),
+                key=f"level {position} of {name}",
+                icon=":material/arrow_upward:",
+                type="tertiary",
+                disabled=position == 0,
+                on_click=move_up,
+                args=(position,),
+            )
+
+
+def _save_column(name: str, column: Column, **also: Any) -> None:
+    project = state.current()
+    describe(project.data[name], column)
+    state.change(columns={**project.columns, name: column}, **also)
+
+
+def _save_kind(name: str, column: Column) -> None:
+    """Bounds and directions mean something else now, so the rule must be confirmed again."""
+    project = state.current()
+    old = project.active_rules[name]
+    keeps_mode = old.mode not in ONE_WAY or describe(project.data[name], column).has_direction
+    rule = (
+        replace(old, minimum=None, maximum=None, levels=None) if keeps_mode else Rule("immutable")
+    )
+    confirmed = project.confirmed if rule == old == Rule() else project.confirmed - {name}
+    _save_column(name, column, rules={**project.rules, name: rule}, confirmed=confirmed)

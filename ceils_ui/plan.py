@@ -1,0 +1,75 @@
+"""One row's plan or what-if, as the sentence, chart, graph and table all need it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ceils_core import Explainer, Result
+from ceils_core.analysis.usage import is_change
+from ceils_core.recourse.explainer import Fit, what_if
+from ceils_core.recourse.rules import Rules
+from ceils_core.table.columns import Feature
+
+
+@dataclass(frozen=True)
+class Change:
+    """`action` and `knock_on` are None where there is none."""
+
+    feature: Feature
+    before: Any
+    action: Any
+    knock_on: Any
+    after: Any
+    helps: bool
+
+    @property
+    def moves(self) -> bool:
+        return self.action is not None or self.knock_on is not None
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: tuple[Change, ...]
+    score_before: float
+    score_after: float
+
+    @classmethod
+    def of_result(cls, fit: Fit, result: Result) -> "Plan":
+        """A row with no plan is shown as it is."""
+        after = result.counterfactual if result.status.iloc[0] == "found" else result.factual
+        return _assemble(fit, result.factual, result.action, result.knock_on, after)
+
+    @classmethod
+    def of_actions(cls, fit: Fit, row: pd.DataFrame, actions: pd.DataFrame, rules: Rules) -> "Plan":
+        after, knock_on = what_if(fit, row, actions, rules)
+        return _assemble(fit, row, actions, knock_on, after)
+
+    @property
+    def moving(self) -> list[Change]:
+        return [change for change in self.changes if change.moves]
+
+
+def _assemble(
+    fit: Fit,
+    before: pd.DataFrame,
+    action: pd.DataFrame,
+    knock_on: pd.DataFrame,
+    after: pd.DataFrame,
+) -> Plan:
+    def score(row: pd.DataFrame) -> float:
+        return float(Explainer(fit).score(row).iloc[0])
+
+    def cells(changes: pd.DataFrame) -> dict[str, Any]:
+        return {name: changes[name].iloc[0] for name in changes.columns[is_change(changes).iloc[0]]}
+
+    actions, knock_ons, final = cells(action), cells(knock_on), score(after)
+    changes = []
+    for feature in fit.causal.features:
+        name = feature.name
+        helps = name in knock_ons and (
+            fit.goal.side * (final - score(after.assign(**{name: before[name]}))) > 0
+        )
+        was, becomes = before[name].iloc[0], after[name].iloc[0]
+        changes.append(Change(feature, was, actions.get(name), knock_ons.get(name), becomes, helps))
+    return Plan(tuple(changes), score(before), final)

@@ -1,0 +1,105 @@
+"""Showing a plan: the sentence first, then the pictures, then the table."""
+
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from ceils_core import Result
+from ceils_ui import wording
+from ceils_ui.charts.plan import change_chart
+from ceils_ui.charts.style import show_chart
+from ceils_ui.graph_picture import show_graph
+from ceils_ui.plan import Change, Plan
+from ceils_ui.sentence import plan_sentence
+from ceils_ui.state import Fitted
+from ceils_ui.widgets import goal_caption
+
+COLUMNS = {
+    "Now": "factual",
+    wording.ACTION: "action",
+    wording.KNOCK_ON: "knock-on",
+    "After": "counterfactual",
+}
+
+
+def show_result(fitted: Fitted, result: Result, plan: Plan) -> None:
+    status, reason, goal = result.status.iloc[0], result.reason.iloc[0], fitted.fit.goal
+    if status == "found":
+        note = f"The cheapest plan found, at a cost of {result.cost.iloc[0]:,.3g}."
+        _headline(fitted, plan, plan_sentence(plan, fitted.project, goal), note)
+        if reason:
+            st.warning(wording.markdown(reason), icon=":material/casino:")
+    elif status == "already":
+        _headline(fitted, plan, "The model already says yes. Nothing needs to change.", "")
+    elif status == "not_found":
+        advice = "Loosen a rule or widen a range, and the search runs again."
+        _headline(fitted, plan, "No plan was found within these rules.", f"{reason} {advice}")
+    else:
+        st.warning(
+            wording.markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
+        )
+    _details(fitted, plan)
+
+
+def show_what_if(fitted: Fitted, plan: Plan) -> None:
+    reached = fitted.fit.goal.is_met(np.array([plan.score_after]))[0]
+    verdict = "The model says <b>yes</b>." if reached else "The model says <b>no</b>."
+    sentence = f"{plan_sentence(plan, fitted.project, fitted.fit.goal)} {verdict}"
+    _headline(fitted, plan, sentence, "A what-if with your own actions.")
+    _details(fitted, plan)
+
+
+def _headline(fitted: Fitted, plan: Plan, sentence: str, note: str) -> None:
+    with st.container(border=True):
+        st.html(f'<p class="plan-sentence" role="status">{sentence}</p>{_gauge(fitted, plan)}')
+        st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {wording.markdown(note)}")
+
+
+def _gauge(fitted: Fitted, plan: Plan) -> str:
+    goal, marks = fitted.fit.goal, [plan.score_before, plan.score_after, fitted.fit.goal.cutoff]
+    low, high = 0.0, 1.0
+    if not goal.is_label:
+        ends = np.append(fitted.scores, marks)
+        low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    before, after, cutoff = (2 + 96 * (mark - low) / ((high - low) or 1) for mark in marks)
+    yes = f"left:{cutoff:.2f}%;right:0" if goal.side > 0 else f"left:0;width:{cutoff:.2f}%"
+    no_side, yes_side = ("left", "right")[:: goal.side]
+    travel = f"left:{min(before, after):.2f}%;width:{abs(after - before):.2f}%"
+    return (
+        f'<div class="gauge" aria-hidden="true"><div class="yes" style="{yes}"></div>'
+        f'<span style="{no_side}:.6rem">no</span><span style="{yes_side}:.6rem">yes</span>'
+        f'<div class="travel" style="{travel}"></div>'
+        f'<div class="mark before" style="left:{before:.2f}%"></div>'
+        + f'<div class="mark after" style="left:{after:.2f}%"></div>' * bool(plan.moving)
+        + "</div>"
+    )
+
+
+def _details(fitted: Fitted, plan: Plan) -> None:
+    if plan.moving:
+        chart_box, graph_box = st.columns([2, 3], gap="medium")
+        with chart_box:
+            st.subheader("What changes", anchor=False)
+            show_chart(change_chart(plan), "Each change, split into action and knock-on effect")
+        with graph_box:
+            st.subheader("How the effect flows", anchor=False)
+            show_graph(fitted.project, plan)
+    heads = "".join(f"<th>{title}<small>{term}</small></th>" for title, term in COLUMNS.items())
+    rows = "".join(_table_row(change) for change in plan.changes)
+    st.html(
+        '<div class="scrolls"><table class="plan-table"><thead>'
+        f"<tr><th>Feature</th>{heads}</tr></thead><tbody>{rows}</tbody></table></div>"
+    )
+
+
+def _table_row(change: Change) -> str:
+    feature = change.feature
+    before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
+    action, knock_on = (
+        "·" if x is None else f'<span class="{style}">{escape(wording.change(feature, x))}</span>'
+        for x, style in ((change.action, "action"), (change.knock_on, "knock-on"))
+    )
+    cells = "".join(f"<td>{text}</td>" for text in (before, action, knock_on, after))
+    style = "moves" if change.moves else "still"
+    return f'<tr class="{style}"><th scope="row">{escape(feature.name)}</th>{cells}</tr>'

@@ -1,0 +1,144 @@
+"""Choosing the row to explain: from the table, or typed in."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ceils_core.analysis.usage import is_change
+from ceils_core.table.columns import Feature
+from ceils_core.types import Indices, Mask
+from ceils_ui import state, wording
+from ceils_ui.state import Fitted
+from ceils_ui.widgets import bound
+
+SOURCES = ("Denied", "All rows", "New row")
+MOST_LISTED = 200
+SHOWCASE_ROWS = 20
+
+
+def pick_row(fitted: Fitted) -> pd.DataFrame:
+    """One row as a table. If none can be offered, the page says why and ends."""
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    source = bar.segmented_control(
+        "Rows to choose from",
+        SOURCES,
+        default=SOURCES[0],
+        required=True,
+        key="row source",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    if source == "New row":
+        return _typed_row(fitted)
+    search = bar.text_input(
+        "Search",
+        key="row search",
+        placeholder="Search by id or level",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=230,
+    ).strip()
+    offered = fitted.denied if source == "Denied" else np.ones(len(fitted.scores), dtype=bool)
+    if not offered.any():
+        state.send_back(
+            "The model denies no one. Raise the threshold, or choose All rows.", "model"
+        )
+    matches = _search(fitted, search, offered)
+    if not len(matches):
+        st.info(wording.markdown(f"No {'denied ' * (source == 'Denied')}row matches {search!r}."))
+        st.stop()
+
+    chosen = st.session_state.get("row")
+    if chosen not in matches or search != st.session_state.get("searched", ""):
+        chosen = int(matches[0]) if search or source != "Denied" else _showcase(fitted, matches)
+    st.session_state.update(row=chosen, searched=search)
+    place = int(np.flatnonzero(matches == chosen)[0])
+    start = place - place % MOST_LISTED
+    listed = matches[start : start + MOST_LISTED]
+    names = _row_names(fitted, listed)
+    with bar:
+        bound(
+            st.selectbox,
+            "Row",
+            list(names),
+            key="row box",
+            value=chosen,
+            save=lambda row: st.session_state.update(row=row),
+            format_func=names.get,
+            label_visibility="collapsed",
+        )
+        following = int(matches[(place + 1) % len(matches)])
+        st.button(
+            f"Next of {len(matches):,}",
+            icon=":material/skip_next:",
+            on_click=lambda: st.session_state.update(row=following),
+            disabled=len(matches) == 1,
+        )
+    return fitted.project.data.iloc[[chosen]]
+
+
+def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
+    """Rows whose id is the text come first, then ids that contain it, then levels that start so."""
+    project, text = fitted.project, search.casefold()
+    if not text:
+        return np.flatnonzero(offered)
+    ids = project.row_labels(project.data).astype(str).str.casefold()
+    in_levels = np.zeros(len(ids), dtype=bool)
+    for feature in fitted.fit.causal.features:
+        levels = [x for x in feature.levels if wording.label(x).casefold().startswith(text)]
+        if levels:
+            in_levels |= project.data[feature.name].isin(levels).to_numpy()
+    kinds = ids == text, ids.str.contains(text, regex=False, na=False), in_levels
+    return pd.unique(np.concatenate([np.flatnonzero(kind & offered) for kind in kinds]))
+
+
+def _showcase(fitted: Fitted, denied: Indices) -> int:
+    """A telling first row: a short plan of typical cost, with a knock-on effect if any has one."""
+    first = denied[:SHOWCASE_ROWS]
+    result = fitted.project.explain(fitted.fit, fitted.project.data.iloc[first])
+    atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
+    actions, effects = (is_change(table).sum(axis=1) for table in (result.action, result.knock_on))
+    ranking = np.lexsort([atypical, actions + effects, effects == 0, result.status != "found"])
+    return int(first[ranking[0]])
+
+
+def _row_names(fitted: Fitted, positions: Indices) -> dict[int, str]:
+    project, features = fitted.project, fitted.fit.causal.features[:4]
+    rows = project.data.iloc[positions]
+    ids = project.row_labels(rows)
+    cells = zip(*(rows[feature.name] for feature in features), strict=True)
+    names = {}
+    for position, row_id, values in zip(positions, ids, cells, strict=True):
+        score = fitted.scores[position]
+        verdict = (
+            "no score" if np.isnan(score) else f"score {wording.score(score, fitted.fit.goal)}"
+        )
+        facts = ", ".join(
+            f"{f.name} {wording.cell(f, x)}" for f, x in zip(features, values, strict=True)
+        )
+        names[int(position)] = f"{ids.name} {wording.label(row_id)} · {verdict} · {facts}"
+    return names
+
+
+def _typed_row(fitted: Fitted) -> pd.DataFrame:
+    """Starts from the row last looked at, which is quicker to edit than an empty form."""
+    position = st.session_state.get("row")
+    if position is None or np.isnan(fitted.scores[position]):
+        position = int(fitted.fit.used[0])
+    cells = {}
+    with st.container(horizontal=True, border=True):
+        for feature in fitted.fit.causal.features:
+            start = fitted.project.data[feature.name].iloc[position]
+            cells[feature.name] = [_value_input(feature, start, f"typed {position} {feature!r}")]
+    return pd.DataFrame(cells)
+
+
+def _value_input(feature: Feature, start: object, key: str) -> object:
+    label = wording.markdown(feature.name)
+    if feature.is_category:
+        index = feature.levels.index(start)
+        return st.selectbox(label, feature.levels, index, wording.label, key=key, width=150)
+    value = float(pd.to_numeric(start))
+    return st.number_input(
+        label, value=value, step=feature.step, format="%0.10g", key=key, width=150
+    )

@@ -1,0 +1,61 @@
+"""A plan in a sentence or two, as HTML."""
+
+from html import escape
+
+from ceils_core.project.project import Project
+from ceils_core.recourse.goal import Goal
+from ceils_ui import wording
+from ceils_ui.plan import Change, Plan
+
+
+def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
+    your = "your " if project.about_people else ""
+    subject = "score" if goal.is_label else f"predicted {escape(project.target)}"
+    before, after = (wording.score(x, goal) for x in (plan.score_before, plan.score_after))
+    course = "stays at" if before == after else f"goes from <b>{before}</b> to"
+    ending = f"{your or 'the '}{subject} {course} <b>{after}</b>."
+
+    actions = [_action(change) for change in plan.changes if change.action is not None]
+    if not actions:
+        return f"With no action, {ending}"
+    actions[0] = _capital(actions[0])
+    doing = wording.join([f'<span class="action">{action}</span>' for action in actions])
+    effects = [change for change in plan.changes if change.knock_on is not None]
+    following = "".join(
+        f'{your}<span class="knock-on">{_effect(change, project, change is effects[0])}</span>, '
+        for change in effects
+    )
+    return f"{doing}. {_capital(following + 'and ' * bool(effects) + ending)}"
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _action(change: Change) -> str:
+    feature, name = change.feature, escape(change.feature.name)
+    if feature.kind == "unordered":
+        return f"change {name} to {escape(wording.label(change.after))}"
+    if feature.name.lower() == "age" and change.action > 0:
+        return f"wait until {name} is {escape(wording.cell(feature, change.after))}"
+    verb = "raise" if change.action > 0 else "lower"
+    if feature.is_category:
+        return f"{verb} {name} to {escape(wording.label(change.after))}"
+    return f"{verb} {name} by {wording.number(abs(change.action), feature.decimals)}"
+
+
+def _effect(change: Change, project: Project, first: bool) -> str:
+    feature, subject = change.feature, escape(change.feature.name) + " then" * first
+    before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
+    if feature.kind == "unordered":
+        if change.action is not None:
+            return f"{subject} no longer turns to {escape(wording.label(change.knock_on))}"
+        return f"{subject} changes from {before} to {after}"
+    verb = "rises" if change.knock_on > 0 else "falls"
+    if change.action is not None:
+        size = wording.change(feature, change.knock_on)[1:]
+        further = "a further " * ((change.action > 0) == (change.knock_on > 0))
+        return f"{subject} {verb} by {further}{size}"
+    # What others give a person, such as a rating, can improve by going down.
+    given = project.about_people and project.active_rules[feature.name].mode == "non_actionable"
+    return f"{subject} {'improves' if given and change.helps else verb} from {before} to {after}"

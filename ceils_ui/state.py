@@ -1,0 +1,128 @@
+"""One browser tab's project, and what has been computed from it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn, TypeVar
+
+import numpy as np
+import streamlit as st
+
+from ceils_core import Explainer, InputError
+from ceils_core.fingerprint import fingerprint
+from ceils_core.project.project import Project
+from ceils_core.recourse.explainer import Fit
+from ceils_core.table.columns import Feature, describe
+from ceils_core.types import Floats, Mask, Progress
+from ceils_ui import wording
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A project with its fit, and the model's score for each row of its table."""
+
+    project: Project
+    fit: Fit
+    scores: Floats
+
+    @property
+    def denied(self) -> Mask:
+        return ~np.isnan(self.scores) & ~self.fit.goal.is_met(self.scores)
+
+
+def open_project(project: Project) -> None:
+    st.session_state.clear()
+    st.session_state.project = project
+
+
+def update(project: Project) -> None:
+    st.session_state.project = project
+
+
+def current() -> Project:
+    project: Project = st.session_state.project
+    return project
+
+
+def change(**settings: Any) -> None:
+    update(replace(current(), **settings))
+
+
+def remember(slot: str, key: object, compute: Callable[[], T]) -> T:
+    """The value kept in `slot`, if it was computed for this very key, or else a new one."""
+    kept = st.session_state.setdefault("remembered", {})
+    if slot not in kept or kept[slot][0] != key:
+        kept[slot] = (key, compute())
+    value: T = kept[slot][1]
+    return value
+
+
+def feature(project: Project, name: str) -> Feature:
+    column = project.columns.get(name)
+    key = fingerprint(project.table.key, column)
+    return remember(f"feature {name}", key, lambda: describe(project.data[name], column))
+
+
+def send_back(message: str, page: str) -> NoReturn:
+    st.info(wording.markdown(message), icon=":material/info:")
+    st.page_link(f"pages/{page}.py", label=f"Go to {page.title()}", icon=":material/arrow_forward:")
+    st.stop()
+
+
+def require_project() -> Project:
+    if "project" not in st.session_state:
+        send_back("There is no data yet. Open a sample or upload a table first.", "start")
+    return current()
+
+
+def require_features() -> Project:
+    project = require_project()
+    if not project.features:
+        send_back("Choose at least one feature first.", "data")
+    try:
+        for name in project.features:
+            feature(project, name)
+    except InputError as error:
+        send_back(str(error), "data")
+    return project
+
+
+def require_fit() -> Fitted:
+    project = require_features()
+
+    def fit_now() -> tuple[Fit, Floats]:
+        with progress_bar("Fitting") as report:
+            fit = project.fit(st.session_state.setdefault("trained", {}), report)
+            return fit, Explainer(fit).score(project.data).to_numpy()
+
+    try:
+        return Fitted(project, *remember("fit", project.fit_key, fit_now))
+    except InputError as error:
+        send_back(str(error), "data")
+
+
+def require_rules() -> Fitted:
+    if require_features().unconfirmed:
+        send_back(
+            "Confirm the rules before the first plan, so that no one is told to change what "
+            "they can't.",
+            "rules",
+        )
+    fitted = require_fit()
+    try:
+        fitted.fit.goal.check_margin(fitted.project.margin, np.ones(1))
+    except InputError as error:
+        st.warning(f"{error} The margin is back at 0.", icon=":material/warning:")
+        change(margin=0.0)
+    return replace(fitted, project=current())
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Progress]:
+    bar = st.progress(0.0, f"{doing}…")
+    try:
+        yield lambda share, now: bar.progress(share, f"{wording.markdown(now)}…")
+    finally:
+        bar.empty()

@@ -1,0 +1,72 @@
+"""Widgets that show the project and change it, and small pieces that every page uses."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.recourse.goal import Goal
+from ceils_ui import wording
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    *arguments: Any,
+    key: str,
+    value: Any,
+    save: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    """A widget that always shows `value`. An edit that `save` refuses is undone and explained."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(label, *arguments, key=key, on_change=_save, args=(key, save), **options)
+
+
+def _save(key: str, save: Callable[[Any], object]) -> None:
+    try:
+        save(st.session_state[key])
+    except InputError as error:
+        st.session_state.refusal = (key, str(error))
+
+
+def show_refusal(*keys: str) -> None:
+    """Say why the last edit was undone, if it was made in a widget with one of these keys."""
+    if st.session_state.get("refusal", [None])[0] in keys:
+        st.error(wording.markdown(st.session_state.pop("refusal")[1]), icon=":material/block:")
+
+
+def optional_number(label: str, **options: Any) -> None:
+    st.number_input(label, value=None, format="%0.10g", **options)
+
+
+def heading(title: str, purpose: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        st.title(title, anchor=False, width="content")
+        st.caption(purpose, width="stretch")
+        if project := st.session_state.get("project"):
+            name = wording.markdown(project.name + " (simulated)" * project.simulated)
+            st.badge(name, color="gray", help=wording.markdown(project.credit) or None)
+
+
+def next_step(page: str, label: str) -> None:
+    if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        st.switch_page(f"pages/{page}.py")
+
+
+def name_with_note(name: str, note: str) -> None:
+    st.markdown(f"**{wording.markdown(name)}**  \n:small[:gray[{wording.markdown(note)}]]")
+
+
+def table_header(widths: list[float], *titles: tuple[str, str | None]) -> None:
+    """Column titles, each with its help text, for rows laid out with `st.columns(widths)`."""
+    with st.container(key="table-header"):
+        for column, (title, explanation) in zip(st.columns(widths), titles, strict=False):
+            column.caption(title, help=explanation)
+
+
+def goal_caption(goal: Goal, target: str) -> str:
+    meaning = wording.score_meaning(goal, target)
+    return wording.markdown(f"{meaning}. A yes needs {wording.goal_text(goal)}.")

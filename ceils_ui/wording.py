@@ -1,0 +1,134 @@
+"""Values, scores and rules in plain words, and users' text made safe for Markdown and charts."""
+
+import html
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.recourse.goal import Goal
+from ceils_core.table.columns import Feature
+
+MODE_NAMES = {
+    "actionable": "Can change",
+    "increase_only": "Up only",
+    "decrease_only": "Down only",
+    "non_actionable": "Follows only",
+    "immutable": "Fixed",
+}
+MODE_HELP = (
+    "**Can change** (actionable): a plan may move it either way.\n\n"
+    "**Up only**, **Down only** (increase-only, decrease-only): it may be moved one way.\n\n"
+    "**Follows only** (non-actionable): no one can set it, but it moves when its causes do.\n\n"
+    "**Fixed** (immutable): it never changes."
+)
+KIND_NAMES = {
+    "number": "Number",
+    "whole": "Whole number",
+    "ordered": "Ordered category",
+    "unordered": "Category",
+}
+COST_NAMES = {
+    "l1": "Total change, in standard deviations",
+    "l1_mad": "Total change, in median deviations",
+    "l2_scaled": "Squared change, in standard deviations",
+    "l2": "Squared change, in the columns' own units",
+}
+ACTION, KNOCK_ON = "What you do", "What follows"
+JOINER = "\u2060"
+# Streamlit turns these into emoji, icons, links and arrows even when they are escaped.
+LIVE_TEXT = re.compile(r":(?=\S)|@|www(?=\.)|[-<>~](?=[-=>])", re.IGNORECASE)
+
+
+def markdown(text: Any) -> str:
+    """Text that Streamlit's Markdown shows just as it is."""
+    calm = LIVE_TEXT.sub(rf"\g<0>{JOINER}", " ".join(str(text).splitlines()))
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", calm)
+
+
+def chart_text(text: Any) -> str:
+    """Text that Plotly takes for neither markup, mathematics nor a template."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def number(value: float, decimals: int | None = None, *, signed: bool = False) -> str:
+    """With `decimals` digits, or more if the value has them; by default, just those it has."""
+    fewest = decimals or 0
+    digits = next(
+        (n for n in range(fewest, 12) if np.isclose(round(value, n), value, 1e-13, 0)), 12
+    )
+    return f"{value:{'+' * signed}z,.{max(digits, fewest)}f}".replace("-", "−")
+
+
+def label(value: Any) -> str:
+    if pd.isna(value):
+        return "blank"
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def cell(feature: Feature, value: Any) -> str:
+    if feature.is_category or isinstance(value, str) or pd.isna(value):
+        return label(value)
+    return number(float(value), feature.decimals)
+
+
+def change(feature: Feature, value: Any) -> str:
+    """An action or a knock-on effect."""
+    if feature.kind == "unordered":
+        return f"→ {label(value)}"
+    shift = number(float(value), feature.decimals, signed=True)
+    return f"{shift} level{'s' * (abs(value) != 1)}" if feature.is_category else shift
+
+
+def score(value: float, goal: Goal) -> str:
+    """With enough digits to tell it from the cutoff, and a probability from 0 and 1."""
+    scale, unit = (100, "%") if goal.is_label else (1, "")
+    edges = [goal.cutoff, 0, 1] if goal.is_label else [goal.cutoff]
+    digits = 0 if goal.is_label or abs(value) >= 100 else 2
+    if (
+        goal.is_label
+        and min(value, 1 - value) < 0.001
+        and not np.isclose(value, goal.cutoff, atol=0.002)
+    ):
+        return "under 0.1%" if value < 0.5 else "over 99.9%"
+    while digits < 9 and any(
+        value != edge and round(value * scale, digits) == round(edge * scale, digits)
+        for edge in edges
+    ):
+        digits += 1
+    return f"{value * scale:z,.{digits}f}{unit}".replace("-", "−")
+
+
+def goal_text(goal: Goal) -> str:
+    if goal.is_label:
+        return f"over {number(round(goal.cutoff * 100, 8))}%"
+    return f"at {'least' if goal.side > 0 else 'most'} {number(goal.cutoff)}"
+
+
+def score_meaning(goal: Goal, target: str) -> str:
+    return (
+        f"Chance that {target} is {label(goal.label)}" if goal.is_label else f"Predicted {target}"
+    )
+
+
+def summary(feature: Feature) -> str:
+    if not feature.is_category:
+        return f"{cell(feature, feature.low)} to {cell(feature, feature.high)}"
+    names = [label(level) for level in feature.levels]
+    if feature.kind == "ordered":
+        return f"{names[0]} to {names[-1]}"
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def count(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'s' * (how_many != 1)}"
+
+
+def share(part: float) -> str:
+    """A whole percentage, except where that would pass for none or all."""
+    return f"{part:.1%}" if 0 < part < 0.01 or 0.99 < part < 1 else f"{part:.0%}"
+
+
+def join(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

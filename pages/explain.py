@@ -1,0 +1,47 @@
+import streamlit as st
+
+from ceils_core.fingerprint import fingerprint
+from ceils_ui import state, wording
+from ceils_ui.plan import Plan
+from ceils_ui.plan_view import show_result, show_what_if
+from ceils_ui.row_picker import pick_row
+from ceils_ui.rule_editor import cost_settings, rules_panel
+from ceils_ui.what_if import what_if_controls
+from ceils_ui.widgets import heading
+
+heading("Explain", "The cheapest way from no to yes, for one row.")
+fitted = state.require_rules()
+project = fitted.project
+
+row = pick_row(fitted)
+key = fingerprint(project.plan_key, row)
+result = state.remember("plan", key, lambda: project.explain(fitted.fit, row))
+plan = Plan.of_result(fitted.fit, result)
+
+plan_box, side_box = st.columns([5, 2], gap="medium")
+with side_box, st.container(border=True):
+    tool = st.segmented_control(
+        "Side panel",
+        ["Rules", "What if"],
+        default="Rules",
+        required=True,
+        key="side panel",
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    own_plan = None
+    if tool == "Rules":
+        st.caption("Change a rule and the plan follows.", help=wording.MODE_HELP)
+        rules_panel(project)
+        with st.expander("Cost and margin"):
+            cost_settings(project)
+    elif result.status.iloc[0] == "skipped":
+        st.caption("Choose a row that the model can score.")
+    else:
+        own_plan = what_if_controls(fitted, row, plan, key)
+
+with plan_box:
+    if own_plan is None:
+        show_result(fitted, result, plan)
+    else:
+        show_what_if(fitted, own_plan)

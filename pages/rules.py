@@ -1,0 +1,25 @@
+import streamlit as st
+
+from ceils_ui import state, wording
+from ceils_ui.rule_editor import rules_table
+from ceils_ui.widgets import heading, next_step
+
+heading("Rules", "Say what a person can change, which way, how far and at what effort.")
+project = state.require_features()
+
+if unconfirmed := project.unconfirmed:
+    some = wording.join([wording.markdown(name) for name in unconfirmed])
+    which = "each rule" if len(unconfirmed) == len(project.features) else f"the rule for {some}"
+    st.info(
+        f"Check {which}, then confirm below. The first guesses come from column names alone, and "
+        "a plan may ask for anything that is marked as able to change.",
+        icon=":material/fact_check:",
+    )
+
+rules_table(project)
+
+if not unconfirmed:
+    next_step("explain", "Next: explain a row")
+elif st.button("Confirm the rules", type="primary", icon=":material/check:"):
+    state.change(confirmed=project.confirmed.union(project.features))
+    st.switch_page("pages/explain.py")
