@@ -34,5 +34,5 @@ def main() -> None:
 # Given a script instead of a function, Streamlit would serve pages/ directly, bypassing `main`.
 app = st.App(main)
 
-if __name__ == "__main__":
+if __name__ == "__main__":  # Under AppTest, and hosts that run this file as a plain script.
     main()

@@ -1,11 +1,15 @@
 """A plan in a sentence or two, as HTML."""
 
+import re
 from html import escape
 
 from ceils_core.project.project import Project
 from ceils_core.recourse.goal import Goal
 from ceils_ui import wording
 from ceils_ui.plan import Change, Plan
+
+# These can get better by going down, so "rises" or "falls" would leave the reader guessing.
+GRADES = re.compile("rating|rank|grade|score", re.IGNORECASE)
 
 
 def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
@@ -22,7 +26,7 @@ def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
     doing = wording.join([f'<span class="action">{action}</span>' for action in actions])
     effects = [change for change in plan.changes if change.knock_on is not None]
     following = "".join(
-        f'{your}<span class="knock-on">{_effect(change, project, change is effects[0])}</span>, '
+        f'{your}<span class="knock-on">{_effect(change, change is effects[0])}</span>, '
         for change in effects
     )
     return f"{doing}. {_capital(following + 'and ' * bool(effects) + ending)}"
@@ -44,18 +48,19 @@ def _action(change: Change) -> str:
     return f"{verb} {name} by {wording.number(abs(change.action), feature.decimals)}"
 
 
-def _effect(change: Change, project: Project, first: bool) -> str:
+def _effect(change: Change, first: bool) -> str:
     feature, subject = change.feature, escape(change.feature.name) + " then" * first
     before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
+    s = "" if re.search(r"[a-z][^isu]s$", feature.name) else "s"  # Hours rise; a status rises.
     if feature.kind == "unordered":
         if change.action is not None:
-            return f"{subject} no longer turns to {escape(wording.label(change.knock_on))}"
-        return f"{subject} changes from {before} to {after}"
-    verb = "rises" if change.knock_on > 0 else "falls"
+            return f"{subject} no longer turn{s} to {escape(wording.label(change.knock_on))}"
+        return f"{subject} change{s} from {before} to {after}"
+    verb = "rise" if change.knock_on > 0 else "fall"
     if change.action is not None:
         size = wording.change(feature, change.knock_on)[1:]
-        further = "a further " * ((change.action > 0) == (change.knock_on > 0))
-        return f"{subject} {verb} by {further}{size}"
-    # What others give a person, such as a rating, can improve by going down.
-    given = project.about_people and project.active_rules[feature.name].mode == "non_actionable"
-    return f"{subject} {'improves' if given and change.helps else verb} from {before} to {after}"
+        if (change.action > 0) == (change.knock_on > 0):
+            return f"{subject} {verb}{s} by a further {size}"
+        return f"{subject} {verb}{s} back by {size}"
+    verb = "improve" if change.helps and GRADES.search(feature.name) else verb
+    return f"{subject} {verb}{s} from {before} to {after}"

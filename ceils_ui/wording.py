@@ -78,7 +78,7 @@ def change(feature: Feature, value: Any) -> str:
     if feature.kind == "unordered":
         return f"→ {label(value)}"
     shift = number(float(value), feature.decimals, signed=True)
-    return f"{shift} level{'s' * (abs(value) != 1)}" if feature.is_category else shift
+    return f"{shift} level{'s' * (abs(float(value)) != 1)}" if feature.is_category else shift
 
 
 def score(value: float, goal: Goal) -> str:

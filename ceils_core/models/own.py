@@ -19,6 +19,10 @@ PROBE_ROWS = 64
 Predict = Callable[[pd.DataFrame], Any]
 
 
+class ModelFailedError(InputError):
+    """The caller's model raised an error of its own."""
+
+
 @dataclass(frozen=True, eq=False)
 class OwnModel:
     features: tuple[Feature, ...]
@@ -60,37 +64,50 @@ def adopt_model(
     predict = _predictor(model, labels, desired)
     rows = np.unique(np.linspace(0, len(values) - 1, PROBE_ROWS).astype(np.intp))
     values, inputs = values[rows], inputs.iloc[rows]
-    named = getattr(model, "feature_names_in_", None)
-    if named is not None:
-        check_columns(inputs, list(named))
-        attempts = [tuple(named)]
-    else:
-        # Nothing says which columns it reads: the features, or failing that the whole row.
-        attempts = [tuple(feature.name for feature in features), tuple(inputs.columns)]
 
-    failures = []
-    for columns in attempts:
-        own = OwnModel(features, predict, columns)
+    def trial(columns: Sequence[str]) -> tuple[OwnModel, pd.DataFrame | None, Any]:
+        own = OwnModel(features, predict, tuple(columns))
         others = inputs[list(own.other_columns)] if own.other_columns else None
         try:
-            scores = own.raw_scores(values, others)
+            return own, others, own.raw_scores(values, others)
         except InputError:
             raise
         except Exception as error:
-            failures.append(error)
-            continue
-        if labels is not None and ((scores < 0) | (scores > 1)).any():
-            raise InputError(
-                f"The model gave scores from {scores.min():g} to {scores.max():g}, which are not "
-                "probabilities. For a model that gives points, use desired=ceils.AtLeast(...)."
-            )
-        fractions = tuple(_takes_fractions(own, values, others, j) for j in range(len(features)))
-        tolerance = FLOAT32_TOLERANCE if scores.dtype == np.float32 else FLOAT64_TOLERANCE
-        return replace(own, takes_fractions=fractions, tolerance=tolerance)
-    raise InputError(
-        f"The model failed on the columns {listing(attempts[0])}: "
-        f"{type(failures[0]).__name__}: {failures[0]}"
-    ) from failures[0]
+            raise ModelFailedError(
+                f"The model failed on the columns {listing(columns)}: "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+    if (named := getattr(model, "feature_names_in_", None)) is not None:
+        check_columns(inputs, list(named))
+    else:
+        named = _columns_needed(trial, [feature.name for feature in features], list(inputs))
+    own, others, scores = trial(named)
+    if labels is not None and ((scores < 0) | (scores > 1)).any():
+        raise InputError(
+            f"The model gave scores from {scores.min():g} to {scores.max():g}, which are not "
+            "probabilities. For a model that gives points, use desired=ceils.AtLeast(...)."
+        )
+    fractions = tuple(_takes_fractions(own, values, others, j) for j in range(len(features)))
+    tolerance = FLOAT32_TOLERANCE if scores.dtype == np.float32 else FLOAT64_TOLERANCE
+    return replace(own, takes_fractions=fractions, tolerance=tolerance)
+
+
+def _columns_needed(
+    trial: Callable[[Sequence[str]], object], features: list[str], columns: list[str]
+) -> list[str]:
+    """For a model that doesn't name its inputs: the features, and whatever it fails without."""
+
+    def works(names: list[str]) -> bool:
+        try:
+            trial(names)
+        except ModelFailedError:
+            return False
+        return True
+
+    if works(features) or not works(columns):
+        return features
+    return [c for c in columns if c in features or not works([x for x in columns if x != c])]
 
 
 def _predictor(model: Any, labels: Sequence[Label] | None, desired: Label) -> Predict:

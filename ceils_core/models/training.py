@@ -19,7 +19,8 @@ PATIENCE = 4  # Rounds without progress before the learning rate is cut.
 RATES = (1e-2, 3e-3, 1e-3)
 MAX_STOP_ROWS = 5000
 # A prior on the weights, worth this many rows. It keeps small tables from giving wiggly advice.
-PRIOR_ROWS = 0.5
+PRIOR_ROWS = 8
+MAX_DECAY = 0.01
 
 
 def train_network(train: Examples, stop: Examples, seed: int) -> Network:
@@ -35,9 +36,11 @@ def train_network(train: Examples, stop: Examples, seed: int) -> Network:
     stop = stop.take(random.permutation(len(stop.answers))[:MAX_STOP_ROWS])
 
     run_round = _round_function(classify=train.levels > 0)
-    decay = PRIOR_ROWS / len(train.answers)
     best, best_loss, stalled = _unpack(flat, sizes), math.inf, 0
     for done in range(MAX_ROUNDS):
+        # The noisier the answers, the more the prior counts.
+        noise = min(1.0, best_loss * (2 if train.levels else 1))
+        decay = noise * min(PRIOR_ROWS / len(train.answers), MAX_DECAY)
         batches = random.integers(len(train.answers), size=(STEPS_A_ROUND, BATCH))
         state = run_round(
             *state,

@@ -1,5 +1,6 @@
 """From a table and a graph to an explainer."""
 
+import sys
 from collections.abc import Callable, Mapping, MutableMapping
 from functools import partial
 from typing import Any
@@ -92,7 +93,10 @@ def learn(
         if progress:
             progress(done / (len(choices) + 1), doing)
 
-    report(0, "Fitting the decision model")
+    starting = model == "neural" and "tensorflow" not in sys.modules
+    report(
+        0, ("Starting TensorFlow, then fitting" if starting else "Fitting") + " the decision model"
+    )
     if trained_here:
         outcome = outcome_values(data[target].iloc[used], goal)
         split = split_rows(len(used), seed, strata=outcome)

@@ -52,7 +52,8 @@ def distribution_chart(feature: Feature, actions: pd.Series, knock_ons: pd.Serie
         for levels, (_, style) in zip(codes, parts, strict=True):
             counts = (levels == used[:, None]).sum(axis=1)
             chart.add_bar(x=counts, orientation="h", hovertemplate="%{x:,}", **style)
-        return chart.update_yaxes(showgrid=False, **named_ticks([feature.levels[k] for k in used]))
+        ticks = named_ticks([feature.levels[k] for k in used])
+        return chart.update_yaxes(showgrid=False, autorange="reversed", **ticks)
 
     shifts = [cells.to_numpy(dtype=float) for cells, _ in parts]
     edges = bin_edges(np.concatenate([*shifts, [0.0]]), feature.step)

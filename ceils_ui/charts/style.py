@@ -43,7 +43,7 @@ def named_ticks(names: list[Any]) -> dict[str, Any]:
 def bin_edges(values: Floats, step: float) -> Floats:
     """Each bin holds the same number of whole steps, so that none is tall by accident."""
     width = step * max(1, np.ceil(np.ptp(values) / step / BINS))
-    first = np.floor(values.min() / width) * width - step / 2
+    first = np.floor((values.min() - step / 2) / width) * width + step / 2
     return first + width * np.arange((values.max() - first) // width + 2)
 
 

@@ -1,0 +1,54 @@
+"""Time and memory of fitting and explaining: `python -m benchmarks.speed`."""
+
+import resource
+import sys
+import timeit
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ceils_core import Explainer
+from ceils_core.project.samples import SAMPLES, load_sample
+
+BATCH = 1000
+SINGLE_ROWS = 30
+
+
+def best_of_three(work: Callable[[], object]) -> float:
+    return min(timeit.repeat(work, number=1, repeat=3))
+
+
+def measure(name: str) -> list[str]:
+    project = load_sample(name)
+    start = timeit.default_timer()
+    fit = project.fit()
+    fitting = timeit.default_timer() - start
+    denied = project.data[~fit.goal.is_met(Explainer(fit).score(project.data).to_numpy())]
+    rows = denied.sample(10 * BATCH, replace=True, random_state=0)
+    explain = partial(project.explain, fit)
+    singles = [best_of_three(partial(explain, rows[i : i + 1])) for i in range(SINGLE_ROWS)]
+    batch, tenfold = (best_of_three(partial(explain, part)) for part in (rows[:BATCH], rows))
+    return [
+        name,
+        f"{fitting:.1f} s",
+        f"{1000 * np.median(singles):.0f} ms, at worst {1000 * max(singles):.0f}",
+        f"{1000 * batch / BATCH:.2f} ms",
+        f"{np.mean(singles) * BATCH / batch:.0f}×",
+        f"{tenfold / batch:.1f}×",
+    ]
+
+
+def main() -> None:
+    print(f"Importing TensorFlow: {timeit.timeit('import tensorflow', number=1):.1f} s\n")
+    print("| Sample | Fit | One row | A row in 1,000 | Gain from batching | 10,000 over 1,000 |")
+    print("|---|---|---|---|---|---|")
+    for name in SAMPLES:
+        print("|", " | ".join(measure(name)), "|", flush=True)
+    unit = 1 if sys.platform == "darwin" else 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    print(f"\nPeak memory of the whole run: {peak / 1e9:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()

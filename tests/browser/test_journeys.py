@@ -1,0 +1,72 @@
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from ceils_core.project.samples import FOLDER
+from tests.helpers import AWKWARD_NAMES, awkward_table
+
+
+def test_a_sample_in_one_click(user):
+    user.press("Open Loans")
+    expect(user.sentence).to_contain_text(re.compile(r"score goes from \d+% to [\d.]+%"))
+    expect(user.page.locator(".js-plotly-plot")).to_be_visible()
+    assert len(user.plan_table()) == 8
+
+
+def test_from_an_upload_to_plans_and_their_distributions(user, tmp_path):
+    table = pd.read_csv(FOLDER / "german" / "table.csv")
+    table.insert(0, "Id", [f"A{number}" for number in table.index])
+    table.insert(1, "branch", table.index % 7)
+    table.to_csv(tmp_path / "credit.csv", index=False)
+    user.upload(tmp_path / "credit.csv")
+    user.keep_features("age", "gender", "amount", "duration")
+
+    user.go("Graph")
+    user.choose("Causes of amount", "age", "gender")
+    user.choose("Causes of duration", "amount")
+    user.choose("Causes of age", "duration")
+    expect(user.page.get_by_role("alert")).to_contain_text("age → amount → duration → age")
+
+    user.go("Model")
+    user.page.get_by_role("slider").focus()
+    for _ in range(20):
+        user.page.keyboard.press("ArrowRight")
+    user.wait()
+    user.go("Rules")
+    user.set_rule("duration", "Follows only")
+    user.enter("Effort to change age", "9")
+    user.press("Confirm the rules")
+    user.arrive("Explain")
+    user.enter("Search", "A1")
+    expect(user.sentence).to_contain_text(re.compile(r"ower amount .* duration .*falls from 48"))
+    shown = user.plan_table()
+    assert shown["gender"] == ["female", "·", "·", "female"]
+    assert shown["duration"][:2] == ["48", "·"]
+
+    user.go("Cohort")
+    expect(user.page.get_by_text("Never acted on")).to_be_visible()
+    expect(user.page.locator(".js-plotly-plot").nth(3).locator(".bars")).to_be_visible()
+    with user.page.expect_download() as download:
+        user.press("Download")
+    plans = pd.read_csv(download.value.path(), index_col="Id")
+    assert f"{plans.at['A1', 'counterfactual:amount']:,.0f}" == shown["amount"][-1]
+    assert plans["score_after"].min() > 0.7
+
+
+def test_awkward_names_are_shown_as_typed(user, tmp_path):
+    names = [*AWKWARD_NAMES, ":smile: www.x.org a -> b :material/home: **c** %{d} \\N"]
+    table = awkward_table()
+    table.insert(8, names[-1], table["r_1"] % 5)
+    table.to_csv(tmp_path / "names.csv", index=False)
+    user.upload(tmp_path / "names.csv")
+    user.go("Rules")
+    labels = user.page.locator("strong").all_inner_texts()
+    assert [label.replace("\u2060", "") for label in labels] == names
+    user.press("Confirm the rules")
+    user.arrive("Explain")
+    assert list(user.plan_table()) == names
+    user.go("Cohort")
+    ticks = user.page.locator(".js-plotly-plot").first.locator(".ytick")
+    expect(ticks.first).to_be_visible()
+    assert {"<b>x</b>"} <= set(ticks.all_text_contents()) <= set(names)

@@ -1,0 +1,55 @@
+import functools
+import io
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import ceils_core as ceils
+from ceils_core.project.samples import load_sample
+
+AWKWARD_NAMES = ["r_1", "loan-amount", "p44/42", "età", "NA", "<b>x</b>", "$a$", "=1+1"]
+
+
+def graph_of(nodes, edges=()):
+    graph = nx.DiGraph(edges)
+    graph.add_nodes_from(nodes)
+    return graph
+
+
+def known(columns, model, bound, edges=(), **options):
+    """An explainer in which nothing is trained: `model` gives points, and `bound` are needed."""
+    data = pd.DataFrame(columns)
+    graph = graph_of(data.columns, edges)
+    goal = ceils.AtLeast(bound)
+    return ceils.fit(data.assign(y=0), graph, target="y", desired=goal, model=model, **options)
+
+
+def one(**values):
+    return pd.DataFrame([values])
+
+
+def upload(text, name="file.csv", encoding="utf-8"):
+    file = io.BytesIO(text if isinstance(text, bytes) else text.encode(encoding))
+    file.name = name
+    return file
+
+
+@functools.cache
+def fitted_sample(name):
+    """A sample's project, its explainer and its denied rows."""
+    project = load_sample(name)
+    fit = project.fit()
+    explainer = ceils.Explainer(fit)
+    denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
+    return project, explainer, denied
+
+
+def awkward_table(count=300):
+    """Awkward names on columns that all matter. The last holds awkward labels too."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({name: random.integers(0, 20, count) for name in AWKWARD_NAMES[:-1]})
+    table["$a$"] += table["<b>x</b>"]
+    points = table.sum(axis=1)
+    table["=1+1"] = random.choice(["=SUM(A1)", "<i>y</i>", ":smile:"], count)
+    return table.assign(y=np.where(points > points.median(), "*yes*", "no"))

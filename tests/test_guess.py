@@ -1,0 +1,41 @@
+import pandas as pd
+import pytest
+
+import ceils_core as ceils
+from ceils_core.project.guess import id_column, new_project, with_target
+
+TABLE = pd.DataFrame(
+    {
+        "Loan_ID": [17, 4, 9, 12, 30, 2],
+        "ApplicantAge": [30, 41, 52, 23, 34, 45],
+        "Sex": list("mfmfmf"),
+        "mortgage": [1.5, 2.5, 3.5, 4.5, 5.5, 6.5],
+        "bank": "same",
+        "Risk": ["good", "bad"] * 3,
+    }
+)
+
+
+def test_first_guesses():
+    project = new_project("loans.csv", TABLE)
+    assert (project.label_column, project.target, project.desired) == ("Loan_ID", "Risk", "good")
+    modes = {name: rule.mode for name, rule in project.active_rules.items()}
+    assert modes == {"ApplicantAge": "increase_only", "Sex": "immutable", "mortgage": "actionable"}
+    assert project.unconfirmed == list(modes)
+
+
+def test_distinct_measurements_are_no_id():
+    assert id_column(TABLE.drop(columns="Loan_ID")) is None
+
+
+def test_a_new_outcome_stops_being_a_feature_and_a_cause():
+    project = new_project("", TABLE).with_causes("ApplicantAge", ["mortgage"])
+    changed = with_target(project, "mortgage")
+    assert changed.desired == ceils.AtLeast(4.5)
+    assert changed.features == ("ApplicantAge", "Sex")
+    assert not changed.graph.edges
+
+
+def test_a_table_with_one_useful_column_is_refused():
+    with pytest.raises(ceils.InputError, match="at least two columns"):
+        new_project("one.csv", TABLE[["Loan_ID", "bank", "Risk"]])
