@@ -4,7 +4,7 @@ The names listed here are the whole public interface.
 """
 
 from ceils_core.errors import InputError
-from ceils_core.graph.read import read_graph
+from ceils_core.graph.files import read_graph
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.fitting import fit
 from ceils_core.recourse.goal import OPPOSITE, AtLeast, AtMost

@@ -11,6 +11,6 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Label: TypeAlias = Any
-Source: TypeAlias = str | PathLike[str] | IO[bytes]
+Source: TypeAlias = str | PathLike[str] | IO[Any]
 # Called with the share of the work that is done and what is being done.
 Progress: TypeAlias = Callable[[float, str], object]

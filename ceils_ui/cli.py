@@ -47,7 +47,13 @@ def _parser() -> Parser:
     explain.set_defaults(run=_explain)
     add = explain.add_argument
     add("data", type=Path, metavar="DATA", help="a CSV or TSV table")
-    add("--graph", type=Path, required=True, metavar="FILE", help="DOT or an edge list")
+    add(
+        "--graph",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="DAGitty, DOT, GML, Tetrad or edges",
+    )
     add("--target", required=True, metavar="COLUMN", help="the outcome")
     goal = explain.add_mutually_exclusive_group(required=True).add_argument
     goal("--desired", metavar="LABEL", help="the outcome's wanted label")

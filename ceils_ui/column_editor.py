@@ -28,7 +28,7 @@ def outcome_editor(project: Project) -> None:
             [name for name in data if name == project.target or _can_be_outcome(project, name)],
             key="target",
             value=project.target,
-            save=lambda name: state.update(guess.with_target(state.current(), name)),
+            save=_save_target,
             help="The column that the model learns to predict.",
         )
     way = next((name for name, kind in BOUNDS.items() if isinstance(desired, kind)), "equal to")
@@ -62,6 +62,16 @@ def _can_be_outcome(project: Project, name: str) -> bool:
     cells = project.data[name]
     distinct = state.remember(f"distinct {name}", project.table.key, cells.nunique)
     return distinct > 1 and (is_numeric(cells) or distinct <= MAX_LEVELS)
+
+
+def _save_target(name: str) -> None:
+    """A feature that was borrowed as the outcome goes back to being one."""
+    project = state.current()
+    changed = guess.with_target(project, name)
+    if st.session_state.get("borrowed outcome") == project.target:
+        changed = changed.with_features([*changed.features, project.target])
+    st.session_state["borrowed outcome"] = name if name in project.features else None
+    state.update(changed)
 
 
 def _save_way(way: str) -> None:

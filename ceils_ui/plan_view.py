@@ -9,12 +9,13 @@ from ceils_core import Result
 from ceils_ui import wording
 from ceils_ui.charts.plan import change_chart
 from ceils_ui.charts.style import show_chart
-from ceils_ui.graph_picture import show_graph
+from ceils_ui.graph.canvas import show_flow
 from ceils_ui.plan import Change, Plan
 from ceils_ui.sentence import plan_sentence
 from ceils_ui.state import Fitted
 from ceils_ui.widgets import goal_caption
 
+LONG_TABLE = 10  # With more features than this, those that move are listed first.
 COLUMNS = {
     "Now": "factual",
     wording.ACTION: "action",
@@ -60,8 +61,8 @@ def _gauge(fitted: Fitted, plan: Plan) -> str:
     goal, marks = fitted.fit.goal, [plan.score_before, plan.score_after, fitted.fit.goal.cutoff]
     low, high = 0.0, 1.0
     if not goal.is_label:
-        ends = np.append(fitted.scores, marks)
-        low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+        ends = np.append(np.nanquantile(fitted.scores, [0.05, 0.95]), marks)
+        low, high = np.array([ends.min(), ends.max()]) + np.array([-0.1, 0.1]) * np.ptp(ends)
     before, after, cutoff = (2 + 96 * (mark - low) / ((high - low) or 1) for mark in marks)
     yes = f"left:{cutoff:.2f}%;right:0" if goal.side > 0 else f"left:0;width:{cutoff:.2f}%"
     no_side, yes_side = ("left", "right")[:: goal.side]
@@ -84,9 +85,12 @@ def _details(fitted: Fitted, plan: Plan) -> None:
             show_chart(change_chart(plan), "Each change, split into action and knock-on effect")
         with graph_box:
             st.subheader("How the effect flows", anchor=False)
-            show_graph(fitted.project, plan)
+            show_flow(fitted.project, plan)
     heads = "".join(f"<th>{title}<small>{term}</small></th>" for title, term in COLUMNS.items())
-    rows = "".join(_table_row(change) for change in plan.changes)
+    changes = list(plan.changes)
+    if len(changes) > LONG_TABLE:
+        changes.sort(key=lambda change: not change.moves)
+    rows = "".join(_table_row(change) for change in changes)
     st.html(
         '<div class="scrolls"><table class="plan-table"><thead>'
         f"<tr><th>Feature</th>{heads}</tr></thead><tbody>{rows}</tbody></table></div>"

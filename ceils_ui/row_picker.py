@@ -1,5 +1,7 @@
 """Choosing the row to explain: from the table, or typed in."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -135,10 +137,9 @@ def _typed_row(fitted: Fitted) -> pd.DataFrame:
 
 def _value_input(feature: Feature, start: object, key: str) -> object:
     label = wording.markdown(feature.name)
+    shared: dict[str, Any] = {"key": key, "width": 150, "persist_state": "session"}
     if feature.is_category:
         index = feature.levels.index(start)
-        return st.selectbox(label, feature.levels, index, wording.label, key=key, width=150)
+        return st.selectbox(label, feature.levels, index, wording.label, **shared)
     value = float(pd.to_numeric(start))
-    return st.number_input(
-        label, value=value, step=feature.step, format="%0.10g", key=key, width=150
-    )
+    return st.number_input(label, value=value, step=feature.step, format="%0.10g", **shared)

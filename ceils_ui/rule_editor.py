@@ -8,34 +8,37 @@ import streamlit as st
 
 from ceils_core import Rule
 from ceils_core.project.project import Project
-from ceils_core.recourse.rules import FROZEN, MODES, ONE_WAY, resolve_rule
+from ceils_core.recourse.rules import FROZEN, ONE_WAY, modes_for, resolve_rule, with_mode
 from ceils_core.table.columns import Feature
 from ceils_ui import state, wording
-from ceils_ui.widgets import bound, name_with_note, optional_number, show_refusal, table_header
+from ceils_ui.widgets import bound, name_with_note, optional_number, show_refusal
 
-WIDTHS = [1.9, 4.7, 3.4, 1.4, 0.7]
+WIDTHS = (180, 465, 320, 130)
 FIELDS = ("mode", "minimum", "maximum", "levels", "effort", "bind_value", "freeze_ancestors")
 RANGE_HELP = "Where the feature may end up. Left empty, it stays within what the data has seen."
 EFFORT_HELP = "How hard it is to change. An effort of 2 makes the same action cost twice as much."
+TITLES = {"Feature": None, "Rule": wording.MODE_HELP, "Range": RANGE_HELP, "Effort": EFFORT_HELP}
 
 
 def rules_table(project: Project) -> None:
-    titles = ("Feature", None), ("Rule", wording.MODE_HELP), ("Range", RANGE_HELP)
-    table_header(WIDTHS, *titles, ("Effort", EFFORT_HELP))
+    """Widths are fixed, so that on a narrow screen a row wraps and nothing is cut off."""
+    with st.container(horizontal=True, key="rules-header", gap="xsmall"):
+        for (title, explanation), width in zip(TITLES.items(), WIDTHS, strict=True):
+            st.container(width=width).caption(title, help=explanation)
     for name, rule in project.active_rules.items():
         controls = RuleControls(state.feature(project, name), rule)
-        boxes = st.columns(WIDTHS, vertical_alignment="center")
-        with boxes[0]:
-            name_with_note(name, _note(controls.feature, rule))
-        with boxes[1]:
-            controls.mode(st.segmented_control, required=True)
-        with boxes[2]:
-            controls.range("collapsed")
-        with boxes[3]:
-            controls.effort("collapsed")
-        if controls.has_switch(project):
-            with boxes[4], controls.more():
-                controls.switch()
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            with st.container(width=WIDTHS[0]):
+                name_with_note(name, _note(controls.feature, rule))
+            with st.container(width=WIDTHS[1]):
+                controls.mode(st.segmented_control, required=True, wrap=True)
+            with st.container(width=WIDTHS[2]):
+                controls.range("collapsed")
+            with st.container(width=WIDTHS[3]):
+                controls.effort("collapsed")
+            if controls.has_switch(project):
+                with controls.more():
+                    controls.switch()
         controls.show_refusal()
 
 
@@ -93,7 +96,7 @@ class RuleControls:
             widget,
             "mode",
             f"Rule for {self.name}",
-            [mode for mode in MODES if self.feature.has_direction or mode not in ONE_WAY],
+            modes_for(self.feature),
             format_func=wording.MODE_NAMES.get,
             label_visibility="collapsed",
             **options,
@@ -114,10 +117,13 @@ class RuleControls:
                 **shared,
             )
             return
-        ends = ("minimum", "Lowest", feature.low), ("maximum", "Highest", feature.high)
-        for box, (field, title, seen) in zip(st.columns(2, gap="xsmall"), ends, strict=True):
-            with box:
-                hint = wording.cell(feature, seen)
+        ends = (
+            ("minimum", "Lowest", "from", feature.low),
+            ("maximum", "Highest", "to", feature.high),
+        )
+        with st.container(horizontal=True, wrap=False, gap="xsmall"):
+            for field, title, word, seen in ends:
+                hint = f"{word} {wording.cell(feature, seen)}"
                 label = f"{title} {self.name}"
                 self._bind(
                     optional_number, field, label, placeholder=hint, step=feature.step, **shared
@@ -129,6 +135,7 @@ class RuleControls:
             "effort",
             f"Effort to change {self.name}",
             step=0.5,
+            placeholder="effort 1",
             disabled=self.rule.mode in FROZEN,
             label_visibility=labels,
         )
@@ -163,6 +170,8 @@ class RuleControls:
         value = getattr(self.rule, field)
         if field == "levels":
             value = list(value or ())
+        elif field == "effort" and value == 1:
+            value = None
         elif widget is optional_number and value is not None:
             value = float(value)
         key = f"{field} {self.feature.name}"
@@ -173,12 +182,11 @@ class RuleControls:
 def _save(feature: Feature, field: str, value: Any) -> None:
     project = state.current()
     changes = {field: value}
-    if field == "mode":
-        changes |= {"bind_value": False, "freeze_ancestors": False}
-    elif field == "levels":
+    if field == "levels":
         changes[field] = tuple(value) or None
     elif field == "effort" and value is None:
         changes[field] = 1.0
-    rule = replace(project.active_rules[feature.name], **changes)
+    rule = project.active_rules[feature.name]
+    rule = with_mode(rule, value) if field == "mode" else replace(rule, **changes)
     resolve_rule(rule, feature)
     state.update(project.with_rule(feature.name, rule))

@@ -3,13 +3,14 @@
 import re
 from html import escape
 
+from ceils_core.project.guess import words_in
 from ceils_core.project.project import Project
 from ceils_core.recourse.goal import Goal
 from ceils_ui import wording
 from ceils_ui.plan import Change, Plan
 
 # These can get better by going down, so "rises" or "falls" would leave the reader guessing.
-GRADES = re.compile("rating|rank|grade|score", re.IGNORECASE)
+GRADES = {"rating", "rank", "grade", "score"}
 
 
 def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
@@ -62,5 +63,5 @@ def _effect(change: Change, first: bool) -> str:
         if (change.action > 0) == (change.knock_on > 0):
             return f"{subject} {verb}{s} by a further {size}"
         return f"{subject} {verb}{s} back by {size}"
-    verb = "improve" if change.helps and GRADES.search(feature.name) else verb
+    verb = "improve" if change.helps and GRADES & words_in(feature.name) else verb
     return f"{subject} {verb}{s} from {before} to {after}"

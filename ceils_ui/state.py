@@ -9,7 +9,9 @@ import numpy as np
 import streamlit as st
 
 from ceils_core import Explainer, InputError
+from ceils_core.analysis.dependence import Dependence
 from ceils_core.fingerprint import fingerprint
+from ceils_core.graph.dag import check_outcome_is_last
 from ceils_core.project.project import Project
 from ceils_core.recourse.explainer import Fit
 from ceils_core.table.columns import Feature, describe
@@ -65,6 +67,13 @@ def feature(project: Project, name: str) -> Feature:
     return remember(f"feature {name}", key, lambda: describe(project.data[name], column))
 
 
+def dependence(project: Project) -> Dependence:
+    features = [feature(project, name) for name in project.features]
+    return remember(
+        "dependence", project.feature_key, lambda: Dependence(features, project.data, project.seed)
+    )
+
+
 def send_back(message: str, page: str) -> NoReturn:
     st.info(wording.markdown(message), icon=":material/info:")
     st.page_link(f"pages/{page}.py", label=f"Go to {page.title()}", icon=":material/arrow_forward:")
@@ -91,6 +100,10 @@ def require_features() -> Project:
 
 def require_fit() -> Fitted:
     project = require_features()
+    try:
+        check_outcome_is_last(project.graph, project.target)
+    except InputError as error:
+        send_back(str(error), "graph")
 
     def fit_now() -> tuple[Fit, Floats]:
         with progress_bar("Fitting") as report:

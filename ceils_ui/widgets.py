@@ -1,6 +1,8 @@
 """Widgets that show the project and change it, and small pieces that every page uses."""
 
+import uuid
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -8,6 +10,15 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.recourse.goal import Goal
 from ceils_ui import wording
+
+
+@dataclass
+class Shown:
+    """What the browser's copy of a bound widget holds, and whether the user just set it."""
+
+    key: str
+    value: Any
+    edited: bool = False
 
 
 def bound(
@@ -20,16 +31,25 @@ def bound(
     **options: Any,
 ) -> None:
     """A widget that always shows `value`. An edit that `save` refuses is undone and explained."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    widget(label, *arguments, key=key, on_change=_save, args=(key, save), **options)
+    shown = st.session_state.setdefault("shown", {}).setdefault(key, Shown(key, value))
+    if shown.value != value and not shown.edited:
+        # The browser may still send the old value, which would pass for an edit. So replace it.
+        shown.key = f"{key} #{uuid.uuid4().hex}"
+    # A widget that has just appeared needs its value, but an echo could undo a second, quick edit.
+    if shown.value != value or not shown.edited:
+        st.session_state[shown.key] = value
+    shown.value, shown.edited = value, False
 
+    def take_edit(live: str) -> None:
+        if live != shown.key:
+            return
+        shown.value, shown.edited = st.session_state[live], True
+        try:
+            save(shown.value)
+        except InputError as error:
+            st.session_state.refusal = (key, str(error))
 
-def _save(key: str, save: Callable[[Any], object]) -> None:
-    try:
-        save(st.session_state[key])
-    except InputError as error:
-        st.session_state.refusal = (key, str(error))
+    widget(label, *arguments, key=shown.key, on_change=take_edit, args=(shown.key,), **options)
 
 
 def show_refusal(*keys: str) -> None:

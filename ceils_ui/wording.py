@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ceils_core.recourse.goal import Goal
+from ceils_core.recourse.goal import AtLeast, AtMost, Goal
 from ceils_core.table.columns import Feature
 
 MODE_NAMES = {
@@ -104,6 +104,11 @@ def goal_text(goal: Goal) -> str:
     if goal.is_label:
         return f"over {number(round(goal.cutoff * 100, 8))}%"
     return f"at {'least' if goal.side > 0 else 'most'} {number(goal.cutoff)}"
+
+
+def aim(target: str, desired: Any) -> str:
+    is_bound = isinstance(desired, AtLeast | AtMost)
+    return f"{target} being {goal_text(Goal.of_bound(desired)) if is_bound else label(desired)}"
 
 
 def score_meaning(goal: Goal, target: str) -> str:

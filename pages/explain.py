@@ -18,7 +18,7 @@ key = fingerprint(project.plan_key, row)
 result = state.remember("plan", key, lambda: project.explain(fitted.fit, row))
 plan = Plan.of_result(fitted.fit, result)
 
-plan_box, side_box = st.columns([5, 2], gap="medium")
+plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
 with side_box, st.container(border=True):
     tool = st.segmented_control(
         "Side panel",

@@ -1,63 +1,49 @@
-from functools import partial
-
 import streamlit as st
 
-from ceils_core import InputError, read_graph
+from ceils_core import InputError
 from ceils_ui import state, wording
-from ceils_ui.graph_picture import show_graph
-from ceils_ui.widgets import bound, heading, next_step, show_refusal, table_header
-
-WIDTHS = [1.0, 2.2]
+from ceils_ui.graph import canvas
+from ceils_ui.graph.check_panel import check_panel
+from ceils_ui.graph.edge_table import edge_table, outcome_offer
+from ceils_ui.graph.files_panel import files_panel, text_panel
+from ceils_ui.graph.importing import import_step
+from ceils_ui.graph.suggest_panel import open_suggestions, suggest_panel
+from ceils_ui.widgets import heading, next_step
 
 heading("Graph", "Say what causes what. When a plan changes a cause, its effects change too.")
+state.require_project()
+canvas.receive_edits()
 project = state.require_features()
-graph = project.graph
 
+with st.container():  # Always there, so that the canvas below keeps its place and its state.
+    import_step(project)
+    outcome_offer(project)
 
-def save_causes(effect: str, causes: list[str]) -> None:
-    state.update(state.current().with_causes(effect, causes))
+if stacked := len(project.features) >= canvas.MANY_NODES:
+    canvas_box, panel_box = st.container(), st.container()
+else:
+    canvas_box, panel_box = st.container(key="stacks-early").columns([7, 4], gap="medium")
 
-
-def import_graph() -> None:
-    if upload := st.session_state["graph file"]:
+strengths = {}
+with panel_box:
+    names = ["Edges", "Text", "Files", "Suggest", "Check"]
+    tabs = dict(zip(names, st.tabs(names, key="graph panel", on_change="rerun"), strict=True))
+    shown = next(name for name, tab in tabs.items() if tab.open)
+    with tabs[shown]:
         try:
-            state.update(state.current().with_graph(read_graph(upload)))
+            if shown == "Check":
+                strengths = check_panel(project).edges
+            else:
+                panels = [edge_table, text_panel, files_panel, suggest_panel]
+                panels[names.index(shown)](project)
         except InputError as error:
-            st.session_state.refusal = ("graph file", str(error))
+            st.info(wording.markdown(error))
 
-
-table_box, picture_box = st.columns([2, 3], gap="large")
-with table_box:
-    table_header(WIDTHS, ("Feature", None), ("Is directly caused by", None))
-    for name in project.features:
-        name_box, causes_box = st.columns(WIDTHS, vertical_alignment="center")
-        name_box.markdown(f"**{wording.markdown(name)}**")
-        with causes_box:
-            bound(
-                st.multiselect,
-                f"Causes of {wording.markdown(name)}",
-                [other for other in project.features if other != name],
-                key=f"causes {name}",
-                value=list(graph.predecessors(name)),
-                save=partial(save_causes, name),
-                placeholder="No other feature",
-                label_visibility="collapsed",
-                select_all=False,
-                wrap=True,
-            )
-        show_refusal(f"causes {name}")
-    with st.expander("Import a graph", icon=":material/upload:"):
-        st.file_uploader(
-            "A DOT file or an edge list. It replaces the edges, and its nodes become the features.",
-            key="graph file",
-            on_change=import_graph,
-        )
-    show_refusal("graph file")
-    next_step("rules", "Next: the rules")
-
-with picture_box, st.container(border=True):
-    show_graph(project)
+with canvas_box:
+    canvas.edit_graph(project, open_suggestions(project) or [], strengths)
     st.caption(
-        "Solid arrows are causes. Dotted ones need no drawing: the model reads every feature to "
-        f"predict {wording.markdown(project.target)}. Each box shows its rule."
+        f"Arrows into {wording.markdown(project.target)} are optional: the model reads every "
+        "feature either way."
     )
+with panel_box if stacked else canvas_box:
+    next_step("rules", "Next: the rules")

@@ -10,9 +10,10 @@ project = state.require_features()
 if unconfirmed := project.unconfirmed:
     some = wording.join([wording.markdown(name) for name in unconfirmed])
     which = "each rule" if len(unconfirmed) == len(project.features) else f"the rule for {some}"
+    aim = wording.markdown(wording.aim(project.target, project.desired))
     st.info(
         f"Check {which}, then confirm below. The first guesses come from column names alone, and "
-        "a plan may ask for anything that is marked as able to change.",
+        f"a plan may ask for anything that is marked as able to change. Plans will aim at {aim}.",
         icon=":material/fact_check:",
     )
 

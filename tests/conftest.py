@@ -3,3 +3,12 @@ import os
 # Tests run in one process a core, where more threads would only compete.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+import pytest
+from streamlit.runtime.pages_manager import PagesManager
+
+
+@pytest.fixture(autouse=True)
+def through_app_py(monkeypatch):
+    """As under `st.App(main)`. Left alone, AppTest would run the files in pages/ directly."""
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)

@@ -11,9 +11,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ceils_core as ceils
 from ceils_core import Rule
+from ceils_core.project.graph_edits import adopt_graph
 from ceils_core.project.guess import new_project
 from ceils_core.table.write import to_csv
-from ceils_ui.graph_picture import draw
+from ceils_ui.graph.picture import picture
 from tests.helpers import AWKWARD_NAMES, awkward_table, fitted_sample, graph_of, known, one, upload
 
 RANGE = np.arange(101)
@@ -203,14 +204,14 @@ def test_graph_and_table_disagree(people):
 def test_names_are_kept_as_typed():
     data = ceils.read_table(upload(awkward_table().to_csv(index=False)))
     dot = "digraph {" + " -> ".join(f'"{name}"' for name in AWKWARD_NAMES) + "}"
-    project = new_project("", data).with_graph(ceils.read_graph(upload(dot)))
+    project = adopt_graph(new_project("", data), ceils.read_graph(upload(dot)))
     assert list(project.features) == AWKWARD_NAMES
     explainer = fit(data, [], project.graph.edges, "*yes*", model="logistic")
     result = explainer.explain(data.head(9))
     assert list(result.action) == list(result.counterfactual) == AWKWARD_NAMES
 
-    picture = ElementTree.fromstring(draw(project))
-    assert set(AWKWARD_NAMES) <= {text.text for text in picture.findall(".//{*}text")}
+    drawn = ElementTree.fromstring(picture(project, "svg"))
+    assert set(AWKWARD_NAMES) <= {text.text for text in drawn.findall(".//{*}text")}
     header, *lines = csv.reader(io.StringIO(to_csv(result.to_frame().set_axis(data["=1+1"][:9]))))
     assert header[0] == "'=1+1"
     assert {f"action:{name}" for name in AWKWARD_NAMES} <= set(header)

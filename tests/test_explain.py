@@ -148,6 +148,29 @@ def test_repeated_index_labels_a_series_and_no_rows():
     assert explainer.explain(rows.head(0)).to_frame().empty
 
 
+@pytest.mark.parametrize("backend", ["numpy_nullable", "pyarrow"])
+def test_nullable_columns_give_the_same_plans_in_their_own_types(backend):
+    project = fitted_sample("german")[0]
+    plain = project.data.assign(age=project.data["age"].mask(project.data.index == 2))
+    nullable = plain.convert_dtypes(dtype_backend=backend)
+    options = {"target": "risk", "desired": "good", "threshold": 0.7, "model": "logistic"}
+    expected, result = (
+        ceils.fit(data, project.graph, **options).explain(data.head(9))
+        for data in (plain, nullable)
+    )
+    pd.testing.assert_frame_equal(result.action, expected.action)
+    assert result.counterfactual.dtypes.equals(result.factual.dtypes)
+
+
+def test_money_stays_in_whole_cents_and_inside_its_range():
+    money = np.random.default_rng(0).normal(50_000, 9000, 200).round(2)
+    columns, equations = {"pay": money, "rent": money / 7}, {"rent": lambda t: t["pay"] * 9}
+    explainer = known(columns, lambda t: t["pay"], 60_000, [("pay", "rent")], mechanisms=equations)
+    after = explainer.explain(pd.DataFrame(columns)).counterfactual
+    assert (after["pay"] == after["pay"].round(2)).all()
+    assert after["rent"].max() == columns["rent"].max()
+
+
 def test_progress_is_reported_chunk_by_chunk():
     shares = []
     explainer = known({"a": RANGE}, lambda t: t["a"], 10)

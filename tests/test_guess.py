@@ -28,12 +28,25 @@ def test_distinct_measurements_are_no_id():
     assert id_column(TABLE.drop(columns="Loan_ID")) is None
 
 
-def test_a_new_outcome_stops_being_a_feature_and_a_cause():
-    project = new_project("", TABLE).with_causes("ApplicantAge", ["mortgage"])
-    changed = with_target(project, "mortgage")
+def test_a_new_outcome_stops_being_a_feature():
+    changed = with_target(new_project("", TABLE), "mortgage")
     assert changed.desired == ceils.AtLeast(4.5)
     assert changed.features == ("ApplicantAge", "Sex")
-    assert not changed.graph.edges
+
+
+def test_no_one_is_sent_towards_an_unknown_level_or_a_default():
+    table = pd.DataFrame({"savings": ["NA", "little", "rich"] * 2, "Default": ["yes", "no"] * 3})
+    project = new_project("", table)
+    assert project.rules["savings"].levels == ("little", "rich")
+    assert project.desired == "no"
+
+
+def test_a_stray_word_makes_neither_an_id_nor_a_category():
+    table = pd.DataFrame({"income": [*map(str, range(29)), "?"], "y": [0, 1] * 15})
+    with pytest.raises(
+        ceils.InputError, match=r"'income' is mostly numbers, but row 29 holds '\?'"
+    ):
+        new_project("", table).fit()
 
 
 def test_a_table_with_one_useful_column_is_refused():

@@ -11,6 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import ceils_core as ceils
 from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
+from ceils_core.project.graph_edits import add_edge
 from ceils_core.project.project import Project, Table
 from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import loans_approval
@@ -136,6 +137,12 @@ def test_a_keras_model(data, desired, start, end):
         ({"model": lambda t: t["x"] * 10}, "not probabilities"),
         ({"model": lambda t: [0.5]}, "one number a row"),
         ({"model": lambda t: t["absent"]}, "KeyError: 'absent'"),
+        ({"desired": pd.NA}, "<NA> is not one of"),
+        ({"columns": ["x"]}, "columns must map"),
+        (
+            {"desired": ceils.AtLeast(0.8), "model": LogisticRegression().fit([[0], [1]], [0, 1])},
+            "predicts one of two labels",
+        ),
         ({"mechanisms": {"x": "cubic"}}, "mechanism for 'x'"),
         ({"mechanisms": {"x": len}}, "'x' has an equation but no parents"),
         ({"columns": {"absent": ceils.Column()}}, "'absent' is not one of"),
@@ -156,7 +163,7 @@ def test_too_little_to_learn_from(data):
 def test_only_what_depends_on_a_change_is_fitted_again():
     project, cache = load_sample("german"), {}
     before = project.fit(cache)
-    after = replace(project.with_causes("duration", ["amount", "age"]), threshold=0.6).fit(cache)
+    after = replace(add_edge(project, "age", "duration"), threshold=0.6).fit(cache)
     assert after.model is before.model
     assert after.causal.mechanisms["amount"] is before.causal.mechanisms["amount"]
     assert [p.name for p in after.causal.mechanisms["duration"].parents] == ["age", "amount"]

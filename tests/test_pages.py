@@ -1,87 +1,30 @@
 """Each page, driven through the real entry point."""
 
-import base64
-import json
 import re
 import subprocess
 import sys
-from dataclasses import replace
-from html import unescape
 
 import numpy as np
 import pytest
-from streamlit.runtime.pages_manager import PagesManager
-from streamlit.testing.v1 import AppTest
 
 from ceils_core import AtMost, Rule
 from ceils_core.project.samples import SAMPLES
 from ceils_ui.paths import SITE
+from tests.dashboard import (
+    charts,
+    decoded,
+    go,
+    labelled,
+    open_sample,
+    plan_table,
+    sentence,
+    start,
+    unescaped,
+    upload,
+)
 from tests.helpers import AWKWARD_NAMES, awkward_table, fitted_sample
 
 PAGES = ["data", "graph", "rules", "model", "explain", "cohort"]
-TRAINED = {}
-
-
-@pytest.fixture(autouse=True)
-def through_app_py(monkeypatch):
-    """As under `st.App(main)`. Left alone, AppTest would run the files in pages/ directly."""
-    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
-
-
-def start():
-    return AppTest.from_file(SITE / "app.py", default_timeout=120).run()
-
-
-def go(app, page):
-    app.switch_page(f"pages/{page}.py").run()
-    assert not app.exception
-    assert not app.error
-    return app
-
-
-def open_sample(name, page, **changes):
-    app = start()
-    app.session_state["project"] = replace(fitted_sample(name)[0], **changes)
-    app.session_state["trained"] = TRAINED
-    return go(app, page)
-
-
-def upload(table):
-    app = start()
-    app.file_uploader[0].upload("mine.csv", table.to_csv(index=False).encode()).run()
-    return go(app, "data")
-
-
-def plain(markup):
-    return unescape(re.sub("<[^>]+>", "", markup))
-
-
-def sentence(app):
-    (markup,) = (html.value for html in app.html if 'class="plan-sentence"' in html.value)
-    return plain(markup.split("</p>")[0])
-
-
-def plan_table(app):
-    """Each feature's factual, action, knock-on and counterfactual, as shown."""
-    (markup,) = (html.value for html in app.html if 'class="plan-table"' in html.value)
-    rows = re.findall('<th scope="row">(.*?)</th>(.*?)</tr>', markup)
-    return {plain(name): [plain(x) for x in cells.split("</td>")[:-1]] for name, cells in rows}
-
-
-def charts(app):
-    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
-
-
-def decoded(array):
-    return np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"]).tolist()
-
-
-def unescaped(element):
-    return element.value.replace("\\", "").replace("\u2060", "")
-
-
-def labelled(widgets, label):
-    return next(widget for widget in widgets if widget.label.replace("\\", "").startswith(label))
 
 
 def test_the_start_page_does_not_import_tensorflow():
@@ -141,10 +84,12 @@ def test_data_corrects_kinds_and_the_goal():
     assert app.selectbox(key="kind gender").value == "unordered"
 
     app.selectbox(key="target").select("income").run()
-    app.selectbox(key="way").select("at most").run()
+    labelled(app.selectbox, "Should be").select("at most").run()
     app.number_input(key="bound").set_value(30_000).run()
     assert app.session_state["project"].desired == AtMost(30_000)
     assert "income" not in app.session_state["project"].features
+    app.selectbox(key="target").select("decision").run()
+    assert app.session_state["project"].features == fitted_sample("loans")[0].features
 
 
 def test_rows_with_blanks_are_counted_and_skipped_by_name():
@@ -157,23 +102,6 @@ def test_rows_with_blanks_are_counted_and_skipped_by_name():
     app.text_input(key="row search").set_value("3").run()
     assert "'amount' is blank" in unescaped(app.warning[0])
     assert plan_table(app)["amount"] == ["blank", "·", "·", "blank"]
-
-
-def test_graph_edits_and_a_refused_cycle():
-    app = open_sample("german", "graph")
-    app.multiselect(key="causes age").select("duration").run()
-    assert "age → amount → duration → age" in unescaped(app.error[0])
-    assert app.multiselect(key="causes age").value == []
-    app.multiselect(key="causes duration").unselect("amount").run()
-    app.multiselect(key="causes age").select("duration").run()
-    assert not app.error
-    assert app.session_state["project"].graph.has_edge("duration", "age")
-
-
-def test_an_imported_graph_sets_the_features():
-    app = open_sample("german", "graph")
-    app.file_uploader[0].upload("g.dot", b"digraph { AGE -> duration -> risk }").run()
-    assert app.session_state["project"].features == ("age", "duration")
 
 
 def test_rules_are_saved_and_a_backwards_range_is_undone():

@@ -1,7 +1,36 @@
+import random
+
+import networkx as nx
 import pytest
 
 import ceils_core as ceils
-from tests.helpers import upload
+from ceils_core.graph.files import WRITERS, parse_sketch
+from ceils_core.graph.layout import HEIGHT, node_width, place, spread, tidy
+from ceils_core.graph.matching import hidden_causes, likely_matches, rename, sure_matches
+from tests.helpers import AWKWARD_NAMES, upload
+
+WORSE_NAMES = [
+    *('say "no"', "back\\slash\\", '\\"', "a -> b", "a,b;c", "# 1", "// x", "% owned", "&amp;"),
+    *(
+        "cause",
+        "effect",
+        "node",
+        "dag {",
+        "graph [",
+        "12",
+        "-5",
+        "'=x",
+        "[]",
+        "年齢",
+        "\\N",
+        "a\nb",
+    ),
+]
+GML = """Creator "someone"
+graph [ directed 1
+  node [ id 7 label "age" ] node [ id 1 label "loan amount" ]
+  node [ id 2 label "months" ] node [ id 3 label "alone" ]
+  edge [ source 7 target 1 ] edge [ source 1 target 2 ] ]"""
 
 
 @pytest.mark.parametrize(
@@ -10,10 +39,18 @@ from tests.helpers import upload
         'digraph { age -> "loan amount" -> months; alone }',
         "// A note\nstrict digraph G\n{\n rankdir=LR; alone [shape=box]; alone\n"
         ' age -> {"loan amount"}; months -> "loan amount" [dir=back] }',
+        'digraph { 0 [label=age]; 1 [label="loan amount"]; 2 [label=months]; 3 [label=alone]\n'
+        "0 -> 1 -> 2 [dir=both, arrowtail=none, arrowhead=normal] }",
+        'dag { bb="0,0,1,1" alone [latent] months <- "loan amount" <- age [beta=-0.3] }',
+        'dag{\r\nage [exposure,pos="-1.5,2"]\r\nage->{"loan amount"}->months;alone\r\n}',
+        GML,
+        "Graph Nodes:\nage;loan amount;months;(alone)\n\nGraph Edges:\n"
+        "1. age --> loan amount dd nl\n2. months <-- loan amount\n\nGraph Attributes:\nScore: 1\n",
         "age,loan amount\nloan amount,months\nalone\n",
         '"Cause","Effect"\r\n"age","loan amount"\r\n"loan amount","months"\r\n"alone",\r\n',
         "\ufefffrom\tto\nage\tloan amount\n\nloan amount\tmonths\nalone\n",
-        "# A note\nage -> loan amount\nloan amount -> months\nalone\n",
+        "# A note\nage -> loan amount\nmonths <- loan amount\nalone\n",
+        "age → loan amount → months\nalone\n",
     ],
 )
 def test_each_way_of_writing_a_graph_gives_the_same_one(content):
@@ -22,17 +59,131 @@ def test_each_way_of_writing_a_graph_gives_the_same_one(content):
     assert set(graph) == {"age", "loan amount", "months", "alone"}
 
 
+def test_dagitty_groups_nest_and_positions_are_read():
+    graph = ceils.read_graph(upload('dag { a -> { b -> c, d } <- e  a [outcome,pos="0.5,-1"] }'))
+    assert {"".join(edge) for edge in graph.edges} == {"ab", "ac", "ad", "bc", "eb", "ec", "ed"}
+    assert nx.get_node_attributes(graph, "pos") == {"a": (0.5, -1)}
+
+
+@pytest.mark.parametrize("format_name", WRITERS)
+@pytest.mark.parametrize("seed", range(25))
+def test_every_written_format_reads_back_the_same_graph(format_name, seed):
+    draw = random.Random(seed)
+    names = draw.sample(AWKWARD_NAMES + WORSE_NAMES * (seed % 2), draw.randint(1, 8))
+    graph = nx.DiGraph()
+    for later, name in enumerate(names):
+        graph.add_node(name, pos=(draw.randint(-900, 900), draw.randint(-900, 900)))
+        graph.add_edges_from((cause, name) for cause in names[:later] if draw.random() < 0.3)
+    back = ceils.read_graph(upload(WRITERS[format_name][1](graph)))
+    assert (set(back), set(back.edges)) == (set(graph), set(graph.edges))
+    if format_name != "Edge list":
+        assert dict(back.nodes(data="pos")) == dict(graph.nodes(data="pos"))
+
+
+@pytest.mark.parametrize(
+    ("content", "edge"),
+    [
+        ("graph { a -- b }", "a -- b"),
+        ("digraph { a -> b [dir=both] }", "a <-> b"),
+        ("dag { c -> a <-> b }", "a <-> b"),
+        ("pag { a @-> b }", "a @-> b"),
+        ("Graph Nodes:\na,b\n\nGraph Edges:\n1. a o-o b", "a o-o b"),
+        (
+            'graph [ node [ id 0 label "a" ] node [ id 1 label "b" ] edge [ source 0 target 1 ] ]',
+            "a -- b",
+        ),
+        ("a <-> b\n", "a <-> b"),
+    ],
+)
+def test_an_edge_without_one_direction_is_named(content, edge):
+    with pytest.raises(ceils.InputError, match=f"'{edge}'.*hidden common cause"):
+        ceils.read_graph(upload(content))
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("digraph { a -> ", "not valid DOT"),
-        ("graph { a -- b }", "between 'a' and 'b' has no single direction"),
-        ("digraph { a -> b [dir=both] }", "between 'a' and 'b'"),
+        ("dag {\n a -> b\n loan-amount -> b }", "line 3 has '-'"),
+        ("dag { a -> b", "ends before"),
+        ("dag { a } b", "nothing more"),
+        ("dag {}", "no nodes"),
+        ('dag { a [pos="left"] }', "position of 'a'"),
+        ("dag " + "{" * 5000, "where a name should be"),
+        ("graph [ node [ id ] ]", "not valid GML"),
+        ("Graph Nodes:\na;b\nGraph Edges:\na causes b", "line 4"),
         ("a,b\nb,c\nc,a\n", "a → b → c → a"),
         ("a,a\n", "a → a"),
-        ("a,b\nb,c,d\n", "Line 2"),
+        ("a,b\nb,c,d\n", "line 2"),
+        ("\n".join(f"n{n}" for n in range(501)), "more than 500 nodes"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_a_bad_graph_is_refused_with_its_cause(content, message):
     with pytest.raises(ceils.InputError, match=message):
         ceils.read_graph(upload(content))
+
+
+def test_damaged_text_raises_nothing_but_input_errors():
+    draw, graph = random.Random(0), nx.DiGraph([("a b", "c"), ("c", "=d")])
+    nx.set_node_attributes(graph, (1, 2), "pos")
+    texts = [write(graph) for _, write in WRITERS.values()]
+    texts.append("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b\n")
+    refused = 0
+    for _ in range(1500):
+        text = list(draw.choice(texts))
+        for _ in range(draw.randint(1, 3)):
+            at = draw.randrange(len(text))
+            text[at : at + draw.randint(0, 3)] = draw.choice('{}[]"\\<->=,;\n #1é()')
+        try:
+            parse_sketch("".join(text), "the text")
+        except ceils.InputError:
+            refused += 1
+    assert 300 < refused < 1400
+
+
+def test_nodes_are_matched_surely_or_guessed():
+    nodes, columns = ["RAF", "raf", "plc", "p44/42"], ["raf", "Plcg", "Erk"]
+    assert sure_matches(nodes, columns) == {"raf": "raf"}
+    assert likely_matches(["plc", "p44/42"], ["Plcg", "Erk"]) == {"plc": "Plcg"}
+
+
+def test_a_node_left_out_hands_on_its_effects_and_may_be_a_hidden_cause():
+    graph, columns = (
+        nx.DiGraph(["am", "mb", "uv", "va", "ub", "wb", "wy"]),
+        dict(zip("aby", "ABY", strict=True)),
+    )
+    assert list(rename(graph, columns).edges) == [("A", "B")]
+    assert hidden_causes(graph, columns, "Y") == ["u"]
+    with pytest.raises(ceils.InputError, match="'a', 'b' can't share"):
+        rename(graph, {"a": "A", "b": "A"})
+
+
+def assert_apart(points):
+    boxes = [(x, y, node_width(name)) for name, (x, y) in points.items()]
+    for n, (x, y, width) in enumerate(boxes):
+        assert all(abs(x - a) >= (width + w) / 2 or abs(y - b) >= HEIGHT for a, b, w in boxes[:n])
+
+
+@pytest.mark.parametrize("count", [2, 5, 9, 14, 41])
+@pytest.mark.parametrize("density", [0, 0.03, 0.2])
+def test_a_tidy_layout_has_no_overlaps_and_keeps_what_was_placed(count, density):
+    draw = random.Random(count)
+    names = [f"{'x' * draw.randint(0, 20)}{n}" for n in range(count)]
+    graph = nx.empty_graph(names, nx.DiGraph)
+    graph.add_edges_from(
+        (a, b) for n, b in enumerate(names) for a in names[:n] if draw.random() < density
+    )
+    points = tidy(graph, names[-1])
+    assert set(points) == set(names)
+    assert_apart(points)
+    some = {name: points[name] for name in names[::2]}
+    placed = place(graph, names[-1], some)
+    assert some.items() <= placed.items()
+    assert_apart(placed)
+
+
+def test_positions_in_small_units_are_spread_out():
+    points = spread({"a": (0, 0), "b": (1, 0), "c": (0.5, 0.4)})
+    assert_apart(points)
+    assert points["b"][0] == pytest.approx(2 * points["c"][0], abs=1)

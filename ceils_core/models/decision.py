@@ -99,6 +99,10 @@ def _fit_trees(examples: Examples, seed: int) -> Any:
     boosting = HistGradientBoostingClassifier if examples.levels else HistGradientBoostingRegressor
     leaf = min(20, len(examples.answers) // 8)
     trees = boosting(
-        max_iter=60, max_depth=4, min_samples_leaf=leaf, early_stopping=False, random_state=seed
+        max_iter=60,
+        max_depth=4,
+        min_samples_leaf=leaf,
+        early_stopping=False,
+        random_state=seed % 2**32,
     )
     return trees.fit(examples.inputs, examples.answers)

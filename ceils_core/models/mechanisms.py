@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, quote
+from ceils_core.errors import InputError, listing, quote
 from ceils_core.models.examples import MIN_ROWS, Examples, split_rows
 from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs, softmax
@@ -48,7 +48,13 @@ class Mechanism:
 
     def _evaluate_equation(self, equation: Equation, parent_values: Floats) -> Floats:
         what = f"The equation for {quote(self.child.name)}"
-        numbers = np.asarray(equation(decode(self.parents, parent_values)), dtype=float).ravel()
+        parents = decode(self.parents, parent_values)
+        try:
+            numbers = np.asarray(equation(parents), dtype=float).ravel()
+        except Exception as error:
+            raise InputError(
+                f"{what} failed on its parents, {listing(parents)}: {type(error).__name__}: {error}"
+            ) from error
         if len(numbers) != len(parent_values) or not np.isfinite(numbers).all():
             raise InputError(f"{what} must give one finite number a row.")
         if self.child.kind != "unordered":

@@ -128,6 +128,11 @@ def _estimator_predictor(model: Any, is_label: bool, desired: Label) -> Predict:
     def given(table: pd.DataFrame) -> Any:
         return table if hasattr(model, "feature_names_in_") else table.to_numpy()
 
+    if not is_label and len(getattr(model, "classes_", ())) == 2:
+        raise InputError(
+            f"The {type(model).__name__} predicts one of two labels, not a number. Give the label "
+            "as desired, and the probability that it needs as threshold."
+        )
     if not is_label:
         return lambda table: model.predict(given(table))
     if not hasattr(model, "classes_"):

@@ -10,12 +10,16 @@ from ceils_core.project.project import Project, Table
 from ceils_core.recourse.fitting import MAX_FEATURES
 from ceils_core.recourse.goal import AtLeast
 from ceils_core.recourse.rules import Rule
-from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
+from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels, stray_words
 from ceils_core.types import Label
 
 ID_WORDS = {"id", "idx", "index", "key", "uuid"}
 OUTCOME_WORDS = {"target", "label", "outcome", "decision", "approved", "y"}
 WANTED = ("approved", "accepted", "good", "pass", "yes", "y", "true", "1", "1.0")
+BAD_NEWS = {"default", "defaulted", "churn", "fraud", "denied", "rejected", "recid", "attrition"}
+WANTED_OF_BAD_NEWS = ("no", "n", "false", "0", "0.0")
+UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "unknown", "missing", "?", "-"}
+INBORN_WORDS = {"age", "birth", "sex", "gender", "race", "ethnicity"}
 PROTECTED_WORDS = {
     *("sex", "gender", "race", "ethnicity", "ethnic", "religion", "nationality", "citizenship"),
     *("disability", "birth", "marital", "married"),
@@ -26,7 +30,7 @@ FEW_VALUES = 5  # A numeric outcome with no more values than this is taken for l
 def new_project(name: str, data: pd.DataFrame) -> Project:
     label_column = id_column(data)
     varying = [column for column in data if column != label_column and data[column].nunique() > 1]
-    usable = [c for c in varying if is_numeric(data[c]) or data[c].nunique() <= MAX_LEVELS]
+    usable = [c for c in varying if _holds_numbers(data[c]) or data[c].nunique() <= MAX_LEVELS]
     if len(usable) < 2:
         raise InputError(
             f"{name} needs at least two columns whose values vary, an outcome and a feature, "
@@ -37,6 +41,8 @@ def new_project(name: str, data: pd.DataFrame) -> Project:
     project = Project(
         name, Table.of(data), target, wanted(data[target]), (), label_column, rules=rules
     )
+    first = tuple(column for column in usable if words_in(column) & INBORN_WORDS)
+    project = replace(project, about_people=bool(first), tiers=(first,) if first else ())
     return project.with_features([column for column in usable if column != target][:MAX_FEATURES])
 
 
@@ -51,7 +57,8 @@ def wanted(outcome: pd.Series) -> Label:
     if is_numeric(outcome) and outcome.nunique() > FEW_VALUES:
         return AtLeast(float(outcome.quantile(0.5, interpolation="higher")))
     labels = {str(label).lower(): label for label in sorted_levels(outcome)}
-    return next((labels[word] for word in WANTED if word in labels), [*labels.values()][-1])
+    likely = WANTED_OF_BAD_NEWS if words_in(outcome.name) & BAD_NEWS else WANTED
+    return next((labels[word] for word in likely if word in labels), [*labels.values()][-1])
 
 
 def id_column(data: pd.DataFrame) -> str | None:
@@ -59,19 +66,28 @@ def id_column(data: pd.DataFrame) -> str | None:
     for name, cells in data.items():
         if cells.is_unique and cells.notna().all():
             counts_up = cells.dtype.kind == "i" and (cells.diff().iloc[1:] == 1).all()
-            if not is_numeric(cells) or counts_up or _words(name) & ID_WORDS:
+            if not _holds_numbers(cells) or counts_up or words_in(name) & ID_WORDS:
                 return str(name)
     return None
 
 
+def _holds_numbers(cells: pd.Series) -> bool:
+    """Stray words too, so that the column stays in view with the error that names them."""
+    return is_numeric(cells) or len(stray_words(cells)) > 0
+
+
 def _rule(cells: pd.Series) -> Rule:
-    words = _words(cells.name)
+    words = words_in(cells.name)
     if words & PROTECTED_WORDS:
         return Rule("immutable")
     if "age" in words:
         return Rule("increase_only" if is_numeric(cells) else "immutable")
-    return Rule()
+    if is_numeric(cells) or cells.nunique() > MAX_LEVELS:
+        return Rule()
+    levels = sorted_levels(cells)
+    real = tuple(level for level in levels if str(level).lower() not in UNKNOWN)
+    return Rule(levels=real if len(real) < len(levels) else None)
 
 
-def _words(name: str) -> set[str]:
+def words_in(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}

@@ -9,15 +9,14 @@ import pandas as pd
 
 from ceils_core.errors import InputError
 from ceils_core.fingerprint import fingerprint
-from ceils_core.graph.dag import align, check_acyclic
+from ceils_core.graph.dag import check_acyclic
+from ceils_core.graph.sketch import Edge, Point
 from ceils_core.recourse.explainer import Explainer, Fit
 from ceils_core.recourse.fitting import Cache, learn
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
 from ceils_core.types import Label, Progress
-
-Edge = tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +35,7 @@ class Table:
 class Project:
     """Edges and settings of a column that stops being a feature are kept, but have no effect.
 
+    `forbidden` edges are never suggested, nor are edges from one of the `tiers` to an earlier one.
     `confirmed` holds the features whose rules the user has seen and accepted.
     """
 
@@ -47,6 +47,9 @@ class Project:
     label_column: str | None = None
     columns: Mapping[str, Column] = field(default_factory=dict)
     edges: tuple[Edge, ...] = ()
+    positions: Mapping[str, Point] = field(default_factory=dict)
+    forbidden: frozenset[Edge] = frozenset()
+    tiers: tuple[tuple[str, ...], ...] = ()
     rules: Mapping[str, Rule] = field(default_factory=dict)
     confirmed: frozenset[str] = frozenset()
     threshold: float = 0.5
@@ -67,11 +70,14 @@ class Project:
     def graph(self) -> nx.DiGraph:
         graph = nx.DiGraph()
         graph.add_nodes_from([*self.features, self.target])
-        graph.add_edges_from(
-            (cause, effect)
-            for cause, effect in self.edges
-            if cause in self.features and effect in graph
-        )
+        graph.add_edges_from(edge for edge in self.edges if edge[0] in graph and edge[1] in graph)
+        return graph
+
+    @property
+    def feature_graph(self) -> nx.DiGraph:
+        """The graph without the outcome, whose edges change nothing that is computed."""
+        graph = self.graph
+        graph.remove_node(self.target)
         return graph
 
     @property
@@ -83,8 +89,12 @@ class Project:
         return [name for name in self.features if name not in self.confirmed]
 
     @property
+    def feature_key(self) -> str:
+        return fingerprint(self.table.key, self.features, self._settings["columns"], self.seed)
+
+    @property
     def fit_key(self) -> str:
-        return fingerprint(self.table.key, self.features, sorted(self.graph.edges), self._settings)
+        return fingerprint(self.feature_key, sorted(self.feature_graph.edges), self._settings)
 
     @property
     def plan_key(self) -> str:
@@ -123,19 +133,6 @@ class Project:
             # The edges that a returning feature once had would now close a cycle.
             return replace(project, edges=tuple(self.graph.edges))
         return project
-
-    def with_causes(self, effect: str, causes: Iterable[str]) -> "Project":
-        kept = [edge for edge in self.edges if edge[1] != effect or edge[0] not in self.features]
-        project = replace(self, edges=(*kept, *((cause, effect) for cause in causes)))
-        check_acyclic(project.graph, start=effect)
-        return project
-
-    def with_graph(self, graph: nx.DiGraph) -> "Project":
-        """The graph's nodes become the features."""
-        aligned = align(graph, self.data.columns, self.target)
-        label_column = None if self.label_column in aligned else self.label_column
-        project = replace(self, edges=tuple(aligned.edges), label_column=label_column)
-        return project.with_features(aligned)
 
     def with_rule(self, name: str, rule: Rule) -> "Project":
         return replace(self, rules={**self.rules, name: rule})

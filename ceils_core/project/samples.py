@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ceils_core.errors import check_choice
-from ceils_core.graph.read import read_graph
+from ceils_core.graph.files import read_graph
+from ceils_core.project.graph_edits import adopt_graph
 from ceils_core.project.project import Project, Table
 from ceils_core.recourse.goal import AtLeast
 from ceils_core.recourse.rules import Rule
@@ -48,7 +49,7 @@ def load_sample(name: str) -> Project:
         simulated=card.simulated,
         credit=card.credit,
     )
-    return project.with_graph(graph)
+    return adopt_graph(project, graph)
 
 
 def _settings(name: str) -> dict[str, Any]:

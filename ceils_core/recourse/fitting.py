@@ -11,7 +11,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, check_number, check_whole, listing, quote
 from ceils_core.fingerprint import fingerprint
-from ceils_core.graph.dag import align
+from ceils_core.graph.dag import align, check_outcome_is_last
 from ceils_core.models.decision import MODELS, train_model
 from ceils_core.models.examples import split_rows
 from ceils_core.models.mechanisms import MECHANISMS, Equation, Mechanism, fit_mechanism
@@ -75,6 +75,7 @@ def learn(
         check_choice("model", model, MODELS)
     target = match(target, data.columns.unique(), "The outcome", "the table's columns")
     graph = align(graph, data.columns.unique(), target)
+    check_outcome_is_last(graph, target)
     graph.remove_nodes_from([target])
     features = _describe_features(data, graph, target, columns or {})
     choices = _mechanism_choices(graph, mechanisms or {})
@@ -133,6 +134,8 @@ def _describe_features(
 ) -> tuple[Feature, ...]:
     if len(graph) > MAX_FEATURES:
         raise InputError(f"The graph has {len(graph)} features, and the limit is {MAX_FEATURES}.")
+    if not isinstance(columns, Mapping):
+        raise InputError(f"columns must map features to a ceils.Column; got {quote(columns)}.")
     check_columns(data, [*graph, target])
     names = match_all(columns, data.columns.unique(), "The column", "the table's columns")
     overrides = {names[key]: column for key, column in columns.items()}

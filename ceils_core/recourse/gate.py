@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ceils_core.recourse.problem import Problem
-from ceils_core.recourse.propagation import STEP_DUST, Flow, World
+from ceils_core.recourse.propagation import Flow, World
 from ceils_core.table.steps import tidy
 from ceils_core.types import Floats, Indices, Mask
 
@@ -25,7 +25,7 @@ def gate(problem: Problem, proposed: Floats) -> Checked:
     world, rows = problem.world, np.arange(len(proposed))
     actions = np.rint(proposed / problem.steps) * problem.steps
     for j, feature in enumerate(world.causal.features):
-        actions[:, j] = tidy(actions[:, j], feature.decimals)
+        actions[:, j] = tidy(actions[:, j], feature.exact_decimals)
     flow = world.propagate(rows, actions)
     verdict = problem.judge(rows, flow)
     passed = verdict.reached & (np.count_nonzero(flow.actions, axis=1) <= problem.max_actions)
@@ -48,6 +48,5 @@ def _obeys(world: World, rows: Indices, flow: Flow, j: int) -> Mask:
     if feature.is_category:
         within = world.may_become(j, rows, final)
     else:
-        dust = feature.step * STEP_DUST
-        within = (final >= world.low[:, j] - dust) & (final <= world.high[:, j] + dust)
+        within = (final >= world.low[:, j]) & (final <= world.high[:, j])
     return within & ((action <= 0) | limit.may_raise) & ((action >= 0) | limit.may_lower)

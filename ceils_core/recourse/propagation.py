@@ -113,7 +113,7 @@ class World:
                 action[action - 1 == after] = 0
                 final = np.where(action > 0, action - 1, after)
             else:
-                final = np.where(action + follows == 0, own, tidy(after + action, feature.decimals))
+                final = np.where(action + follows == 0, own, self._settle(j, rows, after + action))
             changed[:, j] = final != own
             values[:, j] = final
         return Flow(values, actions, knock_on, rounded)
@@ -129,6 +129,13 @@ class World:
             return within
         listed = allowed[codes.astype(np.intp).clip(0, len(allowed) - 1)]
         return within & (listed | (codes == self.factual[rows, j]))
+
+    def _settle(self, j: int, rows: Indices, values: Floats) -> Floats:
+        """Without the dust of binary sums, which could leave a value a hair past its bound."""
+        feature = self.causal.features[j]
+        values = tidy(values, feature.exact_decimals)
+        inside = np.minimum(np.maximum(values, self.low[rows, j]), self.high[rows, j])
+        return np.where(np.abs(inside - values) <= feature.step * STEP_DUST, inside, values)
 
     def _cut_shift(self, j: int, rows: Indices, shift: Floats) -> Floats:
         limit, own = self.limits[j], self.factual[rows, j]

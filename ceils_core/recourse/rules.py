@@ -39,6 +39,19 @@ class Rule:
     freeze_ancestors: bool = False
 
 
+def modes_for(feature: Feature) -> list[Mode]:
+    return [mode for mode in MODES if feature.has_direction or mode not in ONE_WAY]
+
+
+def with_mode(rule: Rule, mode: Mode) -> Rule:
+    """A switch belongs to the mode that it was set under."""
+    return (
+        rule
+        if mode == rule.mode
+        else replace(rule, mode=mode, bind_value=False, freeze_ancestors=False)
+    )
+
+
 Rules: TypeAlias = Mapping[str, Rule | str]
 
 
@@ -95,7 +108,7 @@ def resolve_rules(
 def resolve_rule(rule: Rule, feature: Feature) -> Limit:
     what = f"The rule for {quote(feature.name)}"
     check_choice(what, rule.mode, MODES)
-    if rule.mode in ONE_WAY and not feature.has_direction:
+    if rule.mode not in modes_for(feature):
         raise InputError(
             f"{what} is {rule.mode}, but its levels have no order. Make the column an ordered "
             "category, or list the levels it may become."

@@ -1,5 +1,6 @@
 """What kind of thing each column holds: inferred from the data, and open to correction."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from ceils_core.types import Floats, Label
 Kind = Literal["number", "whole", "ordered", "unordered"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_LEVELS = 100
+MANY_NUMBERS = 12
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class Feature:
     @cached_property
     def decimals(self) -> int:
         return decimals(self.step)
+
+    @cached_property
+    def exact_decimals(self) -> int:
+        """How many decimals survive a sum in float64, and so hold any that the data really has."""
+        size = max(abs(self.low), abs(self.high), self.step)
+        return max(self.decimals, 12 - math.ceil(math.log10(size)))
 
     def code(self, value: Label, what: str) -> float:
         """A value that the user names, in a rule or an action, as the models see it."""
@@ -122,7 +130,8 @@ def _infer_kind(filled: pd.Series, column: Column) -> Kind:
     if not is_numeric(filled) or (filled.nunique() == 2 and column.step is None):
         return "unordered"
     on_whole_steps = not isinstance(column.step, float) or column.step.is_integer()
-    return "whole" if on_whole_steps and (filled % 1 == 0).all() else "number"
+    numbers = filled.to_numpy(dtype=float)
+    return "whole" if on_whole_steps and (numbers == np.rint(numbers)).all() else "number"
 
 
 def _describe_number(filled: pd.Series, kind: Kind, column: Column, what: str) -> Feature:
@@ -147,8 +156,16 @@ def _describe_number(filled: pd.Series, kind: Kind, column: Column, what: str) -
 def _describe_category(filled: pd.Series, kind: Kind, column: Column, what: str) -> Feature:
     if column.step is not None:
         raise InputError(f"{what} is a category, which has no step.")
+    if column == Column() and len(words := stray_words(filled)):
+        raise InputError(
+            f"{what} is mostly numbers, but row {quote(words.index[0])} holds "
+            f"{quote(words.iloc[0])}. Correct it or leave it blank."
+        )
     if (count := filled.nunique()) > MAX_LEVELS:
-        raise InputError(_too_many_levels(filled, count, what))
+        raise InputError(
+            f"{what} has {count:,} different values, and a category may have {MAX_LEVELS}. "
+            "Group them, or leave the column out of the features."
+        )
     levels = sorted_levels(filled)
     if column.order is not None:
         order = list(column.order)
@@ -163,17 +180,13 @@ def _describe_category(filled: pd.Series, kind: Kind, column: Column, what: str)
     return _measure(filled, kind, tuple(levels), level_codes(filled, levels))
 
 
-def _too_many_levels(filled: pd.Series, count: int, what: str) -> str:
-    words = filled[pd.to_numeric(filled, errors="coerce").isna()]
-    if 0 < len(words) < len(filled) / 2:
-        return (
-            f"{what} is mostly numbers, but row {quote(words.index[0])} holds "
-            f"{quote(words.iloc[0])}. Correct it or leave it blank."
-        )
-    return (
-        f"{what} has {count:,} different values, and a category may have {MAX_LEVELS}. "
-        "Group them, or leave the column out of the features."
-    )
+def stray_words(values: pd.Series) -> pd.Series:
+    """The few cells that keep a column from being numeric; none if it is really text."""
+    if values.dtype.kind not in "OU" or isinstance(values.dtype, pd.CategoricalDtype):
+        return values.iloc[:0]
+    distinct = values.dropna().drop_duplicates().astype(object)
+    words = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
+    return words if len(words) <= len(distinct) / MANY_NUMBERS else words.iloc[:0]
 
 
 def level_codes(values: pd.Series, levels: Sequence[Label]) -> Floats:

@@ -58,9 +58,12 @@ def _numbers(numbers: Floats, dtype: Any) -> Any:
     """In the user's dtype, if that loses nothing."""
     if dtype.kind not in "iuf":
         return numbers
+    blank = np.isnan(numbers) & hasattr(dtype, "numpy_dtype")  # Only nullable types hold a blank.
     with np.errstate(invalid="ignore", over="ignore"):
-        cast = numbers.astype(getattr(dtype, "numpy_dtype", dtype))
-    return pd.Series(cast, dtype=dtype) if np.array_equal(cast, numbers) else numbers
+        cast = np.where(blank, 0, numbers).astype(getattr(dtype, "numpy_dtype", dtype))
+    if not ((cast == numbers) | blank).all():
+        return numbers
+    return pd.Series(cast, dtype=dtype).mask(blank) if blank.any() else pd.Series(cast, dtype=dtype)
 
 
 def _labels(feature: Feature, codes: Floats, dtype: Any) -> pd.Series:

@@ -4,13 +4,15 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+
 from ceils_core.errors import InputError, listing, quote
 
 
 def match(wanted: Any, known: Iterable[Any], what: str, among: str) -> Any:
     """The item of `known` that equals `wanted`, or the only one that is written like it."""
     items = list(known)
-    found = [item for item in items if item == wanted] or [
+    found = [item for item in items if wanted is not pd.NA and item == wanted] or [
         item for item in items if _spelling(item) == _spelling(wanted)
     ]
     if len(found) == 1:

@@ -10,6 +10,7 @@ from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.text import find_separator, read_cells, read_text, source_name
 from ceils_core.types import Source
 
+MAX_BYTES = 200 * 2**20
 # A leading zero marks a code such as 007, which stays text.
 NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?(0|[1-9][0-9]*)(,[0-9]+)?([eE][+-]?[0-9]+)?")
@@ -22,12 +23,17 @@ TRUTH = {"true": True, "false": False}
 def read_table(source: Source) -> pd.DataFrame:
     """Read a CSV or TSV file, from a path or an open binary file, whose first line is a header."""
     name = source_name(source)
-    text = read_text(source)
+    text = read_text(source, MAX_BYTES)
     lines = read_cells(text, name, find_separator(text))
     if len(lines) < 2:
         raise InputError(f"{name} needs a header line and at least one row below it.")
     first = next(iter(lines))
     header = lines.pop(first)
+    if sum(map(bool, header)) * 2 < sum(map(bool, next(iter(lines.values())))):
+        raise InputError(
+            f"Line {first} of {name} names few of its columns. If it is a title, delete it: the "
+            "header must come first."
+        )
     for number, cells in lines.items():
         if len(cells) < len(header) or any(cells[len(header) :]):
             raise InputError(
@@ -68,8 +74,8 @@ def _parse_words(title: str, words: list[str]) -> pd.Series:
 
 def _plain_numbers(title: str, words: list[str]) -> dict[str, str]:
     """Each word as Python spells its number, or nothing if the column isn't numeric."""
-    if all(map(NUMBER.fullmatch, words)):
-        return {word: word for word in words}
+    if all(NUMBER.fullmatch(word.replace("−", "-")) for word in words):
+        return {word: word.replace("−", "-") for word in words}
     decimal, grouped = all(map(DECIMAL_COMMA.fullmatch, words)), all(map(GROUPED.fullmatch, words))
     if decimal and grouped:
         example = next(word for word in words if "," in word)

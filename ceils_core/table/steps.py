@@ -38,4 +38,4 @@ def decimals(step: float) -> int:
 def tidy(values: Floats, digits: int) -> Floats:
     """Remove the dust that binary sums leave, so that 3.1 + 0.2 is 3.3."""
     rounded = np.round(values, digits)
-    return np.where(np.abs(rounded - values) < 10.0 ** -(digits + 9), rounded, values) + 0.0
+    return np.where(np.abs(rounded - values) < 10.0 ** -(digits + 3), rounded, values) + 0.0

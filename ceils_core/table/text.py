@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import charset_normalizer
 from ceils_core.errors import InputError
 from ceils_core.types import Source
 
-MAX_BYTES = 200 * 2**20
+# In order of trust. Ranked by likeness to a language instead, short UTF-8 can lose to Windows-1252.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",\t;|"
 
@@ -20,22 +21,23 @@ def source_name(source: Source) -> str:
     return Path(str(path)).name
 
 
-def read_text(source: Source) -> str:
+def read_text(source: Source, max_bytes: int) -> str:
     name = source_name(source)
     try:
         if isinstance(source, str | PathLike):
             with open(source, "rb") as file:
-                content = file.read(MAX_BYTES + 1)
+                content = file.read(max_bytes + 1)
         else:
-            content = source.read(MAX_BYTES + 1)
+            content = source.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"Can't read {source}: {error.strerror}.") from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-    text = "\0" if decoded is None else str(decoded)
+    if len(content) > max_bytes:
+        raise InputError(f"{name} is larger than the limit of {max_bytes // 2**20} MB.")
+    content = content.encode() if isinstance(content, str) else content
+    readings = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
+    text = str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default="\0"))
     if "\0" in text:
-        raise InputError(f"{name} is not a text file. Save it as CSV (UTF-8) and try again.")
+        raise InputError(f"{name} is not a text file. Save it as text, such as CSV, and try again.")
     if not text.strip():
         raise InputError(f"{name} is empty.")
     return text
@@ -54,14 +56,17 @@ def find_separator(text: str) -> str:
 
 def read_cells(text: str, name: str, separator: str) -> dict[int, list[str]]:
     """The cells of each line that has any, trimmed and keyed by line number."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    lines = {}
+    source = io.StringIO(text, newline=None)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    lines, number = {}, 1
     try:
         for cells in reader:
             if any(trimmed := [cell.strip() for cell in cells]):
-                lines[reader.line_num] = trimmed
+                lines[number] = trimmed
+            number = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{name} can't be read at line {reader.line_num}: {error}. Is a quote left open?"
+            f"Line {number} of {name} has a double quote that is left open, or text after a "
+            f"closing one ({error})."
         ) from error
     return lines

@@ -12,6 +12,10 @@ def test_a_sample_in_one_click(user):
     expect(user.sentence).to_contain_text(re.compile(r"score goes from \d+% to [\d.]+%"))
     expect(user.page.locator(".js-plotly-plot")).to_be_visible()
     assert len(user.plan_table()) == 8
+    expect(user.page.locator(".edge.lit").first).to_be_attached()
+    # The two pages share their widgets' keys, and each must show the rules on arrival.
+    user.go("Rules")
+    expect(user.page.get_by_role("radio", name="Follows only", checked=True)).to_have_count(1)
 
 
 def test_from_an_upload_to_plans_and_their_distributions(user, tmp_path):
@@ -26,7 +30,9 @@ def test_from_an_upload_to_plans_and_their_distributions(user, tmp_path):
     user.choose("Causes of amount", "age", "gender")
     user.choose("Causes of duration", "amount")
     user.choose("Causes of age", "duration")
-    expect(user.page.get_by_role("alert")).to_contain_text("age → amount → duration → age")
+    expect(user.page.locator(".canvas .message")).to_contain_text(
+        "duration → age → amount → duration"
+    )
 
     user.go("Model")
     user.page.get_by_role("slider").focus()

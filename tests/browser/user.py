@@ -27,7 +27,7 @@ class User:
         self.arrive(title)
 
     def press(self, name):
-        self.page.get_by_role("button", name=name).first.click()
+        self.page.locator("button").filter(has_text=name, visible=True).first.click()
         self.wait()
 
     def upload(self, path):
@@ -44,7 +44,9 @@ class User:
             self.wait()
 
     def keep_features(self, *names):
-        self.page.locator(".st-key-features").get_by_role("button", name="Clear all").click()
+        self.page.locator("[class*=st-key-features]").get_by_role(
+            "button", name="Clear all"
+        ).click()
         self.wait()
         self.choose("Columns that the model sees", *names)
 
@@ -67,3 +69,43 @@ class User:
         """Each feature's factual, action, knock-on and counterfactual."""
         rows = self.page.locator(".plan-table tbody tr").all_inner_texts()
         return {name: cells for name, *cells in (row.split("\t") for row in rows)}
+
+    def node(self, name):
+        return self.page.locator(f'.node[aria-label^="{name}:"]')
+
+    def edge(self, cause, effect):
+        return self.page.locator(f'.edge[aria-label$="{cause} → {effect}"]')
+
+    def edges(self, selector=".edge"):
+        labels = self.page.locator(selector).evaluate_all("all => all.map(edge => edge.ariaLabel)")
+        return {tuple(label.split(" → ")) for label in labels}
+
+    def spot(self, name):
+        box = self.node(name).locator(".box").bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=2)
+        self.page.mouse.up()
+
+    def draw(self, cause, effect):
+        self.drag(self.spot(cause), self.spot(effect))
+
+    def click_edge(self, cause, effect):
+        middle = """line => {
+            const point = line.getPointAtLength(line.getTotalLength() / 2);
+            const { x, y } = point.matrixTransform(line.getScreenCTM());
+            return [x, y];
+        }"""
+        self.page.mouse.click(*self.edge(cause, effect).locator(".line").evaluate(middle))
+
+    def settle(self):
+        """Until Python has acknowledged every edit made on the canvas."""
+        expect(self.page.locator(".canvas.editable:not(.pending)")).to_be_visible()
+        self.wait()
+
+    def open_tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        self.wait()

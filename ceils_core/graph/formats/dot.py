@@ -1,0 +1,63 @@
+"""Graphviz's DOT."""
+
+import re
+
+import networkx as nx
+import pygraphviz
+
+from ceils_core.errors import InputError
+from ceils_core.graph.formats.quoting import quoted
+from ceils_core.graph.graphviz import open_graph
+from ceils_core.graph.sketch import Sketch
+
+SIGNATURE = re.compile(r'(strict\s+)?(di)?graph\s*("[^"]*"|\s[\w.]+)?\s*\{', re.IGNORECASE)
+MARKS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
+
+
+def parse(text: str) -> Sketch:
+    try:
+        with open_graph(text) as dot:
+            return _sketch(dot)
+    except TypeError as error:  # What PyGraphviz raises for a name that Graphviz withholds.
+        raise InputError("Graphviz takes no name that is empty or starts with %") from error
+    except pygraphviz.DotError as error:
+        raise InputError(
+            "it is not valid DOT. Check its braces, and put names with spaces or punctuation in "
+            'quotes: digraph { "Credit amount" -> Duration }'
+        ) from error
+
+
+def write(graph: nx.DiGraph) -> str:
+    # Graphviz keeps names that start with % for itself, so those go by number and label.
+    numbered = any(name.startswith("%") or name.isdigit() for name in graph)
+    ids = {name: str(n) if numbered else quoted(name) for n, name in enumerate(graph)}
+    lines = []
+    for name, point in graph.nodes(data="pos"):
+        settings = [f"label={quoted(name)}"] * numbered
+        settings += [f'pos="{point[0]:.10g},{-point[1]:z.10g}"'] if point else []
+        lines.append(ids[name] + (f" [{', '.join(settings)}]" if settings else ""))
+    lines += [f"{ids[cause]} -> {ids[effect]}" for cause, effect in graph.edges]
+    return "digraph {\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
+
+
+def _sketch(dot: pygraphviz.AGraph) -> Sketch:
+    names = {node: str(node) for node in dot.nodes()}
+    labels = {node: node.attr["label"] for node in names}
+    labelled = set(labels.values()) - {None, "", r"\N"}
+    if all(node.isdigit() for node in names) and len(labelled) == len(names):
+        names = labels
+    names = {node: name.replace("\\\\", "\\") for node, name in names.items()}
+
+    sketch = Sketch()
+    for node, name in names.items():
+        position = node.attr["pos"]
+        sketch.add_node(name, position.rstrip("!").split(",")[:2] if position else None)
+        if position:
+            x, y = sketch.graph.nodes[name]["pos"]
+            sketch.add_node(name, (x, -y))
+    for edge in dot.edges_iter():
+        way = edge.attr["dir"] or ("forward" if dot.directed else "none")
+        tail = way in ("back", "both") and edge.attr["arrowtail"] != "none"
+        head = way in ("forward", "both") and edge.attr["arrowhead"] != "none"
+        sketch.add_edge(names[edge[0]], MARKS[tail, head], names[edge[1]])
+    return sketch

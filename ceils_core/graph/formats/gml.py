@@ -1,0 +1,38 @@
+"""The Graph Modelling Language."""
+
+import re
+
+import networkx as nx
+
+from ceils_core.errors import InputError
+from ceils_core.graph.sketch import Sketch
+
+SIGNATURE = re.compile(r'((Creator|Version|Comment)\s+("[^"]*"|\S+)\s+)*graph\s*\[', re.IGNORECASE)
+
+
+def parse(text: str) -> Sketch:
+    try:
+        gml = nx.parse_gml(text, label=None)
+    except Exception as error:  # On malformed text, NetworkX raises errors of many kinds.
+        raise InputError(f"it is not valid GML: {error}") from error
+    names = {
+        node: str(data.get("label", data.get("name", node))) for node, data in gml.nodes.items()
+    }
+    if len(set(names.values())) < len(names):
+        raise InputError("two of its nodes have the same label")
+    sketch = Sketch()
+    for node, box in gml.nodes(data="graphics"):
+        placed = isinstance(box, dict) and "x" in box and "y" in box
+        sketch.add_node(names[node], (box["x"], box["y"]) if placed else None)
+    for source, target in gml.edges():
+        sketch.add_edge(names[source], "->" if gml.is_directed() else "--", names[target])
+    return sketch
+
+
+def write(graph: nx.DiGraph) -> str:
+    gml = nx.DiGraph()
+    for name, point in graph.nodes(data="pos"):
+        place = {"graphics": {"x": float(point[0]), "y": float(point[1])}} if point else {}
+        gml.add_node(name, **place)
+    gml.add_edges_from(graph.edges)
+    return "".join(f"{line}\n" for line in nx.generate_gml(gml))

@@ -1,0 +1,40 @@
+"""The graph as an SVG or PNG file, drawn by Graphviz with the nodes where the canvas has them."""
+
+import html
+from typing import Any
+
+from ceils_core.graph.graphviz import open_graph
+from ceils_core.graph.layout import HEIGHT, POINTS_AN_INCH, node_width
+from ceils_core.project.graph_edits import positions
+from ceils_core.project.project import Project
+from ceils_ui import wording
+
+STYLES: dict[str, dict[str, Any]] = {
+    "non_actionable": {"style": "rounded,dashed"},
+    "immutable": {"style": "filled", "fillcolor": "#dde1e7", "color": "#dde1e7"},
+    "outcome": {"style": "rounded,filled", "fillcolor": "#3b4858", "fontcolor": "white"},
+}
+
+
+def picture(project: Project, file_format: str) -> bytes:
+    points = positions(project)
+    ids = {name: f"n{number}" for number, name in enumerate(points)}
+    modes = {name: rule.mode for name, rule in project.active_rules.items()}
+    with open_graph() as dot:
+        dot.graph_attr.update(splines=True, pad=0.25, dpi=144 if file_format == "png" else 72)
+        dot.node_attr.update(shape="box", style="rounded", fontname="Helvetica", fontsize=13)
+        dot.node_attr.update(color="#5b6b7c", height=HEIGHT / POINTS_AN_INCH)
+        dot.edge_attr.update(color="#5b6b7c")
+        for name, (x, y) in points.items():
+            mode = modes.get(name, "outcome")
+            label = rf"{_plain(name)}\n{wording.MODE_NAMES.get(mode, mode).lower()}"
+            size = {"pos": f"{x},{-y}", "width": node_width(name) / POINTS_AN_INCH}
+            dot.add_node(ids[name], label=label, **size, **STYLES.get(mode, {}))
+        dot.add_edges_from((ids[cause], ids[effect]) for cause, effect in project.graph.edges)
+        drawn: bytes = dot.draw(format=file_format, prog="nop")
+    return drawn
+
+
+def _plain(name: str) -> str:
+    """Graphviz reads entities, backslashes and angle brackets in a label."""
+    return html.escape(name, quote=False).replace("\\", "\\\\")

@@ -1,0 +1,71 @@
+"""Driving the real entry point with AppTest, and reading what it shows."""
+
+import base64
+import json
+import re
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+from streamlit.testing.v1 import AppTest
+
+from ceils_ui.paths import SITE
+from tests.helpers import fitted_sample
+
+TRAINED = {}
+
+
+def start():
+    return AppTest.from_file(SITE / "app.py", default_timeout=120).run()
+
+
+def go(app, page):
+    app.switch_page(f"pages/{page}.py").run()
+    assert not app.exception
+    assert not app.error
+    return app
+
+
+def open_sample(name, page, **changes):
+    app = start()
+    app.session_state["project"] = replace(fitted_sample(name)[0], **changes)
+    app.session_state["trained"] = TRAINED
+    return go(app, page)
+
+
+def upload(table):
+    app = start()
+    app.file_uploader[0].upload("mine.csv", table.to_csv(index=False).encode()).run()
+    return go(app, "data")
+
+
+def plain(markup):
+    return unescape(re.sub("<[^>]+>", "", markup))
+
+
+def sentence(app):
+    (markup,) = (html.value for html in app.html if 'class="plan-sentence"' in html.value)
+    return plain(markup.split("</p>")[0])
+
+
+def plan_table(app):
+    """Each feature's factual, action, knock-on and counterfactual, as shown."""
+    (markup,) = (html.value for html in app.html if 'class="plan-table"' in html.value)
+    rows = re.findall('<th scope="row">(.*?)</th>(.*?)</tr>', markup)
+    return {plain(name): [plain(x) for x in cells.split("</td>")[:-1]] for name, cells in rows}
+
+
+def charts(app):
+    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+
+
+def decoded(array):
+    return np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"]).tolist()
+
+
+def unescaped(element):
+    return element.value.replace("\\", "").replace("\u2060", "")
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.replace("\\", "").startswith(label))
