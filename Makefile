@@ -18,6 +18,7 @@ test: .venv/installed-dev
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.quality
+	$(BIN)/python -m benchmarks.graphs
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed. Name one with PYTHON=..."; exit 1; }

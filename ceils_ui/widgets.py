@@ -63,7 +63,7 @@ def optional_number(label: str, **options: Any) -> None:
 
 
 def heading(title: str, purpose: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         st.caption(purpose, width="stretch")
         if project := st.session_state.get("project"):

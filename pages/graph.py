@@ -10,6 +10,8 @@ from ceils_ui.graph.importing import import_step
 from ceils_ui.graph.suggest_panel import open_suggestions, suggest_panel
 from ceils_ui.widgets import heading, next_step
 
+PANELS = {"Edges": edge_table, "Text": text_panel, "Files": files_panel, "Suggest": suggest_panel}
+
 heading("Graph", "Say what causes what. When a plan changes a cause, its effects change too.")
 state.require_project()
 canvas.receive_edits()
@@ -26,16 +28,13 @@ else:
 
 strengths = {}
 with panel_box:
-    names = ["Edges", "Text", "Files", "Suggest", "Check"]
-    tabs = dict(zip(names, st.tabs(names, key="graph panel", on_change="rerun"), strict=True))
-    shown = next(name for name, tab in tabs.items() if tab.open)
-    with tabs[shown]:
+    tabs = st.tabs([*PANELS, "Check"], key="graph panel", on_change="rerun")
+    with next(tab for tab in tabs if tab.open):
         try:
-            if shown == "Check":
-                strengths = check_panel(project).edges
+            if panel := PANELS.get(st.session_state["graph panel"]):
+                panel(project)
             else:
-                panels = [edge_table, text_panel, files_panel, suggest_panel]
-                panels[names.index(shown)](project)
+                strengths = check_panel(project).edges
         except InputError as error:
             st.info(wording.markdown(error))
 
