@@ -49,6 +49,7 @@ graph [ directed 1
         "age,loan amount\nloan amount,months\nalone\n",
         '"Cause","Effect"\r\n"age","loan amount"\r\n"loan amount","months"\r\n"alone",\r\n',
         "\ufefffrom\tto\nage\tloan amount\n\nloan amount\tmonths\nalone\n",
+        "My graph\n\nTarget;Source;Weight\nloan amount;age;1\nmonths;loan amount;2\n;alone;\n",
         "# A note\nage -> loan amount\nmonths <- loan amount\nalone\n",
         "age → loan amount → months\nalone\n",
     ],
@@ -93,6 +94,7 @@ def test_every_written_format_reads_back_the_same_graph(format_name, seed):
             "a -- b",
         ),
         ("a <-> b\n", "a <-> b"),
+        ("Source,Target,Type\na,b,Undirected\n", "a -- b"),
     ],
 )
 def test_an_edge_without_one_direction_is_named(content, edge):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 
 import networkx as nx
@@ -12,6 +13,7 @@ from ceils_core.table.text import find_separator, read_cells
 
 SIGNATURE = re.compile("")
 HEADERS = [["cause", "effect"], ["source", "target"], ["from", "to"], ["parent", "child"]]
+HEADER_WITHIN = 10  # Lines above a header are a title.
 ARROW = re.compile(r"\s*(<-+>|<-+|-+>|--+|→|←|↔)\s*")
 # A spreadsheet would run such a name, so it is written after an apostrophe.
 FORMULA = re.compile(r"'*[=+@-]")
@@ -20,24 +22,43 @@ FORMULA = re.compile(r"'*[=+@-]")
 def parse(text: str) -> Sketch:
     separator = "," if text.startswith("cause,effect\n") else find_separator(text)
     lines = read_cells(text, "it", separator)
-    first = next(iter(lines), 0)
-    has_header = [cell.lower() for cell in lines.get(first, []) if cell] in HEADERS
-    if has_header:
-        del lines[first]
+    for number, cells in itertools.islice(lines.items(), HEADER_WITHIN):
+        titles = [cell.lower() for cell in cells]
+        for header in HEADERS:
+            if set(header) <= set(titles):
+                rows = [
+                    dict(zip(titles, row, strict=False)) for n, row in lines.items() if n > number
+                ]
+                return _read_columns(rows, *header)
+    return _read_lines(lines)
+
+
+def _read_columns(rows: list[dict[str, str]], cause: str, effect: str) -> Sketch:
+    """Other columns are ignored, except the `Type` in which Gephi marks an undirected edge."""
+    sketch = Sketch()
+    for row in rows:
+        names = [_name(row[title]) for title in (cause, effect) if row.get(title)]
+        if len(names) == 2:
+            undirected = row.get("type", "").lower() == "undirected"
+            sketch.add_edge(names[0], "--" if undirected else "->", names[1])
+        elif names:
+            sketch.add_node(names[0])
+    return sketch
+
+
+def _read_lines(lines: dict[int, list[str]]) -> Sketch:
     sketch = Sketch()
     for number, cells in lines.items():
         names = [_name(cell) for cell in cells if cell]
-        if len(names) > 2 and not names[0].startswith("# "):
+        if names[0].startswith("# "):
+            continue
+        if len(names) > 2:
             raise InputError(
                 f"line {number} is not an edge. Each line of an edge list holds a cause and its "
                 "effect, as in age,income, or the name of one node"
             )
-        if len(names) == 2 and (has_header or not names[0].startswith("# ")):
-            sketch.add_edge(names[0], "->", names[1])
-        elif has_header:
-            sketch.add_node(names[0])
-        elif not names[0].startswith("# "):
-            _add_chain(sketch, ARROW.split(names[0]))
+        parts = [names[0], "->", names[1]] if len(names) == 2 else ARROW.split(names[0])
+        _add_chain(sketch, parts)
     return sketch
 
 
