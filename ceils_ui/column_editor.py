@@ -168,7 +168,7 @@ def _save_column(name: str, column: Column, **also: Any) -> None:
 def _save_kind(name: str, column: Column) -> None:
     """Bounds and directions mean something else now, so the rule must be confirmed again."""
     project = state.current()
-    old = project.active_rules[name]
+    old = project.rules.get(name, Rule())
     keeps_mode = old.mode not in ONE_WAY or describe(project.data[name], column).has_direction
     rule = (
         replace(old, minimum=None, maximum=None, levels=None) if keeps_mode else Rule("immutable")

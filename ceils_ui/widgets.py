@@ -41,7 +41,8 @@ def bound(
     shown.value, shown.edited = value, False
 
     def take_edit(live: str) -> None:
-        if live != shown.key:
+        # After an interrupted run, Streamlit also calls back for widgets that no one touched.
+        if live != shown.key or st.session_state.get(live, shown.value) == shown.value:
             return
         shown.value, shown.edited = st.session_state[live], True
         try:

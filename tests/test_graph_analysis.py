@@ -17,10 +17,10 @@ def noise(count, rows=4000):
     return np.random.default_rng(0).normal(size=(count, rows))
 
 
-def test_strength_is_the_partial_correlation_whatever_the_skew():
+def test_strength_is_the_partial_correlation():
     z, e1, e2 = noise(3, 20_000)
     x = z + e1
-    data = pd.DataFrame({"z": z, "x": np.exp(x), "y": 0.75 * x + z + e2})
+    data = pd.DataFrame({"z": z, "x": x, "y": 0.75 * x + z + e2})
     link = dependence_of(data, data).link("x", "y", ["z"])
     assert link.strength == pytest.approx(0.75 / np.hypot(0.75, 1), abs=0.01)
 
@@ -48,13 +48,46 @@ def test_the_check_passes_the_true_graph_and_flags_a_deleted_edge():
     assert sum(is_flagged_without(truth, ("income", "rating"), run) for run in runs) >= 18
 
 
-def test_a_u_shape_is_flagged_but_not_a_faint_link_or_a_constant():
+@pytest.mark.parametrize(
+    ("equation", "rows"),
+    [
+        (lambda a, b: np.exp(a) + np.exp(b), 190),
+        (lambda a, b: np.exp(a) + np.exp(b), 2000),
+        (lambda a, b: 3 * (a > 1) + b, 2000),
+        (lambda a, b: a * b, 2000),
+    ],
+    ids=["small skewed sum", "skewed sum", "step", "product"],
+)
+def test_two_effects_of_the_same_causes_are_not_flagged(equation, rows):
+    truth, passes = nx.DiGraph(["ac", "bc", "ad", "bd"]), 0
+    for seed in range(10):
+        a, b, e1, e2 = np.random.default_rng(seed).normal(size=(4, rows))
+        shared = equation(a, b)
+        data = pd.DataFrame(
+            {"a": np.exp(a), "b": np.exp(b), "c": shared + e1 / 2, "d": shared + e2 / 2}
+        )
+        passes += not check_graph(truth, dependence_of(data, truth)).findings
+    assert passes >= 8
+
+
+@pytest.mark.parametrize(("rows", "copied"), [(600, 1), (5000, 0.25)])
+def test_categories_with_many_levels_get_cramers_v(rows, copied):
+    random = np.random.default_rng(0)
+    a, other = random.integers(30, size=(2, rows))
+    data = pd.DataFrame({"a": a, "b": np.where(random.random(rows) < copied, a, other)}).astype(str)
+    (finding,) = check_graph(graph_of(data), dependence_of(data, data)).findings
+    assert finding.strength == pytest.approx(copied, abs=0.04)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_u_shape_is_flagged_but_not_a_faint_link_or_a_constant(order):
     x, e1, e2 = noise(3, 20_000)
     data = pd.DataFrame({"x": x, "u": x**2 + e1, "faint": 0.05 * x + e2, "constant": 1})
     dependence = dependence_of(data, data)
     assert dependence.link("x", "faint", []).p_value < 1e-6
-    (finding,) = check_graph(graph_of(data), dependence).findings
-    assert (finding.cause, finding.effect) == ("x", "u")
+    (finding,) = check_graph(graph_of(data.columns[::order]), dependence).findings
+    assert {finding.cause, finding.effect} == {"x", "u"}
+    assert finding.strength > 0.7
 
 
 def test_too_few_rows_are_refused():

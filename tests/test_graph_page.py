@@ -52,6 +52,9 @@ def test_text_is_taken_and_a_slip_stays_in_the_box():
     assert "ends before" in app.error[0].value
     assert app.text_area[0].value == "dag { age -> duration"
     app.text_area[0].set_value("AGE -> duration")
+    assert len(rerun(app, "Text").features) == 4
+    assert "gender and amount" in app.checkbox(key="keep unmentioned").label
+    labelled(app.button, "Import 2 features and 1 edge").click()
     project = rerun(app, "Text")
     assert (project.features, project.edges) == (("age", "duration"), (("age", "duration"),))
     assert project.positions == {"age": (5, 6)}

@@ -33,6 +33,7 @@ function choicesFor(item, canvas) {
 }
 
 function showBars(root, canvas, graph) {
+  const focused = root.getRootNode().activeElement;
   const item = canvas.selectedItem();
   const choices = item && !canvas.arrowFrom ? choicesFor(item, canvas) : [];
   let message = HINT;
@@ -56,4 +57,6 @@ function showBars(root, canvas, graph) {
     if (button.textContent !== label) button.textContent = label;
     Object.assign(button, { title: `Key: ${keys[0]}`, ariaPressed: pressed ?? null, onclick: act });
   });
+  // Keys must keep working after the button that had the focus goes.
+  if (focused && (!focused.isConnected || focused.disabled)) canvas.drawing.svg.focus({ preventScroll: true });
 }

@@ -16,7 +16,9 @@ function listenToPointers(canvas) {
     const point = drawing.locate(screenPoint(event));
     const from = drawing.node(press.item.name);
     const aimed = drawing.nodes.findLast((node) => node !== from && isInside(node, point, 5));
-    return { from, point, aimed };
+    const grabbed = drawing.locate(press.start);
+    const centre = { x: from.x + point.x - grabbed.x, y: from.y + point.y - grabbed.y };
+    return { from, point: centre, aimed };
   }
 
   svg.onpointerdown = (event) => {

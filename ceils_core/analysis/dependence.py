@@ -1,7 +1,8 @@
 """Whether two features are related once others are known, for columns of any kind.
 
-Numbers are replaced by their normal scores, so that outliers and skew don't decide the answer.
 What is known is regressed out with splines, and what is left is compared by Pillai's trace.
+Numbers are tested as normal scores, which outliers can't sway, and as they are, since causes that
+add up stop doing so when ranked. The weaker of the two results stands.
 """
 
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ ROWS_FOR_CURVES = 200
 KNOTS = (-1.0, 0.0, 1.0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Link:
     """`strength` is a partial correlation without its sign, less what chance alone would give."""
 
@@ -42,46 +43,85 @@ class Dependence:
         if len(values) > MAX_ROWS:
             values = np.random.default_rng(seed).choice(values, MAX_ROWS, replace=False)
         self.rows = len(values)
-        self._plain: dict[str, Indices] = {}
-        self._curved: dict[str, Indices] = {}
+        self._values = dict(zip((feature.name for feature in features), values.T, strict=True))
+        self._all: dict[str, Indices] = {}
+        self._scales: dict[str, tuple[Indices, Indices]] = {}
         blocks, start = [], 0
         for feature, codes in zip(features, values.T, strict=True):
-            block = _levels(codes) if feature.kind == "unordered" else _scores(codes)
+            block = _number(codes) if feature.has_direction else _levels(codes)
             blocks.append(block - block.mean(axis=0))
-            columns = self._curved[feature.name] = start + np.arange(block.shape[1])
-            self._plain[feature.name] = columns if feature.kind == "unordered" else columns[:1]
+            columns = self._all[feature.name] = start + np.arange(block.shape[1])
+            scales = (columns[:1], columns[1:2]) if feature.has_direction else (columns, columns)
+            self._scales[feature.name] = scales
             start += block.shape[1]
-        # Every test needs only these sums of products, however many rows there are.
-        basis = np.hstack(blocks)
-        self._products = basis.T @ basis / self.rows
+        # A test needs only these sums of products, however many rows there are.
+        self._basis = np.hstack(blocks)
+        self._products = self._basis.T @ self._basis / self.rows
+        self._noise: dict[tuple[str, ...], Floats] = {}
 
     def link(self, cause: str, effect: str, known: Sequence[str], *, curved: bool = True) -> Link:
         """With `curved`, the effect may follow the cause along any smooth curve, such as a U."""
-        first, second = (self._curved if curved else self._plain)[cause], self._plain[effect]
-        tested = np.concatenate([first, second])
-        given = np.concatenate([tested[:0], *(self._curved[name] for name in known)])
-        explained = (
-            _whitener(self._products[np.ix_(given, given)]).T
-            @ self._products[np.ix_(given, tested)]
+        causes = [self._all[cause]] * 2 if curved else self._scales[cause]
+        width = min(len(self._scales[name][0]) for name in (cause, effect))
+        return min(
+            self._compare(self._products, first, second, known, width)
+            for first, second in zip(causes, self._scales[effect], strict=True)
         )
-        left = self._products[np.ix_(tested, tested)] - explained.T @ explained
+
+    def link_to_noise(self, cause: str, effect: str, known: Sequence[str]) -> Link | None:
+        """A slower second opinion, after trees have taken out the steps and interactions of
+        `known` that splines miss. None if the effect has no order or nothing is known."""
+        if not known or len(self._scales[effect][0]) != 1:
+            return None
+        if (effect, *known) not in self._noise:
+            noise = self._fit_noise(effect, known)
+            self._noise[effect, *known] = np.append(noise @ self._basis, noise @ noise) / self.rows
+        border = self._noise[effect, *known]
+        products = np.block([[self._products, border[:-1, None]], [border]])
+        return self._compare(products, self._all[cause], np.array([len(border) - 1]), known, 1)
+
+    def _fit_noise(self, effect: str, known: Sequence[str]) -> Floats:
+        from sklearn.ensemble import HistGradientBoostingRegressor
+
+        trees = HistGradientBoostingRegressor(
+            max_iter=40, max_depth=3, learning_rate=0.25, early_stopping=False, random_state=0
+        )
+        inputs = np.column_stack([self._values[name] for name in known])
+        lines = self._basis[:, np.concatenate([self._scales[name][1] for name in known])]
+        left = self._basis[:, self._scales[effect][1][0]]
+        left = left - lines @ np.linalg.lstsq(lines, left, rcond=None)[0]
+        scores = _normal_scores(np.round(left - trees.fit(inputs, left).predict(inputs), 9))
+        return scores - scores.mean()
+
+    def _compare(
+        self, products: Floats, first: Indices, second: Indices, known: Sequence[str], width: int
+    ) -> Link:
+        tested = np.concatenate([first, second])
+        given = np.concatenate([tested[:0], *(self._all[name] for name in known)])
+        explained = _whitener(products[np.ix_(given, given)]).T @ products[np.ix_(given, tested)]
+        left = products[np.ix_(tested, tested)] - explained.T @ explained
         cut = len(first)
         shared = _whitener(left[:cut, :cut]).T @ left[:cut, cut:] @ _whitener(left[cut:, cut:])
         free_rows = self.rows - 1 - len(explained)
-        if not shared.size or free_rows <= shared.size:
+        if not shared.size or free_rows <= sum(shared.shape):
             return Link(0.0, 1.0)
         trace = float(np.square(shared).sum())
-        beyond_chance = np.clip(trace - shared.size / free_rows, 0, 1)
-        return Link(
-            float(np.sqrt(beyond_chance)), float(special.chdtrc(shared.size, free_rows * trace))
-        )
+        # Divided as in Cramér's V, so that two categories with many levels also score up to 1.
+        beyond_chance = (trace - shared.size / free_rows) / min(width, *shared.shape)
+        p_value = special.chdtrc(shared.size, free_rows * trace)
+        return Link(float(np.sqrt(np.clip(beyond_chance, 0, 1))), float(p_value))
 
 
-def _scores(codes: Floats) -> Floats:
-    """The normal score, then hinges that let a regression bend."""
-    score = special.ndtri((pd.Series(codes).rank().to_numpy() - 0.5) / len(codes))
-    knots = KNOTS if len(codes) >= ROWS_FOR_CURVES else ()
-    return np.column_stack([score, *(np.maximum(score - knot, 0) ** 2 for knot in knots)])
+def _number(codes: Floats) -> Floats:
+    """The normal score, the standard score, then hinges that let a regression bend."""
+    score = _normal_scores(codes)
+    knots = KNOTS if len(codes) >= ROWS_FOR_CURVES else KNOTS[1:2]
+    standard = (codes - codes.mean()) / codes.std() if np.ptp(codes) else 0 * codes
+    return np.column_stack([score, standard, *(np.maximum(score - knot, 0) ** 2 for knot in knots)])
+
+
+def _normal_scores(values: Floats) -> Floats:
+    return special.ndtri((pd.Series(values).rank().to_numpy() - 0.5) / len(values))
 
 
 def _levels(codes: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Testing a graph against the data: the independences it implies, and each edge's strength."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -36,19 +36,29 @@ def check_graph(graph: nx.DiGraph, dependence: Dependence) -> GraphCheck:
     for place, effect in enumerate(order):
         causes = tuple(name for name in graph if graph.has_edge(name, effect))
         for earlier in order[:place]:
-            link = dependence.link(earlier, effect, [name for name in causes if name != earlier])
             if earlier in causes:
-                edges[earlier, effect] = link
-            else:
-                findings.append(Finding(earlier, effect, causes, link.strength))
-                p_values.append(link.p_value)
+                others = [name for name in causes if name != earlier]
+                edges[earlier, effect] = dependence.link(earlier, effect, others)
+                continue
+            link = dependence.link(earlier, effect, causes)
+            if not causes:  # Nothing says which comes first, and a U shows one way round only.
+                link = max(link, dependence.link(effect, earlier, causes))
+                link = replace(link, p_value=2 * link.p_value)
+            findings.append(Finding(earlier, effect, causes, link.strength))
+            p_values.append(link.p_value)
     flagged = [
         finding
         for finding, significant in zip(findings, holm(p_values), strict=True)
-        if significant and finding.strength >= SMALLEST_STRENGTH
+        if significant and finding.strength >= SMALLEST_STRENGTH and _holds_up(finding, dependence)
     ]
     ranked = sorted(flagged, key=lambda finding: -finding.strength)
     return GraphCheck(len(findings), tuple(ranked), edges)
+
+
+def _holds_up(finding: Finding, dependence: Dependence) -> bool:
+    """A link that mostly goes once the known causes are fitted more freely was theirs."""
+    second = dependence.link_to_noise(finding.cause, finding.effect, finding.known)
+    return second is None or (second.p_value <= LEVEL and second.strength >= finding.strength / 2)
 
 
 def holm(p_values: list[float]) -> list[bool]:

@@ -11,6 +11,8 @@ from ceils_core.errors import InputError
 
 Edge: TypeAlias = tuple[str, str]
 Point: TypeAlias = tuple[float, float]
+# An edge's mark, by whether it has an arrowhead at its start and at its end.
+MARKS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
 MAX_NODES, MAX_EDGES = 500, 20_000
 NO_HIDDEN_CAUSE = (
     "The method needs each edge to have one direction, and assumes that no two features have a "

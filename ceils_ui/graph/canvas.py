@@ -25,7 +25,9 @@ MANY_NODES = 14
 
 def receive_edits() -> None:
     """Call before anything on the page reads the project."""
-    if sent := st.session_state.get(KEY, {}).get("outbox"):
+    if KEY not in st.session_state:  # The user has just come from another page.
+        editor().refusal = None
+    elif sent := st.session_state[KEY].get("outbox"):
         editor().receive(sent)
 
 
@@ -107,7 +109,8 @@ def _nodes(project: Project, points: Mapping[str, Point]) -> list[dict[str, Any]
 
 
 def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """In the middle, since similar names tend to differ at their ends."""
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
 
 
 def _edge(edge: Edge, kind: str, link: Link | None = None) -> dict[str, Any]:

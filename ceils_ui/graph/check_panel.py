@@ -14,15 +14,17 @@ from ceils_ui.graph.editor import editor
 MOST_SHOWN = 6
 LIMITS = (
     "A check can show that an edge may be missing, but never that the graph is right. It can't "
-    "tell which way most edges point, nor an edge from a hidden common cause. It can miss, or be "
-    "misled by, causes that only act together. Edges into the outcome are not tested."
+    "tell which way most edges point, nor an edge from a hidden common cause. It can miss causes "
+    "that only act together, and in a small table be misled by them. Edges into the outcome are "
+    "not tested."
 )
 
 
 def check_panel(project: Project) -> GraphCheck:
     graph, dependence = project.feature_graph, state.dependence(project)
     key = (project.feature_key, sorted(graph.edges))
-    check = state.remember("graph check", key, lambda: check_graph(graph, dependence))
+    with st.spinner("Checking…"):
+        check = state.remember("graph check", key, lambda: check_graph(graph, dependence))
     tested = f"{wording.count(check.tests, 'pair')} with no edge, on {dependence.rows:,} rows"
     if not check.tests:
         st.info(

@@ -23,6 +23,15 @@ EDGE_EDITS: dict[str, Callable[..., Project]] = {
 }
 
 
+@dataclass(frozen=True)
+class Incoming:
+    """A graph that waits to be imported. Text is laid over the drawing; a file replaces it."""
+
+    source: str
+    sketch: Sketch
+    keep_positions: bool
+
+
 @dataclass
 class Editor:
     """`received` is the number of the last edit taken from each canvas that has been shown."""
@@ -30,7 +39,7 @@ class Editor:
     history: History = field(default_factory=History)
     refusal: InputError | None = None
     received: dict[str, int] = field(default_factory=dict)
-    importing: tuple[str, Sketch] | None = None
+    importing: Incoming | None = None
 
     def apply(self, change: Callable[[Project], Project]) -> None:
         self.refusal = None

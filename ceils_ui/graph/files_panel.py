@@ -8,6 +8,7 @@ from ceils_core import InputError
 from ceils_core.graph.files import WRITERS, parse_sketch, read_sketch
 from ceils_core.project.graph_edits import drawing
 from ceils_core.project.project import Project
+from ceils_ui import wording
 from ceils_ui.graph.editor import editor
 from ceils_ui.graph.importing import begin_import
 from ceils_ui.graph.picture import picture
@@ -25,13 +26,16 @@ def text_panel(project: Project) -> None:
     text = WRITERS[name][1](drawing(project) if placed else project.graph)
 
     def save(typed: str) -> None:
-        # What was typed stays in the box until it is taken, or the graph changes.
-        st.session_state["text draft"] = (text, typed)
-        begin_import("the text", parse_sketch(typed, "the text"), keep_positions=True)
-        if not editor().importing:
-            del st.session_state["text draft"]
+        st.session_state.pop("text draft", None)
+        fault = ""
+        try:
+            begin_import("the text", parse_sketch(typed, "the text"), keep_positions=True)
+        except InputError as error:
+            fault = str(error)
+        if fault or editor().importing:  # It stays in the box until taken, or the graph changes.
+            st.session_state["text draft"] = (text, typed, fault)
 
-    basis, draft = st.session_state.get("text draft", (None, ""))
+    basis, draft, fault = st.session_state.get("text draft", (None, "", ""))
     bound(
         st.text_area,
         "The graph as text",
@@ -41,7 +45,8 @@ def text_panel(project: Project) -> None:
         height=340,
         label_visibility="collapsed",
     )
-    show_refusal("graph text")
+    if basis == text and fault:
+        st.error(wording.markdown(fault), icon=":material/block:")
     st.caption("Edit it, or paste a graph in any format, then click outside the box.")
 
 

@@ -1,6 +1,8 @@
 """Taking in a graph from elsewhere, with a step for whatever the user must decide or know."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import networkx as nx
 import streamlit as st
@@ -12,7 +14,7 @@ from ceils_core.graph.sketch import NO_HIDDEN_CAUSE, Sketch
 from ceils_core.project.graph_edits import adopt_graph
 from ceils_core.project.project import Project
 from ceils_ui import state, wording
-from ceils_ui.graph.editor import editor
+from ceils_ui.graph.editor import Incoming, editor
 
 MOST_NAMED = 20
 
@@ -21,22 +23,17 @@ def begin_import(source: str, sketch: Sketch, *, keep_positions: bool) -> None:
     """Takes the graph at once, unless there is something to ask."""
     project, work = state.current(), editor()
     columns = sure_matches(list(sketch.graph), list(project.data))
-    work.importing = None
-    if sketch.unclear or len(columns) < len(sketch.graph):
-        work.importing = (source, sketch)
-        return
-    adopted = adopt_graph(project, rename(sketch.graph, columns))
-    if keep_positions and not adopted.positions:
-        adopted = replace(adopted, positions=project.positions)
-    work.apply(lambda _: adopted)
+    work.importing = incoming = Incoming(source, sketch, keep_positions)
+    all_known = len(columns) == len(sketch.graph) and not _unmentioned(project, columns)
+    if all_known and not sketch.unclear:
+        _finish(partial(_adopt, incoming, columns, []))
 
 
 def import_step(project: Project) -> None:
-    work = editor()
-    if not work.importing:
+    if not (incoming := editor().importing):
         return
-    source, sketch = work.importing
-    with st.card(f"Importing {wording.markdown(source)}", border=True, height="content"):
+    sketch = incoming.sketch
+    with st.card(f"Importing {wording.markdown(incoming.source)}", border=True, height="content"):
         if sketch.unclear:
             more = len(sketch.unclear) - MOST_NAMED
             named = "; ".join(sketch.unclear[:MOST_NAMED]) + f"; and {more} more" * (more > 0)
@@ -50,23 +47,40 @@ def import_step(project: Project) -> None:
                 f"Leaving out {wording.join(hidden)} hides a common cause of two features. The "
                 "method assumes that there is none, so knock-on effects may be wrong."
             )
-        try:
-            adopted = adopt_graph(project, rename(sketch.graph, columns))
-        except InputError as error:
-            adopted = project
-            st.error(wording.markdown(error), icon=":material/block:")
+        kept = _unmentioned(project, columns)
+        question = f"Keep the features that it doesn't mention: {wording.join(kept)}"
+        if kept and not st.checkbox(wording.markdown(question), key="keep unmentioned"):
+            kept = []
+        _buttons(project, partial(_adopt, incoming, columns, kept))
+
+
+def _buttons(project: Project, adopt: Callable[[Project], Project]) -> None:
+    try:
+        adopted = adopt(project)
         features = wording.count(len(adopted.features), "feature")
-        edges = wording.count(adopted.graph.number_of_edges(), "edge")
-        with st.container(horizontal=True):
-            label = "Import" if adopted is project else f"Import {features} and {edges}"
-            st.button(
-                label,
-                type="primary",
-                disabled=adopted is project,
-                on_click=_finish,
-                args=(adopted,),
-            )
-            st.button("Cancel", on_click=_finish, args=(project,))
+        label = f"Import {features} and {wording.count(len(adopted.edges), 'edge')}"
+    except InputError as error:
+        st.error(wording.markdown(error), icon=":material/block:")
+        label = ""
+    with st.container(horizontal=True):
+        if label:
+            st.button(label, type="primary", on_click=_finish, args=(adopt,))
+        st.button("Cancel", on_click=_finish, args=(lambda unchanged: unchanged,))
+
+
+def _unmentioned(project: Project, columns: dict[str, str]) -> list[str]:
+    return [name for name in project.features if name not in columns.values()]
+
+
+def _adopt(
+    incoming: Incoming, columns: dict[str, str], kept: list[str], project: Project
+) -> Project:
+    graph = rename(incoming.sketch.graph, columns)
+    graph.add_nodes_from(kept)
+    adopted = adopt_graph(project, graph)
+    if incoming.keep_positions and not adopted.positions:
+        return replace(adopted, positions=project.positions)
+    return adopted
 
 
 def _choose_columns(project: Project, graph: nx.DiGraph) -> dict[str, str]:
@@ -96,7 +110,7 @@ def _warn(message: str) -> None:
     st.warning(wording.markdown(message), icon=":material/warning:")
 
 
-def _finish(result: Project) -> None:
+def _finish(change: Callable[[Project], Project]) -> None:
     editor().importing = None
-    editor().apply(lambda _: result)
+    editor().apply(change)
     st.session_state.pop("text draft", None)

@@ -76,3 +76,11 @@ def test_awkward_names_are_shown_as_typed(user, tmp_path):
     ticks = user.page.locator(".js-plotly-plot").first.locator(".ytick")
     expect(ticks.first).to_be_visible()
     assert {"<b>x</b>"} <= set(ticks.all_text_contents()) <= set(names)
+
+
+def test_quick_edits_of_the_features_all_count(user):
+    user.upload(FOLDER / "german" / "table.csv")
+    for name in ("duration", "amount"):
+        user.page.get_by_role("button", name=f"Remove {name}").click()
+    user.wait()
+    assert user.page.locator("strong").all_inner_texts() == ["age", "gender"]

@@ -8,10 +8,10 @@ import pygraphviz
 from ceils_core.errors import InputError
 from ceils_core.graph.formats.quoting import quoted
 from ceils_core.graph.graphviz import open_graph
-from ceils_core.graph.sketch import Sketch
+from ceils_core.graph.sketch import MARKS, Sketch
 
 SIGNATURE = re.compile(r'(strict\s+)?(di)?graph\s*("[^"]*"|\s[\w.]+)?\s*\{', re.IGNORECASE)
-MARKS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
+NUMBERED = re.compile(r"(n|node)?\d+", re.IGNORECASE)
 
 
 def parse(text: str) -> Sketch:
@@ -29,7 +29,7 @@ def parse(text: str) -> Sketch:
 
 def write(graph: nx.DiGraph) -> str:
     # Graphviz keeps names that start with % for itself, so those go by number and label.
-    numbered = any(name.startswith("%") or name.isdigit() for name in graph)
+    numbered = any(name.startswith("%") for name in graph)
     ids = {name: str(n) if numbered else quoted(name) for n, name in enumerate(graph)}
     lines = []
     for name, point in graph.nodes(data="pos"):
@@ -44,7 +44,7 @@ def _sketch(dot: pygraphviz.AGraph) -> Sketch:
     names = {node: str(node) for node in dot.nodes()}
     labels = {node: node.attr["label"] for node in names}
     labelled = set(labels.values()) - {None, "", r"\N"}
-    if all(node.isdigit() for node in names) and len(labelled) == len(names):
+    if all(map(NUMBERED.fullmatch, names)) and len(labelled) == len(names):
         names = labels
     names = {node: name.replace("\\\\", "\\") for node, name in names.items()}
 

@@ -8,11 +8,15 @@ import re
 import networkx as nx
 
 from ceils_core.errors import InputError
+from ceils_core.graph.formats import dagitty
 from ceils_core.graph.sketch import Sketch
 from ceils_core.table.text import find_separator, read_cells
 
 SIGNATURE = re.compile("")
 HEADERS = [["cause", "effect"], ["source", "target"], ["from", "to"], ["parent", "child"]]
+XML = re.compile(r"\s*<(\?xml|graphml|gexf)")
+# Arrows among braces, quotes or semicolons are DAGitty's statements without their `dag { }`.
+STATEMENTS = re.compile(r'(->|<-)\s*["{]|["}]\s*(->|<-)|(->|<-)[^\n;]*;[^\n;]*(->|<-)')
 HEADER_WITHIN = 10  # Lines above a header are a title.
 ARROW = re.compile(r"\s*(<-+>|<-+|-+>|--+|→|←|↔)\s*")
 # A spreadsheet would run such a name, so it is written after an apostrophe.
@@ -20,6 +24,10 @@ FORMULA = re.compile(r"'*[=+@-]")
 
 
 def parse(text: str) -> Sketch:
+    if XML.match(text):
+        raise InputError("XML formats such as GraphML and GEXF are not read. Export it as GML")
+    if not text.startswith("cause,effect") and STATEMENTS.search(text):
+        return dagitty.parse(f"dag {{{text}\n}}")
     separator = "," if text.startswith("cause,effect\n") else find_separator(text)
     lines = read_cells(text, "it", separator)
     for number, cells in itertools.islice(lines.items(), HEADER_WITHIN):
@@ -59,6 +67,8 @@ def _read_lines(lines: dict[int, list[str]]) -> Sketch:
             )
         parts = [names[0], "->", names[1]] if len(names) == 2 else ARROW.split(names[0])
         _add_chain(sketch, parts)
+    if not sketch.graph.edges and not sketch.unclear and any(" " in name for name in sketch.graph):
+        raise InputError("it has no edge. Put a comma, a tab or -> between a cause and its effect")
     return sketch
 
 

@@ -5,7 +5,7 @@ import re
 import networkx as nx
 
 from ceils_core.errors import InputError
-from ceils_core.graph.sketch import Sketch
+from ceils_core.graph.sketch import MARKS, Sketch
 
 SIGNATURE = re.compile(r'((Creator|Version|Comment)\s+("[^"]*"|\S+)\s+)*graph\s*\[', re.IGNORECASE)
 
@@ -24,9 +24,20 @@ def parse(text: str) -> Sketch:
     for node, box in gml.nodes(data="graphics"):
         placed = isinstance(box, dict) and "x" in box and "y" in box
         sketch.add_node(names[node], (box["x"], box["y"]) if placed else None)
-    for source, target in gml.edges():
-        sketch.add_edge(names[source], "->" if gml.is_directed() else "--", names[target])
+    for source, target, style in gml.edges(data="graphics"):
+        sketch.add_edge(names[source], _mark(style) if gml.is_directed() else "--", names[target])
     return sketch
+
+
+def _mark(style: object) -> str:
+    """yEd calls every graph directed, and says in an edge's graphics which ends have a head."""
+    if not isinstance(style, dict):
+        return "->"
+    arrow = style.get("arrow")
+    at_start = style.get("sourceArrow", "none") != "none" or arrow in ("first", "both")
+    at_end = style.get("targetArrow", "none") != "none" or arrow in ("last", "both")
+    says_nothing = not {"arrow", "sourceArrow", "targetArrow"} & style.keys()
+    return "->" if says_nothing else MARKS[at_start, at_end]
 
 
 def write(graph: nx.DiGraph) -> str:
