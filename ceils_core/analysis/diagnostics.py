@@ -22,7 +22,7 @@ def decision_quality(fit: Fit, data: pd.DataFrame, scores: Floats) -> Quality:
     actual = outcome_values(data[fit.target].iloc[fit.held_out], fit.goal)
     scores = scores[fit.held_out]
     if fit.goal.is_label:
-        return level_quality(actual, (scores > 0.5) * 1.0, scores)
+        return level_quality(actual, (scores > 0.5).astype(float), scores)
     return number_quality(actual, scores)
 
 

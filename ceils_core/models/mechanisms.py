@@ -43,7 +43,9 @@ class Mechanism:
     def judged_on(self, parent_values: Floats, actual: Floats) -> "Mechanism":
         predicted = self.predict(parent_values)
         if self.child.kind == "unordered":
-            return replace(self, quality=level_quality(actual, predicted.argmax(axis=1)))
+            return replace(
+                self, quality=level_quality(actual, predicted.argmax(axis=1).astype(float))
+            )
         return replace(self, quality=number_quality(actual, predicted))
 
     def _evaluate_equation(self, equation: Equation, parent_values: Floats) -> Floats:

@@ -39,7 +39,7 @@ class Plans:
         self.actions = self.values * 0 + 0.0
         self.knock_on = self.actions.copy()
         for row in np.flatnonzero(np.isnan(scores)):
-            gaps = np.flatnonzero(np.isnan(values[row]))
+            gaps = np.flatnonzero(np.isnan(values[row])).tolist()
             faults = [explain_gap(features[j], factual.iat[row, j]) for j in gaps]
             self.reason[row] = " ".join(faults) or "The model gave this row no score."
 
