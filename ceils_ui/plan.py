@@ -30,7 +30,10 @@ class Change:
 
 @dataclass(frozen=True)
 class Plan:
+    """`changes` are in the table's order, and those that are `moving` have causes first."""
+
     changes: tuple[Change, ...]
+    moving: tuple[Change, ...]
     score_before: float
     score_after: float
 
@@ -44,10 +47,6 @@ class Plan:
     def of_actions(cls, fit: Fit, row: pd.DataFrame, actions: pd.DataFrame, rules: Rules) -> "Plan":
         after, knock_on = what_if(fit, row, actions, rules)
         return _assemble(fit, row, actions, knock_on, after)
-
-    @property
-    def moving(self) -> list[Change]:
-        return [change for change in self.changes if change.moves]
 
 
 def _assemble(
@@ -72,4 +71,5 @@ def _assemble(
         )
         was, becomes = before[name].iloc[0], after[name].iloc[0]
         changes.append(Change(feature, was, actions.get(name), knock_ons.get(name), becomes, helps))
-    return Plan(tuple(changes), score(before), final)
+    moving = tuple(changes[j] for j in fit.causal.order if changes[j].moves)
+    return Plan(tuple(changes), moving, score(before), final)

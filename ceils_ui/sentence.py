@@ -20,12 +20,12 @@ def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
     course = "stays at" if before == after else f"goes from <b>{before}</b> to"
     ending = f"{your or 'the '}{subject} {course} <b>{after}</b>."
 
-    actions = [_action(change) for change in plan.changes if change.action is not None]
+    actions = [_action(change) for change in plan.moving if change.action is not None]
     if not actions:
         return f"With no action, {ending}"
     actions[0] = _capital(actions[0])
     doing = wording.join([f'<span class="action">{action}</span>' for action in actions])
-    effects = [change for change in plan.changes if change.knock_on is not None]
+    effects = [change for change in plan.moving if change.knock_on is not None]
     following = "".join(
         f'{your}<span class="knock-on">{_effect(change, change is effects[0])}</span>, '
         for change in effects

@@ -31,13 +31,9 @@ def what_if_controls(fitted: Fitted, row: pd.DataFrame, cheapest: Plan, key: str
     if not actions:
         st.info("The rules allow no action on any feature.")
     st.button("Back to the cheapest plan", icon=":material/restart_alt:", on_click=_reset)
+    chosen = pd.DataFrame(actions, index=[0]).set_axis(row.index)
     try:
-        return Plan.of_actions(
-            fitted.fit,
-            row,
-            pd.DataFrame(actions).set_axis(row.index) if actions else row[[]],
-            rules,
-        )
+        return Plan.of_actions(fitted.fit, row, chosen, rules)
     except InputError as error:
         st.error(wording.markdown(error), icon=":material/block:")
         return Plan.of_actions(fitted.fit, row, row[[]], rules)
