@@ -28,7 +28,10 @@ def measure(name: str) -> list[str]:
     rows = denied.sample(10 * BATCH, replace=True, random_state=0)
     explain = partial(project.explain, fit)
     singles = [best_of_three(partial(explain, rows[i : i + 1])) for i in range(SINGLE_ROWS)]
-    batch, tenfold = (best_of_three(partial(explain, part)) for part in (rows[:BATCH], rows))
+    # The same rows both ways, so that both timings are as long and meet as much noise.
+    batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
+    batch = best_of_three(lambda: [explain(part) for part in batches]) / len(batches)
+    tenfold = best_of_three(partial(explain, rows))
     return [
         name,
         f"{fitting:.1f} s",

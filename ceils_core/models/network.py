@@ -8,7 +8,8 @@ import numpy as np
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats
 
-BLOCK = 512  # Rows at a time, so that the hidden layers stay in the processor's cache.
+# Rows at a time: the hidden layers stay in cache, and BLAS starts no threads, which only spin here.
+BLOCK = 240
 
 
 @dataclass(frozen=True, eq=False)
