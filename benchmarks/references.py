@@ -9,15 +9,16 @@ from scipy.optimize import linprog
 
 import ceils_core as ceils
 from ceils_core.recourse.problem import Problem, Proposal
+from ceils_core.recourse.task import Task
 from ceils_core.types import Floats
 
 GRID_POINTS = 60_000
 ZOOMS = 3
 
 
-def dense_search(problem: Problem) -> Proposal:
+def dense_search(task: Task) -> Proposal:
     """An engine for a few numeric features: grids over everything, then ever closer ones."""
-    rows = range(len(problem.sides))
+    problem, rows = task.problem, range(len(task))
     return Proposal(np.array([_dense_row(problem, row) for row in rows]), np.zeros(len(rows), bool))
 
 

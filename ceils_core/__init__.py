@@ -3,6 +3,7 @@
 The names listed here are the whole public interface.
 """
 
+from ceils_core.analysis.comparison import compare
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
 from ceils_core.recourse.explainer import Explainer
@@ -10,6 +11,7 @@ from ceils_core.recourse.fitting import fit
 from ceils_core.recourse.goal import OPPOSITE, AtLeast, AtMost
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
+from ceils_core.recourse.task import Task
 from ceils_core.table.columns import Column
 from ceils_core.table.read import read_table
 
@@ -22,6 +24,8 @@ __all__ = [
     "InputError",
     "Result",
     "Rule",
+    "Task",
+    "compare",
     "fit",
     "read_graph",
     "read_table",

@@ -132,6 +132,13 @@ def require_rules() -> Fitted:
     return replace(fitted, project=current())
 
 
+def require_denied() -> Fitted:
+    fitted = require_rules()
+    if not fitted.denied.any():
+        send_back("The model denies no one. Raise the threshold to see plans.", "model")
+    return fitted
+
+
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Progress]:
     bar = st.progress(0.0, f"{doing}…")

@@ -32,7 +32,8 @@ KIND_NAMES = {
 COST_NAMES = {
     "l1": "Total change, in standard deviations",
     "l1_mad": "Total change, in median deviations",
-    "l2_scaled": "Squared change, in standard deviations",
+    "l2_standard": "Squared change, in standard deviations",
+    "l2_scaled": "Squared change, divided by the standard deviation",
     "l2": "Squared change, in the columns' own units",
 }
 ACTION, KNOCK_ON = "What you do", "What follows"
@@ -128,6 +129,10 @@ def summary(feature: Feature) -> str:
 
 def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'s' * (how_many != 1)}"
+
+
+def duration(seconds: float) -> str:
+    return count(round(seconds / 60), "minute") if seconds > 90 else count(round(seconds), "second")
 
 
 def share(part: float) -> str:

@@ -11,10 +11,8 @@ from ceils_ui.widgets import heading
 QUICK_LOOK = 1000
 
 heading("Cohort", "Explain many denied rows at once, and see what is asked of them.")
-fitted = state.require_rules()
+fitted = state.require_denied()
 project, data = fitted.project, fitted.project.data
-if not fitted.denied.any():
-    state.send_back("The model denies no one. Raise the threshold to see plans.", "model")
 
 bar = st.container(horizontal=True, vertical_alignment="center")
 filters = bar.multiselect(
@@ -49,7 +47,7 @@ rows = data.iloc[positions]
 
 def explain_rows() -> Result:
     with state.progress_bar(f"Explaining {wording.count(len(rows), 'row')}") as report:
-        return project.explain(fitted.fit, rows, report)
+        return project.explain(fitted.fit, rows, progress=report)
 
 
 result = state.remember("cohort", fingerprint(project.plan_key, positions), explain_rows)

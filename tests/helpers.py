@@ -1,14 +1,21 @@
 import functools
 import io
+import os
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pytest
 
 import ceils_core as ceils
 from ceils_core.project.samples import load_sample
+from ceils_core.recourse.engines.proto import alibi_fault
 
 AWKWARD_NAMES = ["r_1", "loan-amount", "p44/42", "età", "NA", "<b>x</b>", "$a$", "=1+1"]
+# CI sets CEILS_TEST_ALIBI, so that a missing Alibi fails there instead of passing unseen.
+needs_alibi = pytest.mark.skipif(
+    bool(alibi_fault()) and not os.environ.get("CEILS_TEST_ALIBI"), reason="Alibi is not installed"
+)
 
 
 def graph_of(nodes, edges=()):
@@ -17,9 +24,9 @@ def graph_of(nodes, edges=()):
     return graph
 
 
-def known(columns, model, bound, edges=(), **options):
+def known(table, model, bound, edges=(), **options):
     """An explainer in which nothing is trained: `model` gives points, and `bound` are needed."""
-    data = pd.DataFrame(columns)
+    data = pd.DataFrame(table)
     graph = graph_of(data.columns, edges)
     goal = ceils.AtLeast(bound)
     return ceils.fit(data.assign(y=0), graph, target="y", desired=goal, model=model, **options)

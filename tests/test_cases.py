@@ -107,7 +107,7 @@ def test_a_step_shaped_model(per_unit, expected):
     assert fit(data, ["x"], model=tree).explain(one(x=1)).counterfactual["x"].item() == expected
 
 
-@pytest.mark.parametrize("cost", ["l1", "l1_mad", "l2", "l2_scaled"])
+@pytest.mark.parametrize("cost", ["l1", "l1_mad", "l2", "l2_scaled", "l2_standard"])
 def test_zero_spread_gives_finite_costs(people, cost):
     data = people.assign(gain=np.where(people.index < 32, people["income"] * 37, 0), fixed=7)
     data["y"] = np.where(data["gain"] > 0, "good", "bad")

@@ -47,7 +47,8 @@ def test_synthetic_2_matches_the_closed_form():
         ("l1", [0, 20], 20 / STD),
         ("l1_mad", [0, 20], 20 / 25),
         ("l2", [8, 16], 8**2 + 16**2),
-        ("l2_scaled", [8, 16], (8**2 + 16**2) / STD**2),
+        ("l2_scaled", [8, 16], (8**2 + 16**2) / STD),
+        ("l2_standard", [8, 16], (8**2 + 16**2) / STD**2),
     ],
 )
 def test_costs(cost, actions, price):
@@ -189,7 +190,7 @@ def test_progress_is_reported_chunk_by_chunk():
         ({"rules": {"a": Rule(freeze_ancestors=True)}}, "'a' sets freeze_ancestors"),
         ({"rules": {"job": "increase_only"}}, "'job' is increase_only, but its levels have no"),
         ({"rules": {"job": Rule(levels=["king"])}}, "'king' is not one of its levels"),
-        ({"engine": "magic"}, "engine must be one of"),
+        ({"engine": "magic"}, "engine, if not a function, must be one of"),
         ({"space": "outer"}, "space must be one of"),
         ({"cost": "l3"}, "cost must be one of"),
         ({"margin": -1}, "can't be negative"),

@@ -12,7 +12,7 @@ from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs
 from ceils_core.models.training import train_network
 from ceils_core.table.columns import Feature
-from ceils_core.types import Floats
+from ceils_core.types import Floats, Indices
 
 MODELS = ("neural", "logistic", "trees")
 FLOAT64_TOLERANCE = 1e-9
@@ -33,6 +33,10 @@ class DecisionModel(Protocol):
 
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
         """The probability of the desired label, or the predicted number."""
+
+
+def other_inputs(model: DecisionModel, table: pd.DataFrame, rows: Indices) -> pd.DataFrame | None:
+    return table[list(model.other_columns)].iloc[rows] if model.other_columns else None
 
 
 @dataclass(frozen=True, eq=False)

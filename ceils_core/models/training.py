@@ -1,6 +1,7 @@
-"""Training the paper's two-hidden-layer networks. Only this module needs TensorFlow."""
+"""Training the paper's two-hidden-layer networks."""
 
 import functools
+import importlib
 import itertools
 import math
 import os
@@ -69,12 +70,17 @@ def _unpack(flat: Any, sizes: tuple[int, ...]) -> Network:
     return Network(tuple(layers))
 
 
+def tensorflow() -> Any:
+    """Imported on first use, since that takes seconds, and without its chatter."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    return importlib.import_module("tensorflow")
+
+
 @functools.cache
 def _round_function(*, classify: bool) -> Any:
     """One round of Adam steps, traced once for networks of every shape."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-    import tensorflow as tf
+    tf = tensorflow()
 
     def loss(flat: Any, inputs: Any, answers: Any, outputs: Any) -> Any:
         shapes = list(itertools.pairwise((tf.shape(inputs)[1], WIDTH, WIDTH, outputs)))

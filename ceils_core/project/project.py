@@ -116,13 +116,11 @@ class Project:
         }
 
     def fit(self, cache: Cache | None = None, progress: Progress | None = None) -> Fit:
-        cache = {} if cache is None else cache
         return learn(self.data, self.graph, **self._settings, progress=progress, cache=cache)
 
-    def explain(self, fit: Fit, rows: pd.DataFrame, progress: Progress | None = None) -> Result:
-        return Explainer(fit).explain(
-            rows, self.active_rules, cost=self.cost, margin=self.margin, progress=progress
-        )
+    def explain(self, fit: Fit, rows: pd.DataFrame, **options: Any) -> Result:
+        options = {"cost": self.cost, "margin": self.margin, **options}
+        return Explainer(fit).explain(rows, self.active_rules, **options)
 
     def with_features(self, names: Iterable[str]) -> "Project":
         chosen = set(names) - {self.target, self.label_column}

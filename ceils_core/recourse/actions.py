@@ -35,7 +35,7 @@ def encode_actions(
     matrix = np.zeros((len(index), len(features)))
     for column, name in match_all(actions, positions, "The action on", "the features").items():
         j = positions[name]
-        matrix[:, j] = _encode_column(features[j], actions[column])
+        matrix[:, j] = encode_changes(features[j], actions[column])
         if matrix[:, j].any() and limits[j].mode in FROZEN:
             raise InputError(
                 f"{quote(name)} can't be acted on: the rules make it {limits[j].mode}. "
@@ -54,7 +54,7 @@ def _align(actions: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
     raise InputError("actions must have the same index as the rows, with one line for each.")
 
 
-def _encode_column(feature: Feature, cells: pd.Series) -> Floats:
+def encode_changes(feature: Feature, cells: pd.Series) -> Floats:
     what = f"The action on {quote(feature.name)}"
     positions, distinct = pd.factorize(cells)
     if feature.kind == "unordered":

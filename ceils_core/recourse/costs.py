@@ -1,6 +1,6 @@
 """What an action costs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,14 @@ from ceils_core.recourse.rules import Limit
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Mask
 
-# Each cost's power, and the attribute of a feature that scales its action.
-COSTS = {"l1": (1, "std"), "l1_mad": (1, "mad"), "l2": (2, None), "l2_scaled": (2, "std")}
+# Each cost's power, and what it divides a feature's term by.
+COSTS: dict[str, tuple[int, Callable[[Feature], float]]] = {
+    "l1": (1, lambda feature: feature.std),
+    "l1_mad": (1, lambda feature: feature.mad),
+    "l2": (2, lambda _: 1.0),
+    "l2_scaled": (2, lambda feature: feature.std),  # As Wachter et al. have it.
+    "l2_standard": (2, lambda feature: feature.std**2),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +42,8 @@ class Cost:
 
 def make_cost(name: str, features: Sequence[Feature], limits: Sequence[Limit]) -> Cost:
     check_choice("cost", name, COSTS)
-    power, scaled_by = COSTS[name]
+    power, divisor = COSTS[name]
     sets_level = np.array([feature.kind == "unordered" for feature in features])
-    scales = np.array([getattr(feature, scaled_by) if scaled_by else 1.0 for feature in features])
+    divisors = np.array([divisor(feature) for feature in features])
     efforts = np.array([limit.effort for limit in limits])
-    return Cost(efforts / np.where(sets_level, 1.0, scales**power), power, sets_level)
+    return Cost(efforts / np.where(sets_level, 1.0, divisors), power, sets_level)

@@ -1,15 +1,18 @@
 """Scores, what-ifs and plans for fitted models (the paper's algorithm 2)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, check_whole, quote
-from ceils_core.models.decision import DecisionModel
+from ceils_core.models.decision import DecisionModel, other_inputs
 from ceils_core.recourse.actions import decode_changes, encode_actions
 from ceils_core.recourse.costs import make_cost
-from ceils_core.recourse.engines import Engine, make_engine
+from ceils_core.recourse.engines import Engine, make_engine, propose
+from ceils_core.recourse.foreign import encode_counterfactuals
+from ceils_core.recourse.gate import audit, gate
 from ceils_core.recourse.goal import Goal
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
@@ -20,13 +23,20 @@ from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import check_columns, decode, encode, explain_gap
 from ceils_core.types import Floats, Indices, Label, Progress
 
-SPACES = ("latent",)
+SPACES = ("latent", "feature")
 CHUNK_CELLS = 2000  # Rows times features searched at once, which bounds the memory used.
+NONE_EXISTS = "Every action that the rules allow was tried, and none reaches the goal."
+NONE_FOUND = "The search found no action within the rules that reaches the goal."
+NONE_GIVEN = "No counterfactual was given for this row."
+FALLS_SHORT = "The counterfactual given does not reach the goal."
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """All that `fit` learns. Row numbers are positions in the data it was given."""
+    """All that `fit` learns. Row numbers are positions in the data it was given.
+
+    `examples` are some of the rows that it learned from.
+    """
 
     target: str
     goal: Goal
@@ -34,6 +44,7 @@ class Fit:
     model: DecisionModel
     seed: int
     examples: Floats
+    example_scores: Floats
     used: Indices
     held_out: Indices
     blanks: dict[str, int]
@@ -86,9 +97,54 @@ class Explainer:
         progress: Progress | None = None,
     ) -> Result:
         """Find each row's cheapest plan that obeys `rules` and clears the goal by `margin`."""
-        fit, features = self._fit, self._fit.causal.features
         check_choice("space", space, SPACES)
-        search = make_engine(engine, fit.seed)
+        search = make_engine(engine, self._fit.seed, space)
+        plans, pending, pose = self._prepare(rows, rules, space, cost, margin, max_actions, desired)
+        size = getattr(search, "rows_at_once", max(1, CHUNK_CELLS // len(self.features)))
+        for start in range(0, len(pending), size):
+            chunk = pending[start : start + size]
+            problem = pose(chunk)
+            proposal = propose(search, problem)
+            why_not = np.where(proposal.exhaustive, NONE_EXISTS, NONE_FOUND).tolist()
+            checked = gate(problem, proposal.actions)
+            plans.record(chunk, checked, problem.cost, why_not, getattr(search, "note", ""))
+            plans.exhaustive[chunk] = proposal.exhaustive
+            if progress:
+                done = start + len(chunk)
+                progress(done / len(pending), f"Explained {done:,} of {len(pending):,} rows")
+        return plans.result(space)
+
+    def ex_post(
+        self,
+        rows: pd.DataFrame,
+        counterfactuals: pd.DataFrame,
+        rules: Rules | None = None,
+        *,
+        cost: str = "l1",
+        desired: Label = None,
+    ) -> Result:
+        """The actions that would lead to another tool's counterfactuals, and the rules broken."""
+        plans, pending, pose = self._prepare(rows, rules, "feature", cost, 0.0, None, desired)
+        given = _as_table(counterfactuals, "counterfactuals")
+        values = encode_counterfactuals(plans.features, given, plans.factual)
+        if len(pending):
+            problem, values = pose(pending), values[pending]
+            why_not = np.where(np.isnan(values).any(axis=1), NONE_GIVEN, FALLS_SHORT).tolist()
+            plans.record(pending, audit(problem, values), problem.cost, why_not)
+        return plans.result("feature")
+
+    def _prepare(
+        self,
+        rows: pd.DataFrame,
+        rules: Rules | None,
+        space: str,
+        cost: str,
+        margin: float,
+        max_actions: int | None,
+        desired: Label,
+    ) -> tuple[Plans, Indices, Callable[[Indices], Problem]]:
+        """Blank plans, the rows that need one, and how to pose the problem for some of those."""
+        fit, features = self._fit, self._fit.causal.features
         limits = resolve_rules(rules, features, fit.causal.graph)
         costs = make_cost(cost, features, limits)
         cap = len(features) if max_actions is None else check_whole("max_actions", max_actions, 1)
@@ -97,35 +153,38 @@ class Explainer:
         goal, sides = fit.goal.aim(desired, scores, fit.target)
         goal.check_margin(margin, sides)
 
+        def pose(chunk: Indices) -> Problem:
+            world = causal_world = World(fit.causal, limits, values[chunk])
+            if space == "feature":
+                world = World(fit.causal.without_edges(), limits, values[chunk])
+            return Problem(
+                world=world,
+                causal_world=causal_world,
+                model=fit.model,
+                others=other_inputs(fit.model, rows, chunk),
+                goal=goal,
+                sides=sides[chunk],
+                margin=margin,
+                cost=costs,
+                max_actions=cap,
+                examples=fit.examples,
+                example_scores=fit.example_scores,
+            )
+
         already = goal.clears(scores, sides)
         plans = Plans(features, rows[self.features].copy(), values, scores, already)
-        pending = np.flatnonzero(~already & ~np.isnan(scores))
-        size = max(1, CHUNK_CELLS // len(features))
-        for start in range(0, len(pending), size):
-            chunk = pending[start : start + size]
-            world, others = World(fit.causal, limits, values[chunk]), self._others(rows, chunk)
-            problem = Problem(
-                world, fit.model, others, goal, sides[chunk], margin, costs, cap, fit.examples
-            )
-            plans.record(chunk, problem, search(problem))
-            if progress:
-                done = start + len(chunk)
-                progress(done / len(pending), f"Explained {done:,} of {len(pending):,} rows")
-        return plans.result()
+        return plans, np.flatnonzero(~already & ~np.isnan(scores)), pose
 
     def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
         rows = _as_table(rows)
         check_columns(rows, self._fit.model.other_columns)
         return rows, encode(self._fit.causal.features, rows)
 
-    def _others(self, rows: pd.DataFrame, positions: Indices) -> pd.DataFrame | None:
-        names = self._fit.model.other_columns
-        return rows[list(names)].iloc[positions] if names else None
-
     def _scores(self, rows: pd.DataFrame, values: Floats) -> Floats:
         scores = np.full(len(rows), np.nan)
         if len(usable := np.flatnonzero(~np.isnan(values).any(axis=1))):
-            scores[usable] = self._fit.model.score(values[usable], self._others(rows, usable))
+            model = self._fit.model
+            scores[usable] = model.score(values[usable], other_inputs(model, rows, usable))
         return scores
 
 
@@ -158,9 +217,9 @@ def _check_ranks(feature: Feature, ranks: Floats, index: pd.Index) -> None:
         )
 
 
-def _as_table(rows: pd.DataFrame | pd.Series) -> pd.DataFrame:
+def _as_table(rows: pd.DataFrame | pd.Series, what: str = "rows") -> pd.DataFrame:
     if isinstance(rows, pd.Series):
         return rows.to_frame().T.infer_objects()
     if not isinstance(rows, pd.DataFrame):
-        raise InputError(f"rows must be a DataFrame; got {type(rows).__name__}.")
+        raise InputError(f"{what} must be a DataFrame; got {type(rows).__name__}.")
     return rows

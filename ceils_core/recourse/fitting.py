@@ -12,7 +12,7 @@ import pandas as pd
 from ceils_core.errors import InputError, check_choice, check_number, check_whole, listing, quote
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import align, check_outcome_is_last
-from ceils_core.models.decision import MODELS, train_model
+from ceils_core.models.decision import MODELS, other_inputs, train_model
 from ceils_core.models.examples import split_rows
 from ceils_core.models.mechanisms import MECHANISMS, Equation, Mechanism, fit_mechanism
 from ceils_core.models.own import adopt_model
@@ -25,7 +25,7 @@ from ceils_core.table.names import match, match_all
 from ceils_core.types import Floats, Label, Progress
 
 MAX_FEATURES = 60
-EXAMPLE_ROWS = 128
+EXAMPLE_ROWS = 4096
 Cache = MutableMapping[str, Any]
 
 
@@ -47,15 +47,14 @@ def fit(
     The features are the graph's nodes other than `target`. `desired` is one of the target's
     labels, reached when its probability exceeds `threshold`, or an `AtLeast` or `AtMost`.
     """
-    goal = {"target": target, "desired": desired, "threshold": threshold}
-    how = {"model": model, "mechanisms": mechanisms, "columns": columns, "seed": seed}
-    return Explainer(learn(data, graph, **goal, **how, progress=progress, cache={}))
+    return Explainer(
+        learn(data, graph, target, desired, threshold, model, mechanisms, columns, seed, progress)
+    )
 
 
 def learn(
     data: pd.DataFrame,
     graph: nx.DiGraph,
-    *,
     target: str,
     desired: Label,
     threshold: float,
@@ -64,11 +63,12 @@ def learn(
     columns: Mapping[str, Column] | None,
     seed: int,
     progress: Progress | None,
-    cache: Cache,
+    cache: Cache | None = None,
 ) -> Fit:
     """`fit`, reusing from `cache` each trained part whose own inputs have not changed."""
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"data must be a DataFrame; got {type(data).__name__}.")
+    cache = {} if cache is None else cache
     seed = check_whole("seed", seed, 0)
     model = "neural" if model is None else model
     if trained_here := isinstance(model, str):
@@ -113,12 +113,15 @@ def learn(
     for done, (name, choice) in enumerate(choices.items(), start=1):
         report(done, f"Fitting the equation for {name}")
         fitted[name] = _mechanism(features, graph, values, name, choice, seed, cache)
-    examples = values[np.random.default_rng(seed).permutation(len(used))[:EXAMPLE_ROWS]]
+    seen = np.flatnonzero(~np.isin(used, held_out))
+    chosen = np.random.default_rng(seed).permutation(seen)[:EXAMPLE_ROWS]
+    others = other_inputs(decision, data, used[chosen])
+    examples = values[chosen], decision.score(values[chosen], others)
     blank_counts = {name: int(count) for name, count in blanks.sum().items() if count}
     causal = CausalModel(features, graph, fitted)
     left_out = len(data) - len(used)
     return Fit(
-        target, goal, causal, decision, seed, examples, used, held_out, blank_counts, left_out
+        target, goal, causal, decision, seed, *examples, used, held_out, blank_counts, left_out
     )
 
 

@@ -63,10 +63,13 @@ class Goal:
         )
         return cleared
 
+    def level(self, scores: Floats) -> Floats:
+        """Log-odds keep a slope where probabilities are flat. A number stays as it is."""
+        return _log_odds(scores) if self.is_label else scores
+
     def slack(self, scores: Floats, sides: Floats, margin: float) -> Floats:
-        """How far past the goal a score is. Log-odds keep a slope where probabilities are flat."""
-        needed = self.cutoff + sides * margin
-        lead = _log_odds(scores) - _log_odds(needed) if self.is_label else scores - needed
+        """How far past the goal a score's level is."""
+        lead = self.level(scores) - self.level(self.cutoff + sides * margin)
         return np.nan_to_num(sides * lead, nan=-1e30, posinf=1e30, neginf=-1e30)
 
     def check_margin(self, margin: float, sides: Floats) -> None:

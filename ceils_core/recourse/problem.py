@@ -26,10 +26,12 @@ class Verdict:
 class Problem:
     """`sides` says for each row of the world which side of the goal's cutoff it wants.
 
-    `others` holds those rows' columns outside the graph, and `examples` some rows of the data.
+    `world` is where the search happens. In feature space it has no edges, and `causal_world` does.
+    `others` holds the rows' columns outside the graph, and `examples` some rows of the data.
     """
 
     world: World
+    causal_world: World
     model: DecisionModel
     others: pd.DataFrame | None
     goal: Goal
@@ -38,6 +40,11 @@ class Problem:
     cost: Cost
     max_actions: int
     examples: Floats
+    example_scores: Floats
+
+    @property
+    def in_feature_space(self) -> bool:
+        return self.world is not self.causal_world
 
     @cached_property
     def steps(self) -> Floats:

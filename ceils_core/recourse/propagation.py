@@ -41,6 +41,14 @@ class CausalModel:
             for name, mechanism in self.mechanisms.items()
         }
 
+    def without_edges(self) -> "CausalModel":
+        """Feature space: every change is a hard intervention, and nothing follows from it."""
+        return CausalModel(self.features, nx.create_empty_copy(self.graph), {})
+
+    def expected(self, j: int, values: Floats) -> Floats:
+        """What feature j's mechanism gives for the parents in `values`."""
+        return self.mechanisms[self.features[j].name].predict(values[:, self.parents[j]])
+
 
 @dataclass(frozen=True, eq=False)
 class Flow:
@@ -60,13 +68,14 @@ class World:
         self.low = np.minimum(factual, [limit.low for limit in limits])
         self.high = np.maximum(factual, [limit.high for limit in limits])
         self.actionable = np.array([limit.mode not in FROZEN for limit in limits])
+        # The features that listen to their parents, and those of them that an action can reach.
+        self._expected = {
+            j: causal.expected(j, factual) for j in causal.parents if limits[j].mode != "immutable"
+        }
         self.follows = np.zeros(len(limits), dtype=bool)
-        self._expected: dict[int, Floats] = {}
         for j in causal.order:
-            parents = causal.parents.get(j, [])
-            if limits[j].mode != "immutable" and (self.actionable | self.follows)[parents].any():
-                self.follows[j] = True
-                self._expected[j] = self._mechanism(j).predict(factual[:, parents])
+            if j in self._expected:
+                self.follows[j] = (self.actionable | self.follows)[causal.parents[j]].any()
 
     def propagate(
         self,
@@ -76,11 +85,13 @@ class World:
         confine: bool = False,
         unrounded: Sequence[bool] | None = None,
         hold_levels: bool = False,
+        clip: bool = False,
     ) -> Flow:
         """Apply `actions[i]` to the factual row `rows[i]`.
 
         `confine` shortens each action to what the rules allow. `unrounded` marks the features
         whose knock-ons keep their fractions. `hold_levels` lets no unordered category follow.
+        `clip` keeps numbers in their range, whatever the rules say of the actions.
         """
         values, actions = self.factual[rows], actions.copy()
         knock_on = np.zeros_like(values)
@@ -89,19 +100,13 @@ class World:
             feature = self.causal.features[j]
             sets_level = feature.kind == "unordered"
             reached = np.empty(0, dtype=np.intp)
-            if self.follows[j] and not (hold_levels and sets_level):
-                parents = self.causal.parents[j]
-                reached = np.flatnonzero(changed[:, parents].any(axis=1))
+            if j in self._expected and not (hold_levels and sets_level):
+                reached = np.flatnonzero(changed[:, self.causal.parents[j]].any(axis=1))
             if len(reached):
-                now = self._mechanism(j).predict(values[:, parents][reached])
-                if sets_level:
-                    knock_on[reached, j] = self._follow_level(j, rows[reached], now)
-                else:
-                    shift = now - self._expected[j][rows[reached]]
-                    if unrounded is None or not unrounded[j]:
-                        exact, shift = shift, np.rint(shift / feature.step) * feature.step
-                        rounded[reached, j] = shift != exact
-                    knock_on[reached, j] = self._cut_shift(j, rows[reached], shift)
+                exact = unrounded is not None and unrounded[j]
+                knock_on[reached, j], rounded[reached, j] = self._knock_on(
+                    j, rows[reached], values[:, self.causal.parents[j]][reached], exact
+                )
             elif not actions[:, j].any():
                 continue
 
@@ -114,12 +119,40 @@ class World:
                 final = np.where(action > 0, action - 1, after)
             else:
                 final = np.where(action + follows == 0, own, self._settle(j, rows, after + action))
+            if clip:
+                final = final.clip(self.low[rows, j], self.high[rows, j])
             changed[:, j] = final != own
             values[:, j] = final
         return Flow(values, actions, knock_on, rounded)
 
-    def _mechanism(self, j: int) -> Mechanism:
-        return self.causal.mechanisms[self.causal.features[j].name]
+    def trace(self, values: Floats) -> Flow:
+        """The ex post actions (section 4.1): those that, with their knock-ons, give `values`."""
+        actions, knock_on = np.zeros((2, *values.shape))
+        changed = values != self.factual
+        for j, feature in enumerate(self.causal.features):
+            parents = self.causal.parents[j] if j in self._expected else []
+            if len(rows := np.flatnonzero(changed[:, parents].any(axis=1))):
+                knock_on[rows, j], _ = self._knock_on(j, rows, values[:, parents][rows], False)
+            own, follows, final = self.factual[:, j], knock_on[:, j], values[:, j]
+            if feature.kind == "unordered":
+                after = np.where(follows > 0, follows - 1, own)
+                actions[:, j] = np.where(final == after, 0.0, final + 1)
+            else:
+                rest = tidy(final - own - follows, feature.exact_decimals)
+                actions[:, j] = np.where(np.abs(rest) > feature.step * STEP_DUST, rest, 0.0)
+        return Flow(values, actions, knock_on, np.zeros_like(changed))
+
+    def _knock_on(
+        self, j: int, rows: Indices, parent_values: Floats, exact: bool
+    ) -> tuple[Floats, Mask | bool]:
+        """What these parents do to feature j, and whether rounding has altered that."""
+        feature = self.causal.features[j]
+        now = self.causal.mechanisms[feature.name].predict(parent_values)
+        if feature.kind == "unordered":
+            return self._follow_level(j, rows, now), False
+        shift = now - self._expected[j][rows]
+        whole = shift if exact else np.rint(shift / feature.step) * feature.step
+        return self._cut_shift(j, rows, whole), whole != shift
 
     def may_become(self, j: int, rows: Indices, codes: Floats) -> Mask:
         """Whether the rules let category j of these rows end on these levels."""
@@ -137,30 +170,41 @@ class World:
         inside = np.minimum(np.maximum(values, self.low[rows, j]), self.high[rows, j])
         return np.where(np.abs(inside - values) <= feature.step * STEP_DUST, inside, values)
 
+    def knock_on_range(self, j: int) -> tuple[Floats, Floats]:
+        limit, own = self.limits[j], self.factual[:, j]
+        down = (self.low[:, j] - own) * (not (limit.bind_value and limit.may_raise))
+        return down, (self.high[:, j] - own) * (not (limit.bind_value and limit.may_lower))
+
     def _cut_shift(self, j: int, rows: Indices, shift: Floats) -> Floats:
-        limit, own = self.limits[j], self.factual[rows, j]
-        down = 0.0 if limit.bind_value and limit.may_raise else self.low[rows, j] - own
-        up = 0.0 if limit.bind_value and limit.may_lower else self.high[rows, j] - own
-        shift = np.minimum(np.maximum(shift, down), up)
+        limit, own, (down, up) = self.limits[j], self.factual[rows, j], self.knock_on_range(j)
+        shift = np.minimum(np.maximum(shift, down[rows]), up[rows])
         if limit.allowed is None:
             return shift
         wanted = own + np.rint(shift)
         stop = limit.stops[own.astype(np.intp), wanted.astype(np.intp)]
         return np.where(stop == wanted, shift, stop - own)
 
-    def _follow_level(self, j: int, rows: Indices, after: Floats) -> Floats:
-        """The Gumbel-max counterfactual, with its posterior draws fixed at their medians."""
-        limit, own = self.limits[j], self.factual[rows, j].astype(np.intp)
-        before, each = self._expected[j][rows], np.arange(len(rows))
-        codes = np.arange(after.shape[1])
-        open_to = self.may_become(j, rows[:, None], codes.astype(float)[None, :])
+    def rival_weights(self, j: int, rows: Indices) -> tuple[Floats, Floats]:
+        """The Gumbel-max counterfactual, with its posterior draws fixed at their medians.
+
+        A level of category j takes over if its new probability times its weight is the highest,
+        and beats the own level's new probability over its old one, which is returned too.
+        """
+        limit, own = self.limits[j], self.factual[rows, j][:, None]
+        before = self._expected[j][rows]
+        codes = np.arange(float(before.shape[1]))[None, :]
+        open_to = self.may_become(j, rows[:, None], codes) & (codes != own)
         if limit.bind_value:
-            open_to &= codes > own[:, None] if limit.may_raise else codes < own[:, None]
-        ratios = np.where(open_to, after / (1 + before), -1.0)
-        ratios[each, own] = -1.0
+            open_to &= codes > own if limit.may_raise else codes < own
+        return open_to / (1 + before), before[codes == own]
+
+    def _follow_level(self, j: int, rows: Indices, after: Floats) -> Floats:
+        own, each = self.factual[rows, j].astype(np.intp), np.arange(len(rows))
+        weights, before = self.rival_weights(j, rows)
+        ratios = after * weights
         rival = ratios.argmax(axis=1)
         tiny = 1e-300  # A level that was impossible before and after has a ratio of 1.
-        staying = np.maximum(after[each, own], tiny) / np.maximum(before[each, own], tiny)
+        staying = np.maximum(after[each, own], tiny) / np.maximum(before, tiny)
         return np.where(ratios[each, rival] > staying, rival + 1.0, 0.0)
 
     def _confine(self, j: int, rows: Indices, start: Floats, action: Floats) -> Floats:

@@ -22,6 +22,7 @@ class Result:
     score_after: pd.Series
     exhaustive: pd.Series
     broken_rules: pd.Series
+    space: str
 
     def to_frame(self) -> pd.DataFrame:
         """Everything in one table, with a feature's columns named like `action:income`."""

@@ -38,7 +38,10 @@ class Column:
 
 @dataclass(frozen=True)
 class Feature:
-    """A column as the models see it. A category is coded by its position in `levels`."""
+    """A column as the models see it. A category is coded by its position in `levels`.
+
+    Sparsity counts only changes above `small_change` (the paper's equation 17).
+    """
 
     name: str
     kind: Kind
@@ -49,6 +52,7 @@ class Feature:
     mean: float
     std: float
     mad: float
+    small_change: float
     dtype: Any = field(repr=False)
 
     @property
@@ -199,8 +203,10 @@ def level_codes(values: pd.Series, levels: Sequence[Label]) -> Floats:
 def _measure(filled: pd.Series, kind: Kind, levels: tuple[Label, ...], codes: Floats) -> Feature:
     low, high = float(codes.min()), float(codes.max())
     std = float(codes.std(ddof=1)) if low < high else 1.0
-    mad = float(np.median(np.abs(codes - np.median(codes)))) or std
+    deviations = np.abs(codes - np.median(codes))
+    mad = float(np.median(deviations)) or std
+    small = min(mad, float(np.quantile(deviations[deviations > 0], 0.1))) if low < high else 0.0
     if kind == "unordered":
         low, high = 0.0, len(levels) - 1.0
     mean = float(codes.mean())
-    return Feature(filled.name, kind, levels, 1.0, low, high, mean, std, mad, filled.dtype)
+    return Feature(filled.name, kind, levels, 1.0, low, high, mean, std, mad, small, filled.dtype)

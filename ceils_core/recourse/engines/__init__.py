@@ -3,16 +3,57 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ceils_core.errors import check_choice
+import numpy as np
+
+from ceils_core.errors import InputError, check_choice
+from ceils_core.recourse.engines.fgsm import Fgsm
 from ceils_core.recourse.engines.native.search import NativeSearch
+from ceils_core.recourse.engines.proto import Proto, alibi_fault
+from ceils_core.recourse.engines.vae import Vae
+from ceils_core.recourse.engines.wachter import Wachter
 from ceils_core.recourse.problem import Problem, Proposal
+from ceils_core.recourse.relaxed import whole_steps
+from ceils_core.recourse.task import Task
+from ceils_core.types import Floats
 
-Engine: TypeAlias = Callable[[Problem], Proposal]
-ENGINES = {"native": NativeSearch}
+# An engine answers with points. One that works in whole steps itself may give a `Proposal`.
+Engine: TypeAlias = Callable[[Task], Floats | Proposal]
+ENGINES: dict[str, Callable[[int], Engine]] = {
+    "native": NativeSearch,
+    "proto": lambda _seed: Proto(),
+    "wachter": lambda _seed: Wachter(),
+    "vae": Vae,
+    "fgsm": lambda _seed: Fgsm(),
+}
 
 
-def make_engine(engine: str | Engine, seed: int) -> Engine:
+def why_unavailable(name: str, space: str) -> str:
+    """Empty if this engine can run in this space."""
+    if name == "vae" and space != "feature":
+        return "The vae engine has its own way with causality, so it needs space='feature'."
+    return alibi_fault() if name == "proto" else ""
+
+
+def make_engine(engine: str | Engine, seed: int, space: str) -> Engine:
     if callable(engine):
         return engine
-    check_choice("engine", engine, ENGINES)
+    check_choice("engine, if not a function,", engine, ENGINES)
+    if fault := why_unavailable(engine, space):
+        raise InputError(fault)
     return ENGINES[engine](seed)
+
+
+def propose(engine: Engine, problem: Problem) -> Proposal:
+    task = Task(problem)
+    answer = engine(task)
+    if isinstance(answer, Proposal):
+        return answer
+    points, rows = np.asarray(answer), np.arange(len(task))
+    if points.shape != task.start.shape or points.dtype.kind not in "fiub":
+        raise InputError(
+            f"The engine must give numbers of shape {task.start.shape}, one point a row; it gave "
+            f"{points.dtype} values of shape {points.shape}."
+        )
+    points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, task.start)
+    actions, _ = whole_steps(problem, rows, task.actions(rows, points))
+    return Proposal(actions, np.zeros(len(rows), dtype=bool))

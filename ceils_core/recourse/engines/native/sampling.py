@@ -6,6 +6,8 @@ from numpy.random import Generator
 from ceils_core.recourse.engines.native.board import Board
 from ceils_core.types import Floats, Indices, Mask
 
+EXAMPLES = 128
+
 
 def anywhere(board: Board, rows: Indices, count: int, random: Generator) -> Floats:
     """Moves of any size, many of them with features at their bounds."""
@@ -17,7 +19,7 @@ def anywhere(board: Board, rows: Indices, count: int, random: Generator) -> Floa
 
 def towards_examples(board: Board, rows: Indices) -> Floats:
     """Moves that give the actionable features the values of other rows of the data."""
-    examples = board.problem.examples[None, :, board.columns]
+    examples = board.problem.examples[None, :EXAMPLES, board.columns]
     factual = board.problem.world.factual[rows][:, None, board.columns]
     return np.where(board.sets_level, examples + 1, np.rint((examples - factual) / board.steps))
 

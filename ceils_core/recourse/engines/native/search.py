@@ -10,7 +10,8 @@ from ceils_core.recourse.engines.native.board import Board, Trials
 from ceils_core.recourse.engines.native.enumeration import enumerate_few
 from ceils_core.recourse.engines.native.knapsack import buy, survey
 from ceils_core.recourse.engines.native.shrink import shrink_most_promising, tighten
-from ceils_core.recourse.problem import Problem, Proposal
+from ceils_core.recourse.problem import Proposal
+from ceils_core.recourse.task import Task
 from ceils_core.types import Floats, Indices
 
 FEW_MOVES = 2000
@@ -32,8 +33,8 @@ class NativeSearch:
     seed: int = 0
     budget: int = 1
 
-    def __call__(self, problem: Problem) -> Proposal:
-        board = Board(problem)
+    def __call__(self, task: Task) -> Proposal:
+        board = Board(task.problem)
         exhaustive = enumerate_few(board, FEW_MOVES * self.budget)
         if len(rows := board.rows[~exhaustive]):
             for attempt in range(self.budget):
