@@ -11,13 +11,20 @@ import networkx as nx
 import pandas as pd
 
 import ceils_core as ceils
+from ceils_core.errors import check_whole
 from ceils_core.graph.dag import align
 from ceils_core.project.guess import id_column
+from ceils_core.project.paper.checkpoint import Checkpoint
+from ceils_core.project.paper.experiments import EXPERIMENTS
+from ceils_core.recourse.engines.proto import alibi_fault
 from ceils_core.recourse.rules import MODES, resolve_rules
 from ceils_core.table.columns import describe
 from ceils_core.table.names import match
 from ceils_core.table.write import to_csv
 from ceils_ui.paths import SITE
+from ceils_ui.reproduce import table_lines
+
+PROTO_ROWS = 30
 
 
 class Parser(argparse.ArgumentParser):
@@ -32,12 +39,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ceils.InputError as error:
         print("ceils:", *str(error).splitlines(), file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        return 130
     return 0
 
 
 def _parser() -> Parser:
     parser = Parser(prog="ceils", description="A model said no. What can this person do about it?")
-    commands = parser.add_subparsers(required=True, metavar="{app,explain}")
+    commands = parser.add_subparsers(required=True, metavar="{app,explain,reproduce}")
 
     app = commands.add_parser("app", help="open the dashboard", allow_abbrev=False)
     app.set_defaults(run=_app)
@@ -64,6 +73,22 @@ def _parser() -> Parser:
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--rows", default=":", metavar="A:B", help="rows A up to but not B, counted from 0")
     add("--output", type=Path, metavar="FILE", help="default: standard output")
+
+    reproduce = commands.add_parser(
+        "reproduce", help="repeat the paper's table 1", allow_abbrev=False
+    )
+    reproduce.set_defaults(run=_reproduce)
+    add = reproduce.add_argument
+    add("--quick", action="store_true", help="leave out proto, which takes seconds a row")
+    add("--rows", type=int, metavar="N", help=f"default: {PROTO_ROWS}; if quick, as in the paper")
+    add("--only", action="append", choices=EXPERIMENTS, metavar="NAME", help=", ".join(EXPERIMENTS))
+    add(
+        "--checkpoint",
+        type=Path,
+        default="ceils-reproduce.jsonl",
+        metavar="FILE",
+        help="keeps finished rows, so that a run can resume; default: %(default)s",
+    )
     return parser
 
 
@@ -103,6 +128,19 @@ def _explain(options: argparse.Namespace) -> None:
     if (ids := id_column(data)) and ids not in graph:
         table.insert(0, ids, rows[ids], allow_duplicates=True)
     _write(to_csv(table).encode(), options.output)
+
+
+def _reproduce(options: argparse.Namespace) -> None:
+    count = None if options.rows is None else check_whole("--rows", options.rows, 1)
+    checkpoint = None
+    if not options.quick:
+        if fault := alibi_fault():
+            raise ceils.InputError(f"{fault} With --quick, it is left out.")
+        count, checkpoint = count or PROTO_ROWS, Checkpoint(options.checkpoint)
+        _report(0, f"Finished rows are kept in {options.checkpoint}. Run this again to resume.")
+    names = dict.fromkeys(options.only or EXPERIMENTS)
+    table = "\n".join(table_lines(names, count, checkpoint, _report))
+    _write(f"{table}\n".encode(), None)
 
 
 def _rows(data: pd.DataFrame, span: str) -> pd.DataFrame:

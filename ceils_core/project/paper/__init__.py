@@ -1,0 +1,1 @@
+"""Repeating the experiments of the CEILS paper."""
