@@ -19,6 +19,8 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.graphs
+	$(BIN)/python -m pip install -c requirements.txt --editable '.[benchmark]'
+	$(BIN)/python -m benchmarks.rivals
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed. Name one with PYTHON=..."; exit 1; }

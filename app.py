@@ -14,6 +14,7 @@ PAGES = {
     "model": "monitoring",
     "explain": "lightbulb",
     "cohort": "groups",
+    "compare": "balance",
 }
 
 

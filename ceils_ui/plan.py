@@ -22,6 +22,7 @@ class Change:
     knock_on: Any
     after: Any
     helps: bool
+    breaks_rule: bool
 
     @property
     def moves(self) -> bool:
@@ -41,7 +42,8 @@ class Plan:
     def of_result(cls, fit: Fit, result: Result) -> "Plan":
         """A row with no plan is shown as it is."""
         after = result.counterfactual if result.status.iloc[0] == "found" else result.factual
-        return _assemble(fit, result.factual, result.action, result.knock_on, after)
+        broken = result.broken_rules.iloc[0]
+        return _assemble(fit, result.factual, result.action, result.knock_on, after, broken)
 
     @classmethod
     def of_actions(cls, fit: Fit, row: pd.DataFrame, actions: pd.DataFrame, rules: Rules) -> "Plan":
@@ -55,6 +57,7 @@ def _assemble(
     action: pd.DataFrame,
     knock_on: pd.DataFrame,
     after: pd.DataFrame,
+    broken: tuple[str, ...] = (),
 ) -> Plan:
     def score(row: pd.DataFrame) -> float:
         return float(Explainer(fit).score(row).iloc[0])
@@ -70,6 +73,7 @@ def _assemble(
             fit.goal.side * (final - score(after.assign(**{name: before[name]}))) > 0
         )
         was, becomes = before[name].iloc[0], after[name].iloc[0]
-        changes.append(Change(feature, was, actions.get(name), knock_ons.get(name), becomes, helps))
+        pushes = actions.get(name), knock_ons.get(name)
+        changes.append(Change(feature, was, *pushes, becomes, helps, name in broken))
     moving = tuple(changes[j] for j in fit.causal.order if changes[j].moves)
     return Plan(tuple(changes), moving, score(before), final)

@@ -1,30 +1,22 @@
 """Showing a plan: the sentence first, then the pictures, then the table."""
 
-from html import escape
-
 import numpy as np
 import streamlit as st
 
 from ceils_core import Result
 from ceils_ui import wording
+from ceils_ui.baseline_view import show_baseline
 from ceils_ui.charts.plan import change_chart
 from ceils_ui.charts.style import show_chart
 from ceils_ui.graph.canvas import show_flow
-from ceils_ui.plan import Change, Plan
+from ceils_ui.plan import Plan
+from ceils_ui.plan_table import show_table
 from ceils_ui.sentence import plan_sentence
 from ceils_ui.state import Fitted
 from ceils_ui.widgets import goal_caption
 
-LONG_TABLE = 10  # With more features than this, those that move are listed first.
-COLUMNS = {
-    "Now": "factual",
-    wording.ACTION: "action",
-    wording.KNOCK_ON: "knock-on",
-    "After": "counterfactual",
-}
 
-
-def show_result(fitted: Fitted, result: Result, plan: Plan) -> None:
+def show_result(fitted: Fitted, result: Result, plan: Plan, baseline: Result | None) -> None:
     status, reason, goal = result.status.iloc[0], result.reason.iloc[0], fitted.fit.goal
     if status == "found":
         note = f"The cheapest plan found, at a cost of {result.cost.iloc[0]:,.3g}."
@@ -40,7 +32,12 @@ def show_result(fitted: Fitted, result: Result, plan: Plan) -> None:
         st.warning(
             wording.markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
         )
-    _details(fitted, plan)
+    if baseline and status in ("found", "not_found"):
+        show_table(plan, show_baseline(fitted, result, baseline))
+        _pictures(fitted, plan)
+    else:
+        _pictures(fitted, plan)
+        show_table(plan)
 
 
 def show_what_if(fitted: Fitted, plan: Plan) -> None:
@@ -48,7 +45,8 @@ def show_what_if(fitted: Fitted, plan: Plan) -> None:
     verdict = "The model says <b>yes</b>." if reached else "The model says <b>no</b>."
     sentence = f"{plan_sentence(plan, fitted.project, fitted.fit.goal)} {verdict}"
     _headline(fitted, plan, sentence, "A what-if with your own actions.")
-    _details(fitted, plan)
+    _pictures(fitted, plan)
+    show_table(plan)
 
 
 def _headline(fitted: Fitted, plan: Plan, sentence: str, note: str) -> None:
@@ -77,7 +75,7 @@ def _gauge(fitted: Fitted, plan: Plan) -> str:
     )
 
 
-def _details(fitted: Fitted, plan: Plan) -> None:
+def _pictures(fitted: Fitted, plan: Plan) -> None:
     if plan.moving:
         chart_box, graph_box = st.columns([2, 3], gap="medium")
         with chart_box:
@@ -86,24 +84,3 @@ def _details(fitted: Fitted, plan: Plan) -> None:
         with graph_box:
             st.subheader("How the effect flows", anchor=False)
             show_flow(fitted.project, plan)
-    heads = "".join(f"<th>{title}<small>{term}</small></th>" for title, term in COLUMNS.items())
-    changes = list(plan.changes)
-    if len(changes) > LONG_TABLE:
-        changes.sort(key=lambda change: not change.moves)
-    rows = "".join(_table_row(change) for change in changes)
-    st.html(
-        '<div class="scrolls"><table class="plan-table"><thead>'
-        f"<tr><th>Feature</th>{heads}</tr></thead><tbody>{rows}</tbody></table></div>"
-    )
-
-
-def _table_row(change: Change) -> str:
-    feature = change.feature
-    before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
-    action, knock_on = (
-        "·" if x is None else f'<span class="{style}">{escape(wording.change(feature, x))}</span>'
-        for x, style in ((change.action, "action"), (change.knock_on, "knock-on"))
-    )
-    cells = "".join(f"<td>{text}</td>" for text in (before, action, knock_on, after))
-    style = "moves" if change.moves else "still"
-    return f'<tr class="{style}"><th scope="row">{escape(feature.name)}</th>{cells}</tr>'

@@ -15,11 +15,7 @@ GRADES = {"rating", "rank", "grade", "score"}
 
 def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
     your = "your " if project.about_people else ""
-    subject = "score" if goal.is_label else f"predicted {escape(project.target)}"
-    before, after = (wording.score(x, goal) for x in (plan.score_before, plan.score_after))
-    course = "stays at" if before == after else f"goes from <b>{before}</b> to"
-    ending = f"{your or 'the '}{subject} {course} <b>{after}</b>."
-
+    ending = _ending(plan, project, goal)
     actions = [_action(change) for change in plan.moving if change.action is not None]
     if not actions:
         return f"With no action, {ending}"
@@ -31,6 +27,24 @@ def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
         for change in effects
     )
     return f"{doing}. {_capital(following + 'and ' * bool(effects) + ending)}"
+
+
+def baseline_sentence(plan: Plan, project: Project, goal: Goal) -> str:
+    """An ordinary counterfactual names new values, and says nothing of how to reach them."""
+    values = [
+        f"{escape(x.feature.name)} were <b>{escape(wording.cell(x.feature, x.after))}</b>"
+        for x in plan.changes
+        if x.after != x.before
+    ]
+    ending = _ending(plan, project, goal, "would go")
+    return f"if {wording.join(values)}, with all else the same, {ending}"
+
+
+def _ending(plan: Plan, project: Project, goal: Goal, goes: str = "goes") -> str:
+    subject = "score" if goal.is_label else f"predicted {escape(project.target)}"
+    before, after = (wording.score(x, goal) for x in (plan.score_before, plan.score_after))
+    course = "stays at" if before == after else f"{goes} from <b>{before}</b> to"
+    return f"{'your' if project.about_people else 'the'} {subject} {course} <b>{after}</b>."
 
 
 def _capital(text: str) -> str:

@@ -19,6 +19,16 @@ result = state.remember("plan", key, lambda: project.explain(fitted.fit, row))
 plan = Plan.of_result(fitted.fit, result)
 
 plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
+baseline = None
+if side_box.container(border=True).toggle(
+    "Show the non-causal answer too",
+    key="show baseline",
+    help="What the same search advises without the graph, and whether that can be carried out.",
+    persist_state="session",
+):
+    baseline = state.remember(
+        "baseline", key, lambda: project.explain(fitted.fit, row, space="feature")
+    )
 with side_box, st.container(border=True):
     tool = st.segmented_control(
         "Side panel",
@@ -42,6 +52,6 @@ with side_box, st.container(border=True):
 
 with plan_box:
     if own_plan is None:
-        show_result(fitted, result, plan)
+        show_result(fitted, result, plan, baseline)
     else:
         show_what_if(fitted, own_plan)

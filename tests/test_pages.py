@@ -24,7 +24,7 @@ from tests.dashboard import (
 )
 from tests.helpers import AWKWARD_NAMES, awkward_table, fitted_sample
 
-PAGES = ["data", "graph", "rules", "model", "explain", "cohort"]
+PAGES = ["data", "graph", "rules", "model", "explain", "cohort", "compare"]
 
 
 def test_the_start_page_does_not_import_tensorflow():

@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from ceils_core.project.samples import FOLDER
-from tests.helpers import AWKWARD_NAMES, awkward_table
+from tests.helpers import AWKWARD_NAMES, awkward_table, needs_alibi
 
 
 def test_a_sample_in_one_click(user):
@@ -84,3 +84,23 @@ def test_quick_edits_of_the_features_all_count(user):
         user.page.get_by_role("button", name=f"Remove {name}").click()
     user.wait()
     assert user.page.locator("strong").all_inner_texts() == ["age", "gender"]
+
+
+@needs_alibi
+def test_proto_runs_in_the_background_and_can_be_cancelled(user):
+    page = user.page
+    user.press("Open Synthetic")
+    user.go("Compare")
+    user.press("Proto + CEILS")
+    user.enter("Denied rows", "1")
+    user.press("Run Proto")
+    user.go("Explain")
+    expect(user.sentence).to_contain_text("Raise X1")
+    user.go("Compare")
+    expect(page.locator(".metrics")).to_contain_text("Proto + CEILS", timeout=90_000)
+
+    user.enter("Denied rows", "50")
+    user.press("Resume Proto")
+    expect(page.get_by_text("of 50 searches done")).to_be_visible()
+    user.press("Cancel")
+    expect(page.get_by_role("button", name="Resume Proto")).to_be_visible()

@@ -1,0 +1,126 @@
+"""The native engine against Alibi's proto and DiCE: `python -m benchmarks.rivals [ROWS]`."""
+
+import contextlib
+import io
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from ceils_core import Explainer, Result, compare
+from ceils_core.project.project import Project
+from ceils_core.project.samples import load_sample
+from ceils_core.recourse.engines.proto import proto_margin
+from ceils_core.recourse.explainer import Fit
+from ceils_core.recourse.rules import FROZEN
+from ceils_core.table.encoding import encode
+from ceils_core.types import Floats
+
+ROWS = 40
+DICE_METHODS = ("random", "kdtree", "genetic")
+Method = Callable[[pd.DataFrame], Result]
+
+
+@dataclass
+class Classifier:
+    """Our model as DiCE expects one, with the threshold moved to 0.5."""
+
+    fit: Fit
+
+    def predict_proba(self, table: pd.DataFrame) -> Floats:
+        scores = self.fit.model.score(encode(self.fit.causal.features, table), None)
+        chance = np.interp(scores, [0, self.fit.goal.cutoff, 1], [0, 0.5, 1])
+        return np.column_stack([1 - chance, chance])
+
+    def predict(self, table: pd.DataFrame) -> Floats:
+        return self.predict_proba(table).argmax(axis=1)
+
+
+def dice(project: Project, fit: Fit, method: str) -> Method:
+    """One call a row, since a one-way rule gives each row a range of its own."""
+    import dice_ml
+    from raiutils.exceptions import UserConfigValidationException
+
+    explainer, rules = Explainer(fit), project.active_rules
+    numbers = [feature for feature in fit.causal.features if not feature.is_category]
+    table = project.data[explainer.features].drop(index=fit.held_out)
+    data = dice_ml.Data(
+        dataframe=table.assign(outcome=Classifier(fit).predict(table)),
+        continuous_features=[feature.name for feature in numbers],
+        outcome_name="outcome",
+    )
+    search = dice_ml.Dice(data, dice_ml.Model(Classifier(fit), backend="sklearn"), method=method)
+
+    def one_row(row: pd.DataFrame) -> pd.DataFrame | None:
+        ranges = {
+            f.name: [
+                row[f.name].item() if rules[f.name].mode == "increase_only" else f.low,
+                row[f.name].item() if rules[f.name].mode == "decrease_only" else f.high,
+            ]
+            for f in numbers
+        }
+        free = [name for name, rule in rules.items() if rule.mode not in FROZEN]
+        with contextlib.suppress(UserConfigValidationException):  # Its way of finding none.
+            answer = search.generate_counterfactuals(
+                row, 1, desired_class=1, features_to_vary=free, permitted_range=ranges
+            )
+            return answer.cf_examples_list[0].final_cfs_df.head(1).set_axis(row.index)
+        return None
+
+    def run(rows: pd.DataFrame) -> Result:
+        np.random.seed(project.seed)
+        with contextlib.redirect_stderr(io.StringIO()), contextlib.redirect_stdout(io.StringIO()):
+            found = [one_row(rows.loc[[row], explainer.features]) for row in rows.index]
+        return explainer.ex_post(rows, pd.concat([table.head(0), *found]), rules)
+
+    return run
+
+
+def timed(method: Method, rows: pd.DataFrame) -> tuple[Result, float]:
+    method(rows.head(1))  # Imports and first-call work are not counted.
+    start = time.perf_counter()
+    return method(rows), (time.perf_counter() - start) / len(rows)
+
+
+def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margin: float) -> str:
+    theirs, their_time = timed(rival, rows)
+    ours, our_time = timed(partial(project.explain, fit, space=theirs.space, margin=margin), rows)
+    # In feature space, what both sides minimise is the distance.
+    metric = "cost" if theirs.space == "latent" else "distance"
+    table = compare(Explainer(fit), {"ours": ours, "theirs": theirs})
+    costs = [table.at[("common", side, metric), "median"] for side in ("ours", "theirs")]
+    plans = [(result.status == "found").sum() for result in (ours, theirs)]
+    return (
+        f"{theirs.space} | {1000 * our_time:.1f} · {1000 * their_time:,.0f} | "
+        f"{their_time / our_time:,.0f}× | {plans[0]} · {plans[1]} | {costs[0]:.2f} · {costs[1]:.2f}"
+    )
+
+
+def main(count: int = ROWS) -> None:
+    warnings.simplefilter("ignore")
+    print("| Sample | Rival | Space | Milliseconds a row | Faster by | Plans | Median cost |")
+    print("|---|---|---|---|---|---|---|")
+    for name in ("german", "sachs"):
+        project = load_sample(name)
+        fit = project.fit()
+        held_out = project.data.iloc[fit.held_out]
+        denied = held_out[~fit.goal.is_met(Explainer(fit).score(held_out).to_numpy())]
+        rows, margin = (
+            denied.sample(count, random_state=0),
+            proto_margin(fit.goal, fit.example_scores),
+        )
+        rivals = [(f"DiCE {way}", dice(project, fit, way), 0.0) for way in DICE_METHODS] + [
+            ("proto", partial(project.explain, fit, engine="proto", space=space), margin)
+            for space in ("feature", "latent")
+        ]
+        for title, rival, at in rivals:
+            print(f"| {name} | {title} | {contest(project, fit, rival, rows, at)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

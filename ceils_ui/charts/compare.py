@@ -1,0 +1,97 @@
+"""Several methods in one chart."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ceils_core.recourse.rules import FROZEN, Mode
+from ceils_core.table.columns import Feature, level_codes
+from ceils_ui.charts.style import BINS, GREEN, figure, named_ticks
+from ceils_ui.compare.methods import METHODS, UPLOADED_COLOUR
+
+RED = "#d1495b"
+MOST_OVERLAID = 2
+OUTCOMES: dict[str, dict[str, Any]] = {
+    "A plan within the rules": {"color": GREEN},
+    "A plan that breaks a rule": {"color": RED, "pattern": {"shape": "x", "fillmode": "overlay"}},
+    "No plan": {"color": "rgba(135,147,161,0.35)"},
+}
+
+
+def outcome_chart(counts: pd.DataFrame) -> go.Figure:
+    """`counts` has a line for each method, and a column for each of the `OUTCOMES`."""
+    chart = figure(84 + 28 * len(counts), barmode="stack", bargap=0.3)
+    for (_, cells), (name, marker) in zip(counts.items(), OUTCOMES.items(), strict=True):
+        chart.add_bar(
+            x=cells.to_numpy(), orientation="h", name=name, marker=marker, hovertemplate="%{x:,}"
+        )
+    chart.update_xaxes(range=[0, counts.iloc[0].sum()])
+    return chart.update_yaxes(
+        showgrid=False, autorange="reversed", **named_ticks(list(counts.index))
+    )
+
+
+def overlay_chart(feature: Feature, mode: Mode, actions: dict[str, pd.Series]) -> go.Figure:
+    """The paper's figure 4. Many curves would hide one another, so those get a line each."""
+    if feature.kind == "unordered":
+        return _level_chart(feature, actions)
+    shifts = {name: cells.to_numpy(dtype=float) for name, cells in actions.items()}
+    every = np.concatenate([*shifts.values(), [0.0]])
+    # An odd number of steps a bin, so that the bin for no action is centred on 0.
+    width = feature.step * (2 * np.floor(np.ptp(every) / feature.step / BINS / 2 + 0.4) + 1)
+    centres = width * np.arange(np.rint(every.min() / width) - 1, np.rint(every.max() / width) + 2)
+    edges = np.append(centres, centres[-1] + width) - width / 2
+    unit = "Action, in levels" if feature.is_category else "Action"
+    stacked = len(shifts) > MOST_OVERLAID
+    floors = -1.15 * np.arange(len(shifts)) * stacked
+    chart = figure(max(250, 70 + 42 * len(shifts)), unit, showlegend=not stacked)
+    for (name, values), floor in zip(shifts.items(), floors, strict=True):
+        counts, colour = np.histogram(values, edges)[0], _colour(name)
+        causal = name in METHODS and METHODS[name].space == "latent"
+        chart.add_scatter(
+            x=centres,
+            y=floor + counts / counts.max(),
+            customdata=counts,
+            name=name,
+            mode="lines",
+            line={"shape": "hvh", "color": colour, "dash": "solid" if causal or stacked else "dot"},
+            fill="toself",
+            fillcolor=f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},0.2)",
+            hoveron="points",
+            hovertemplate="%{customdata:,} near %{x:,.4~g}",
+        )
+    for way, end in (("increase_only", centres[0]), ("decrease_only", centres[-1])):
+        if mode == way or mode in FROZEN:
+            start = np.sign(end) * width / 2
+            chart.add_vrect(start, end, fillcolor=RED, opacity=0.09, line_width=0, layer="below")
+    if centres[-1] - centres[0] < 8 * feature.step:
+        chart.update_xaxes(dtick=feature.step)
+    chart.update_xaxes(range=[centres[0], centres[-1]])
+    chart.update_yaxes(range=[floors[-1], 1.05], showgrid=False, zeroline=False)
+    return chart.update_yaxes(showticklabels=stacked, tickvals=floors + 0.4, ticktext=list(shifts))
+
+
+def _level_chart(feature: Feature, actions: dict[str, pd.Series]) -> go.Figure:
+    codes = {name: level_codes(cells, feature.levels) for name, cells in actions.items()}
+    every = np.concatenate(list(codes.values()))
+    used = np.unique(every[~np.isnan(every)]).astype(int)
+    height = max(250, 110 + 7 * len(used) * (len(codes) + 1))
+    chart = figure(height, "Plans that set it to each level", showlegend=True)
+    for name, levels in codes.items():
+        shares = (levels == used[:, None]).mean(axis=1)
+        chart.add_bar(
+            x=shares,
+            orientation="h",
+            name=name,
+            marker_color=_colour(name),
+            hovertemplate="%{x:.1%}",
+        )
+    ticks = named_ticks([feature.levels[k] for k in used])
+    chart.update_xaxes(tickformat=".0%")
+    return chart.update_yaxes(showgrid=False, autorange="reversed", **ticks)
+
+
+def _colour(name: str) -> str:
+    return METHODS[name].colour if name in METHODS else UPLOADED_COLOUR

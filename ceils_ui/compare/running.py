@@ -1,0 +1,97 @@
+"""Getting each chosen method's result: the quick ones at once, and the slow ones on request."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import InputError, Result
+from ceils_core.fingerprint import fingerprint
+from ceils_core.project.resumable import Resumable
+from ceils_ui import state, wording
+from ceils_ui.background import Job
+from ceils_ui.compare.methods import METHODS
+from ceils_ui.state import Fitted
+
+
+def run_methods(
+    fitted: Fitted, names: list[str], rows: pd.DataFrame, margin: float
+) -> dict[str, Result]:
+    """A method that is still running, or that can't run, says so and is left out."""
+    key = fingerprint(fitted.project.plan_key, rows.index.to_numpy(), margin)
+    slow = _slow_results(fitted, [name for name in names if METHODS[name].is_slow], rows, margin)
+    results = {}
+    for name in names:
+        if name in slow:
+            results[name] = slow[name]
+        elif not METHODS[name].is_slow:
+            try:
+                run = partial(_quick_result, fitted, name, rows, margin)
+                results[name] = state.remember(f"method {name}", key, run)
+            except InputError as error:
+                st.warning(
+                    wording.markdown(f"{name} is left out. {error}"), icon=":material/block:"
+                )
+    return results
+
+
+def _quick_result(fitted: Fitted, name: str, rows: pd.DataFrame, margin: float) -> Result:
+    how = {"engine": METHODS[name].engine, "space": METHODS[name].space, "margin": margin}
+    with state.progress_bar(f"Running {name}") as report:
+        return fitted.project.explain(fitted.fit, rows, **how, progress=report)
+
+
+def _slow_results(
+    fitted: Fitted, names: list[str], rows: pd.DataFrame, margin: float
+) -> dict[str, Result]:
+    project, kept = fitted.project, st.session_state.setdefault("finished rows", {})
+    runs = {
+        name: Resumable(
+            project, fitted.fit, METHODS[name].engine, METHODS[name].space, kept, margin
+        )
+        for name in names
+    }
+    # A job for other settings is dropped here, which ends it.
+    key = fingerprint(project.plan_key, rows.index.to_numpy(), margin, sorted(names))
+    jobs: list[Job] = state.remember("job", key, list)
+    unfinished = {name: run.unfinished(rows) for name, run in runs.items()}
+    steps = [partial(runs[name].finish, row) for name in names for row in unfinished[name]]
+    total = len(rows) * len(names)
+    if steps:
+        with st.container(border=True):
+            if jobs and jobs[-1].running:
+                _watch(jobs[-1], total)
+            else:
+                _offer(jobs, steps, total)
+    return {name: run.result(rows) for name, run in runs.items() if not unfinished[name]}
+
+
+def _offer(jobs: list[Job], steps: list[partial[None]], total: int) -> None:
+    if jobs and jobs[-1].status.error:
+        st.error(wording.markdown(jobs[-1].status.error), icon=":material/error:")
+    done = total - len(steps)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Resume Proto" if done else "Run Proto",
+            type="primary",
+            icon=":material/play_arrow:",
+            on_click=lambda: jobs.append(Job(steps)),
+        )
+        so_far = (
+            f"{done:,} of {total:,} searches are done" if done else f"There are {total:,} to do"
+        )
+        st.markdown(
+            f"Each of its searches takes seconds. {so_far}. You can use the other pages meanwhile."
+        )
+
+
+@st.fragment(run_every=1)
+def _watch(job: Job, total: int) -> None:
+    status = job.status
+    done, left = total - status.total + len(status.finish_times), status.seconds_left
+    wait = "" if left is None else f", about {wording.duration(left)} to go"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Cancel", icon=":material/stop:", on_click=job.cancel)
+        st.progress(done / total, f"Running Proto: {done:,} of {total:,} searches done{wait}")
+    if not job.running:
+        st.rerun()

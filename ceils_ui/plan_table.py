@@ -1,0 +1,52 @@
+"""A plan as a table, alone or beside the non-causal answer as in the paper's tables 2 to 4."""
+
+from html import escape
+
+import streamlit as st
+
+from ceils_ui import wording
+from ceils_ui.plan import Change, Plan
+
+LONG_TABLE = 10  # With more features than this, those that move are listed first.
+NOW = [("Now", "factual")]
+OURS = [(wording.ACTION, "action"), (wording.KNOCK_ON, "knock-on"), ("After", "counterfactual")]
+THEIRS = [("What it takes", "ex post action"), *OURS[1:]]
+GROUPS = (
+    '<tr><td colspan="2"></td><th colspan="3" class="group">With the graph</th>'
+    '<th colspan="3" class="group">Without the graph</th></tr>'
+)
+
+
+def show_table(plan: Plan, baseline: Plan | None = None) -> None:
+    plans = [plan, baseline] if baseline else [plan]
+    columns = NOW + OURS + THEIRS * bool(baseline)
+    heads = "".join(f"<th>{title}<small>{term}</small></th>" for title, term in columns)
+    lines = list(zip(*(each.changes for each in plans), strict=True))
+    if len(lines) > LONG_TABLE:
+        lines.sort(key=lambda changes: not any(change.moves for change in changes))
+    st.html(
+        f'<div class="scrolls"><table class="plan-table"><thead>{GROUPS * bool(baseline)}'
+        f"<tr><th>Feature</th>{heads}</tr></thead>"
+        f"<tbody>{''.join(map(_line, lines))}</tbody></table></div>"
+    )
+
+
+def _line(changes: tuple[Change, ...]) -> str:
+    feature = changes[0].feature
+    cells = f"<td>{escape(wording.cell(feature, changes[0].before))}</td>"
+    cells += "".join(map(_cells, changes))
+    style = "moves" if any(change.moves for change in changes) else "still"
+    return f'<tr class="{style}"><th scope="row">{escape(feature.name)}</th>{cells}</tr>'
+
+
+def _cells(change: Change) -> str:
+    feature = change.feature
+    styles = ("broken" if change.breaks_rule else "action", "knock-on")
+    action, knock_on = (
+        "·" if x is None else f'<span class="{style}">{escape(wording.change(feature, x))}</span>'
+        for x, style in zip((change.action, change.knock_on), styles, strict=True)
+    )
+    action += "<small>breaks its rule</small>" * change.breaks_rule
+    after = escape(wording.cell(feature, change.after))
+    shown = f"<b>{after}</b>" if change.moves else after
+    return f"<td>{action}</td><td>{knock_on}</td><td>{shown}</td>"

@@ -1,0 +1,65 @@
+import numpy as np
+import streamlit as st
+
+from ceils_core import Explainer
+from ceils_core.recourse.engines.proto import proto_margin
+from ceils_ui import state, wording
+from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
+from ceils_ui.compare.running import run_methods
+from ceils_ui.compare.upload import uploaded_counterfactuals
+from ceils_ui.compare.view import show_comparison
+from ceils_ui.widgets import heading
+
+ROWS, SLOW_ROWS, MOST_ROWS = 200, 10, 5000
+
+heading("Compare", "What the causal graph adds: each engine with CEILS on top, and without.")
+fitted = state.require_denied()
+project, fit = fitted.project, fitted.fit
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    offered = [name for name, method in METHODS.items() if not method.fault]
+    chosen = st.pills(
+        "Methods",
+        offered,
+        selection_mode="multi",
+        default=offered[:2],
+        key="methods",
+        help=METHOD_HELP,
+        width="stretch",
+        persist_state="session",
+    )
+    names = [name for name in offered if name in chosen]
+    slow = any(METHODS[name].is_slow for name in names)
+    count = st.number_input(
+        "Denied rows",
+        1,
+        MOST_ROWS,
+        SLOW_ROWS if slow else ROWS,
+        key=f"rows to compare {slow}",
+        help="Drawn at random, and the same for every method.",
+        width=140,
+        persist_state="session",
+    )
+    theirs = uploaded_counterfactuals(fitted)
+for fault in {method.fault for method in METHODS.values()} - {""}:
+    st.caption(fault)
+
+denied = np.random.default_rng(project.seed).permutation(np.flatnonzero(fitted.denied))
+if theirs is not None:
+    denied = denied[project.data.index[denied].isin(theirs.index)]
+rows = project.data.iloc[denied[:count]]
+
+margin = project.margin
+if slow and (its_own := proto_margin(fit.goal, fit.example_scores)) > margin:
+    margin = its_own
+    aim = wording.score(round(fit.goal.cutoff + fit.goal.side * margin, 3), fit.goal)
+    st.caption(f"Proto aims past the goal, at {aim}. To keep costs comparable, so do the others.")
+
+results = run_methods(fitted, names, rows, margin)
+if theirs is not None:
+    given = theirs.loc[rows.index]
+    results[UPLOADED] = Explainer(fit).ex_post(rows, given, project.active_rules)
+if results:
+    show_comparison(fitted, results)
+elif not names:
+    st.info("Choose a method or two.", icon=":material/info:")
