@@ -16,7 +16,7 @@ from ceils_core import Explainer, Result, compare
 from ceils_core.project.project import Project
 from ceils_core.project.samples import load_sample
 from ceils_core.recourse.engines.proto import proto_margin
-from ceils_core.recourse.explainer import Fit
+from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.rules import FROZEN
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats

@@ -13,6 +13,8 @@ def fingerprint(*parts: object) -> str:
         if isinstance(part, pd.DataFrame):
             digest.update(repr(list(part.dtypes.items())).encode())
             part = pd.util.hash_pandas_object(part).to_numpy()
+        if isinstance(part, bytes):
+            part = np.frombuffer(part, dtype=np.uint8)
         if isinstance(part, np.ndarray):
             digest.update(np.ascontiguousarray(part).data)
             part = (part.shape, part.dtype.str)

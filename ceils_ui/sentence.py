@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from ceils_core.project.guess import words_in
+from ceils_core.table.names import words_in
 from ceils_core.project.project import Project
 from ceils_core.recourse.goal import Goal
 from ceils_ui import wording

@@ -13,7 +13,7 @@ from ceils_core.analysis.dependence import Dependence
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_outcome_is_last
 from ceils_core.project.project import Project
-from ceils_core.recourse.explainer import Fit
+from ceils_core.recourse.fit import Fit
 from ceils_core.table.columns import Feature, describe
 from ceils_core.types import Floats, Mask, Progress
 from ceils_ui import wording

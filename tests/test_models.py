@@ -12,7 +12,8 @@ from sklearn.preprocessing import OneHotEncoder
 import ceils_core as ceils
 from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
 from ceils_core.project.graph_edits import add_edge
-from ceils_core.project.project import Project, Table
+from ceils_core.project.project import Project
+from ceils_core.project.table import Table
 from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import loans_approval
 from tests.helpers import fitted_sample, graph_of, one
@@ -37,7 +38,7 @@ def fit(data, target="label", desired="yes", features=("x", "job"), **options):
 
 def test_a_network_is_kept_for_a_curve_and_dropped_for_a_line(data):
     edges = (("x", "line"), ("x", "curve"))
-    project = Project("", Table.of(data), "label", "yes", ("x", "line", "curve"), edges=edges)
+    project = Project("", Table(data), "label", "yes", ("x", "line", "curve"), edges=edges)
     fitted = project.fit()
     line, curve = (fitted.causal.mechanisms[name] for name in ("line", "curve"))
     assert (line.kind, curve.kind) == ("linear", "neural")
@@ -77,7 +78,7 @@ def test_plans_of_each_trained_model_work_in_truth(data, model, target, desired)
 
 def test_held_out_quality_of_a_model_with_nothing_to_learn(data):
     noise = data.assign(label=np.where(np.arange(len(data)) % 10 < 8, "yes", "no"))
-    fitted = Project("", Table.of(noise), "label", "yes", ("x",), model="logistic").fit()
+    fitted = Project("", Table(noise), "label", "yes", ("x",), model="logistic").fit()
     quality = decision_quality(fitted, noise, ceils.Explainer(fitted).score(noise).to_numpy())
     assert (quality.rows, quality.accuracy, quality.majority) == (300, 0.8, 0.8)
     assert not quality.beats_guessing

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ceils_core.models.mechanisms import Mechanism
 from ceils_core.models.quality import Quality, level_quality, number_quality
-from ceils_core.recourse.explainer import Fit
+from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.fitting import outcome_values
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats

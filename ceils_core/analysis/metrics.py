@@ -9,7 +9,7 @@ from ceils_core.recourse.actions import encode_changes
 from ceils_core.recourse.propagation import CausalModel
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
-from ceils_core.table.encoding import encode
+from ceils_core.table.encoding import encode, with_typical
 from ceils_core.types import Floats, Mask
 
 METRICS = (
@@ -31,8 +31,7 @@ def row_metrics(causal: CausalModel, result: Result) -> pd.DataFrame:
     """By position. Validity and global feasibility cover each row that needed a plan, and the
     others each row that got one. Elsewhere, and for a kind of feature that is absent, it is NaN."""
     features, found = causal.features, (result.status == "found").to_numpy()
-    before = encode(features, result.factual)[found]
-    after = encode(features, result.counterfactual)[found]
+    before, after = (values[found] for values in _ends(features, result))
     moves, actions = _moves(features, result)[found], _actions(features, result)[found]
     shifts, pushes = _sizes(features, moves), _sizes(features, actions)
     std, mad, small = np.array([_scales(feature) for feature in features]).T
@@ -70,9 +69,14 @@ def action_gap(features: Sequence[Feature], first: Result, second: Result) -> Fl
     return np.where(both, gaps, np.nan)
 
 
+def _ends(features: Sequence[Feature], result: Result) -> list[Floats]:
+    tables = (result.factual, result.counterfactual)
+    return [with_typical(features, encode(features, table)) for table in tables]
+
+
 def _moves(features: Sequence[Feature], result: Result) -> Floats:
     """From the factual to the counterfactual, coded as actions are."""
-    before, after = encode(features, result.factual), encode(features, result.counterfactual)
+    before, after = _ends(features, result)
     return np.where(_sets_level(features), (after + 1) * (after != before), after - before)
 
 

@@ -25,7 +25,7 @@ def check_acyclic(graph: nx.DiGraph, start: str | None = None) -> None:
         return
 
 
-def check_outcome_is_last(graph: nx.DiGraph, target: str) -> None:
+def check_outcome_is_last(graph: nx.DiGraph, target: str | None) -> None:
     if target in graph and (effects := list(graph.successors(target))):
         raise InputError(
             f"The outcome {quote(target)} has an edge to {listing(effects)}. The outcome can't "
@@ -33,7 +33,7 @@ def check_outcome_is_last(graph: nx.DiGraph, target: str) -> None:
         )
 
 
-def align(graph: nx.DiGraph, columns: Iterable[str], target: str) -> nx.DiGraph:
+def align(graph: nx.DiGraph, columns: Iterable[str], target: str | None) -> nx.DiGraph:
     """An acyclic copy of the graph whose nodes are spelled as the table's columns are."""
     if not isinstance(graph, nx.DiGraph):
         raise InputError(

@@ -1,7 +1,7 @@
 """The model that says yes or no, and the three kinds of it that are trained here."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from ceils_core.models.examples import MIN_ROWS, Examples, Split
 from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs
 from ceils_core.models.training import train_network
+from ceils_core.models.trees import Trees, fit_trees
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Indices
 
@@ -44,7 +45,7 @@ class TrainedModel:
     """`units` holds a numeric outcome's mean and standard deviation; a label has none."""
 
     features: tuple[Feature, ...]
-    function: Any
+    function: Network | Trees
     units: tuple[float, float] | None
     other_columns: tuple[str, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
@@ -54,12 +55,9 @@ class TrainedModel:
         return tuple(feature.kind != "unordered" for feature in self.features)
 
     def score(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
-        inputs = model_inputs(self.features, values)
+        raw = self.function(model_inputs(self.features, values))
         if isinstance(self.function, Network):
-            outputs = self.function(inputs)
-            raw = outputs[:, 0] if self.units else outputs[:, 1] - outputs[:, 0]
-        else:
-            raw = (self.function.predict if self.units else self.function.decision_function)(inputs)
+            raw = raw[:, 0] if self.units else raw[:, 1] - raw[:, 0]
         if self.units:
             return raw * self.units[1] + self.units[0]
         return 1 / (1 + np.exp(-np.maximum(raw, -700)))
@@ -88,25 +86,11 @@ def train_model(
     units = None if is_label else (float(outcome.mean()), float(outcome.std()))
     answers = (outcome - units[0]) / units[1] if units else outcome
     examples = Examples(model_inputs(features, values), answers, 2 if is_label else 0)
+    function: Network | Trees
     if kind == "neural":
         function = train_network(examples.take(split.train), examples.take(split.stop), seed)
     elif kind == "logistic":
         function = fit_linear(examples.take(split.seen))
     else:
-        function = _fit_trees(examples.take(split.seen), seed)
+        function = fit_trees(examples.take(split.seen), seed)
     return TrainedModel(features, function, units)
-
-
-def _fit_trees(examples: Examples, seed: int) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
-    boosting = HistGradientBoostingClassifier if examples.levels else HistGradientBoostingRegressor
-    leaf = min(20, len(examples.answers) // 8)
-    trees = boosting(
-        max_iter=60,
-        max_depth=4,
-        min_samples_leaf=leaf,
-        early_stopping=False,
-        random_state=seed % 2**32,
-    )
-    return trees.fit(examples.inputs, examples.answers)

@@ -15,9 +15,11 @@ from ceils_core.models.quality import Quality, level_quality, number_quality
 from ceils_core.models.training import train_network
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode
+from ceils_core.table.formula import Formula
 from ceils_core.types import Floats
 
 Equation: TypeAlias = Callable[[pd.DataFrame], Any]
+Choice: TypeAlias = str | Equation | Formula
 MECHANISMS = ("neural", "linear")
 UNJUDGED = Quality(rows=0)
 
@@ -26,13 +28,15 @@ UNJUDGED = Quality(rows=0)
 class Mechanism:
     child: Feature
     parents: tuple[Feature, ...]
-    kind: Literal["neural", "linear", "known"]
-    function: Network | Equation
+    kind: Literal["neural", "linear", "known", "exact"]
+    function: Network | Equation | Formula
     quality: Quality = UNJUDGED
     note: str = ""
 
     def predict(self, parent_values: Floats) -> Floats:
         """The child's expected value or rank; for an unordered child, each level's probability."""
+        if isinstance(self.function, Formula):
+            return self._evaluate_formula(self.function, parent_values)
         if not isinstance(self.function, Network):
             return self._evaluate_equation(self.function, parent_values)
         outputs = self.function(model_inputs(self.parents, parent_values))
@@ -47,6 +51,13 @@ class Mechanism:
                 self, quality=level_quality(actual, predicted.argmax(axis=1).astype(float))
             )
         return replace(self, quality=number_quality(actual, predicted))
+
+    def _evaluate_formula(self, formula: Formula, parent_values: Floats) -> Floats:
+        names = [parent.name for parent in self.parents]
+        left, right = (parent_values[:, names.index(x)] for x in (formula.left, formula.right))
+        numbers = formula.evaluate(left, right)
+        # A division by zero gives a number past the range, with which no plan passes.
+        return np.where(np.isfinite(numbers), numbers, self.child.high + 100 * self.child.std)
 
     def _evaluate_equation(self, equation: Equation, parent_values: Floats) -> Floats:
         what = f"The equation for {quote(self.child.name)}"
@@ -74,9 +85,12 @@ def fit_mechanism(
     parents: tuple[Feature, ...],
     parent_values: Floats,
     actual: Floats,
-    choice: str | Equation,
+    choice: Choice,
     seed: int,
 ) -> Mechanism:
+    if isinstance(choice, Formula):
+        _check_operands(child, parents, choice)
+        return Mechanism(child, parents, "exact", choice)
     if not isinstance(choice, str):
         return Mechanism(child, parents, "known", choice).judged_on(parent_values, actual)
     inputs = model_inputs(parents, parent_values)
@@ -99,6 +113,14 @@ def fit_mechanism(
     judged = Mechanism(child, parents, "linear", line, note=note).judged_on(*held_out)
     # Nothing is left to decide, so the final line learns from the held-out rows too.
     return replace(judged, function=fit_linear(examples))
+
+
+def _check_operands(child: Feature, parents: tuple[Feature, ...], formula: Formula) -> None:
+    what = f"{quote(child.name)} is declared to be {formula}"
+    if {parent.name for parent in parents} != {formula.left, formula.right}:
+        raise InputError(f"{what}, so those two must be features, and its only causes.")
+    if any(feature.is_category for feature in (child, *parents)):
+        raise InputError(f"{what}, so none of the three can be a category.")
 
 
 def _beats(network: Network, line: Network, held_out: Examples) -> bool:

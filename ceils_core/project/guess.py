@@ -5,20 +5,21 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ceils_core.analysis.flags import UNKNOWN, holds_dates, holds_numbers, is_id
 from ceils_core.errors import InputError
-from ceils_core.project.project import Project, Table
+from ceils_core.project.project import Project
+from ceils_core.project.table import Table
 from ceils_core.recourse.fitting import MAX_FEATURES
 from ceils_core.recourse.goal import AtLeast
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels, stray_words
+from ceils_core.table.names import words_in
 from ceils_core.types import Label
 
-ID_WORDS = {"id", "idx", "index", "key", "uuid"}
 OUTCOME_WORDS = {"target", "label", "outcome", "decision", "approved", "y"}
 WANTED = ("approved", "accepted", "good", "pass", "yes", "y", "true", "1", "1.0")
 BAD_NEWS = {"default", "defaulted", "churn", "fraud", "denied", "rejected", "recid", "attrition"}
 WANTED_OF_BAD_NEWS = ("no", "n", "false", "0", "0.0")
-UNKNOWN = {"na", "n/a", "#n/a", "nan", "null", "unknown", "missing", "?", "-"}
 INBORN_WORDS = {"age", "birth", "sex", "gender", "race", "ethnicity"}
 PROTECTED_WORDS = {
     *("sex", "gender", "race", "ethnicity", "ethnic", "religion", "nationality", "citizenship"),
@@ -27,26 +28,32 @@ PROTECTED_WORDS = {
 FEW_VALUES = 5  # A numeric outcome with no more values than this is taken for labels.
 
 
-def new_project(name: str, data: pd.DataFrame) -> Project:
+def new_project(name: str, table: Table) -> Project:
+    data = table.frame
     label_column = id_column(data)
-    varying = [column for column in data if column != label_column and data[column].nunique() > 1]
-    usable = [c for c in varying if _holds_numbers(data[c]) or data[c].nunique() <= MAX_LEVELS]
+    usable = [column for column in data if column != label_column and can_be_feature(data[column])]
     if len(usable) < 2:
         raise InputError(
             f"{name} needs at least two columns whose values vary, an outcome and a feature, "
             f"holding numbers or up to {MAX_LEVELS} labels; it has {len(usable)}."
         )
     target = next((c for c in usable if c.lower() in OUTCOME_WORDS), usable[-1])
-    rules = {column: _rule(data[column]) for column in data}
+    rules = {column: first_rule(data[column]) for column in data}
     project = Project(
-        name, Table.of(data), target, wanted(data[target]), (), label_column, rules=rules
+        name, table, target, wanted(data[target]), (), label_column, rules=rules
     )
     first = tuple(column for column in usable if words_in(column) & INBORN_WORDS)
     project = replace(project, about_people=bool(first), tiers=(first,) if first else ())
     return project.with_features([column for column in usable if column != target][:MAX_FEATURES])
 
 
+def can_be_feature(cells: pd.Series) -> bool:
+    distinct = cells.nunique()
+    return distinct > 1 and not holds_dates(cells) and (distinct <= MAX_LEVELS or holds_numbers(cells))
+
+
 def with_target(project: Project, target: str) -> Project:
+    project = replace(project, preparation=replace(project.preparation, cutoffs={}))
     label_column = None if project.label_column == target else project.label_column
     desired = wanted(project.data[target])
     changed = replace(project, target=target, desired=desired, label_column=label_column)
@@ -62,21 +69,10 @@ def wanted(outcome: pd.Series) -> Label:
 
 
 def id_column(data: pd.DataFrame) -> str | None:
-    """The first column that tells rows apart, and is text, is named as an id, or counts up."""
-    for name, cells in data.items():
-        if cells.is_unique and cells.notna().all():
-            counts_up = cells.dtype.kind == "i" and (cells.diff().iloc[1:] == 1).all()
-            if not _holds_numbers(cells) or counts_up or words_in(name) & ID_WORDS:
-                return str(name)
-    return None
+    return next((str(name) for name, cells in data.items() if is_id(cells)), None)
 
 
-def _holds_numbers(cells: pd.Series) -> bool:
-    """Stray words too, so that the column stays in view with the error that names them."""
-    return is_numeric(cells) or len(stray_words(cells)) > 0
-
-
-def _rule(cells: pd.Series) -> Rule:
+def first_rule(cells: pd.Series) -> Rule:
     words = words_in(cells.name)
     if words & PROTECTED_WORDS:
         return Rule("immutable")
@@ -87,7 +83,3 @@ def _rule(cells: pd.Series) -> Rule:
     levels = sorted_levels(cells)
     real = tuple(level for level in levels if str(level).lower() not in UNKNOWN)
     return Rule(levels=real if len(real) < len(levels) else None)
-
-
-def words_in(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}

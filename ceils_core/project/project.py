@@ -2,33 +2,30 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
 import pandas as pd
 
-from ceils_core.errors import InputError
+from ceils_core.errors import InputError, quote
 from ceils_core.fingerprint import fingerprint
-from ceils_core.graph.dag import check_acyclic
+from ceils_core.graph.dag import check_acyclic, check_outcome_is_last
 from ceils_core.graph.sketch import Edge, Point
-from ceils_core.recourse.explainer import Explainer, Fit
-from ceils_core.recourse.fitting import Cache, learn
+from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.fit import Fit, Trained
+from ceils_core.models.mechanisms import Choice
+from ceils_core.project.table import Prepared, Table
+from ceils_core.project.upload import Absent, Upload
+from ceils_core.table.prepare import Preparation, fill_blanks
+from ceils_core.recourse.fitting import Cache, Recipe, learn
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
+from ceils_core.table.formula import Formula
 from ceils_core.types import Label, Progress
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    """The user's data with its fingerprint, which is worked out once."""
-
-    frame: pd.DataFrame
-    key: str
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Table":
-        return cls(frame, fingerprint(frame))
+Blanks = Literal["skip", "fill", "freeze"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +33,8 @@ class Project:
     """Edges and settings of a column that stops being a feature are kept, but have no effect.
 
     `forbidden` edges are never suggested, nor are edges from one of the `tiers` to an earlier one.
-    `confirmed` holds the features whose rules the user has seen and accepted.
+    `confirmed` holds the features whose rules the user has seen and accepted. `applicants` are
+    further rows to explain. `trained` spares a fit its training while its key is the `fit_key`.
     """
 
     name: str
@@ -53,18 +51,36 @@ class Project:
     rules: Mapping[str, Rule] = field(default_factory=dict)
     confirmed: frozenset[str] = frozenset()
     threshold: float = 0.5
-    model: str = "neural"
-    mechanisms: Mapping[str, str] = field(default_factory=dict)
+    model: Any = "neural"
+    mechanisms: Mapping[str, Choice | Absent] = field(default_factory=dict)
     seed: int = 0
     cost: str = "l1"
     margin: float = 0.0
     about_people: bool = True
     simulated: bool = False
     credit: str = ""
+    preparation: Preparation = field(default_factory=Preparation)
+    blanks: Blanks = "skip"
+    units: Mapping[str, str] = field(default_factory=dict)
+    applicants: Table | None = None
+    trained: tuple[str, Trained] | None = None
+
+    @property
+    def prepared(self) -> Prepared:
+        return self.table.prepared(self.preparation, self.features * (self.blanks == "fill"))
 
     @property
     def data(self) -> pd.DataFrame:
-        return self.table.frame
+        return self.prepared.frame
+
+    @property
+    def has_outcome(self) -> bool:
+        """With a model of the user's own, the target may be a mere name."""
+        return self.target in self.data
+
+    def prepare(self, rows: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
+        """Other rows, corrected and filled as the table's own are."""
+        return fill_blanks(self.preparation.apply(rows, decimal), self.prepared.fills)
 
     @property
     def graph(self) -> nx.DiGraph:
@@ -89,34 +105,58 @@ class Project:
         return [name for name in self.features if name not in self.confirmed]
 
     @property
+    def data_key(self) -> str:
+        return fingerprint(self.table.key, self.prepared.key)
+
+    @property
     def feature_key(self) -> str:
-        return fingerprint(self.table.key, self.features, self._settings["columns"], self.seed)
+        return fingerprint(self.data_key, self.features, self._of_features(self.columns), self.seed)
 
     @property
     def fit_key(self) -> str:
-        return fingerprint(self.feature_key, sorted(self.feature_graph.edges), self._settings)
+        return fingerprint(self.feature_key, sorted(self.feature_graph.edges), self._recipe)
 
     @property
     def plan_key(self) -> str:
         return fingerprint(self.fit_key, self.active_rules, self.cost, self.margin)
 
     @property
-    def _settings(self) -> dict[str, Any]:
-        def of_features(settings: Mapping[str, Any]) -> dict[str, Any]:
-            return {name: settings[name] for name in self.features if name in settings}
+    def _recipe(self) -> Recipe:
+        return Recipe(
+            target=self.target if self.has_outcome else None,
+            desired=self.model.goal if isinstance(self.model, Upload) else self.desired,
+            threshold=self.threshold,
+            model=self.model,
+            mechanisms=self._of_features(self.mechanisms),
+            columns=self._of_features(self.columns),
+            freeze_blanks=self.blanks == "freeze",
+            seed=self.seed,
+        )
 
-        return {
-            "target": self.target,
-            "desired": self.desired,
-            "threshold": self.threshold,
-            "model": self.model,
-            "mechanisms": of_features(self.mechanisms),
-            "columns": of_features(self.columns),
-            "seed": self.seed,
-        }
+    def _of_features(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: settings[name] for name in self.features if name in settings}
+
+    @property
+    def absent(self) -> dict[str | None, Absent]:
+        """The equations by feature, and under None the model, that must be given again."""
+        parts = {None: self.model, **self._of_features(self.mechanisms)}
+        return {name: part for name, part in parts.items() if isinstance(part, Absent)}
+
+    @property
+    def current_training(self) -> Trained | None:
+        return self.trained[1] if self.trained and self.trained[0] == self.fit_key else None
+
+    def with_training(self, trained: Trained) -> "Project":
+        return replace(self, trained=(self.fit_key, trained))
 
     def fit(self, cache: Cache | None = None, progress: Progress | None = None) -> Fit:
-        return learn(self.data, self.graph, **self._settings, progress=progress, cache=cache)
+        for name, absent in self.absent.items():
+            what = "Its model" if name is None else f"The equation for {quote(name)}"
+            raise InputError(f"{what} was {absent.kind}, which a project file can't hold.")
+        graph, stored = self.feature_graph, self.current_training
+        if self.has_outcome:
+            check_outcome_is_last(self.graph, self.target)
+        return learn(self.data, graph, self._recipe, progress, cache, stored)
 
     def explain(self, fit: Fit, rows: pd.DataFrame, **options: Any) -> Result:
         options = {"cost": self.cost, "margin": self.margin, **options}
@@ -133,10 +173,12 @@ class Project:
         return project
 
     def with_rule(self, name: str, rule: Rule) -> "Project":
+        if isinstance(formula := self.mechanisms.get(name), Formula) and rule.mode != "non_actionable":
+            raise InputError(f"{quote(name)} is declared to be {formula}, so it can only follow.")
         return replace(self, rules={**self.rules, name: rule})
 
     def row_labels(self, rows: pd.DataFrame) -> pd.Index:
         """What people call these rows: their ids, or else their positions in the table."""
-        if self.label_column is None:
+        if self.label_column not in rows:
             return rows.index.rename("row")
         return pd.Index(rows[self.label_column], name=self.label_column)

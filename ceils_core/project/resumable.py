@@ -9,7 +9,8 @@ import pandas as pd
 
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.project import Project
-from ceils_core.recourse.explainer import Explainer, Fit
+from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.result import Result
 from ceils_core.table.encoding import decode, encode
 from ceils_core.types import Label

@@ -8,7 +8,8 @@ from typing import Any
 from ceils_core.errors import check_choice
 from ceils_core.graph.files import read_graph
 from ceils_core.project.graph_edits import adopt_graph
-from ceils_core.project.project import Project, Table
+from ceils_core.project.project import Project
+from ceils_core.project.table import Table
 from ceils_core.recourse.goal import AtLeast
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
@@ -36,7 +37,7 @@ def load_sample(name: str) -> Project:
     graph = read_graph(FOLDER / name / "graph.dot")
     project = Project(
         name=card.title,
-        table=Table.of(read_table(FOLDER / name / "table.csv")),
+        table=Table(read_table(FOLDER / name / "table.csv")),
         target=settings["target"],
         desired=AtLeast(settings["at_least"]) if "at_least" in settings else settings["desired"],
         features=(),

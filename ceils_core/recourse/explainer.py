@@ -11,6 +11,7 @@ from ceils_core.models.decision import DecisionModel, other_inputs
 from ceils_core.recourse.actions import decode_changes, encode_actions
 from ceils_core.recourse.costs import make_cost
 from ceils_core.recourse.engines import Engine, make_engine, propose
+from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.foreign import encode_counterfactuals
 from ceils_core.recourse.gate import audit, gate
 from ceils_core.recourse.goal import Goal
@@ -31,24 +32,14 @@ NONE_GIVEN = "No counterfactual was given for this row."
 FALLS_SHORT = "The counterfactual given does not reach the goal."
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """All that `fit` learns. Row numbers are positions in the data it was given.
+@dataclass(frozen=True)
+class Usual:
+    """What an explainer does unless told otherwise. One from a project file has the project's."""
 
-    `examples` are some of the rows that it learned from.
-    """
-
-    target: str
-    goal: Goal
-    causal: CausalModel
-    model: DecisionModel
-    seed: int
-    examples: Floats
-    example_scores: Floats
-    used: Indices
-    held_out: Indices
-    blanks: dict[str, int]
-    rows_left_out: int
+    rules: Rules | None = None
+    cost: str = "l1"
+    margin: float = 0.0
+    prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
 
 
 class Explainer:
@@ -56,6 +47,7 @@ class Explainer:
 
     def __init__(self, fit: Fit) -> None:
         self._fit = fit
+        self._usual = Usual()
 
     @property
     def features(self) -> list[str]:
@@ -75,13 +67,14 @@ class Explainer:
     def score(self, rows: pd.DataFrame) -> pd.Series:
         """The desired label's probability, or the predicted number; NaN for an unusable row."""
         rows, values = self._read(rows)
-        return pd.Series(self._scores(rows, values), index=rows.index, name="score")
+        return pd.Series(self._fit.scores(rows, values), index=rows.index, name="score")
 
     def simulate(
         self, rows: pd.DataFrame, actions: pd.DataFrame, rules: Rules | None = None
     ) -> pd.DataFrame:
         """The features that the rows would have after `actions`, knock-on effects included."""
-        return what_if(self._fit, _as_table(rows), actions, rules)[0]
+        rules = self._usual.rules if rules is None else rules
+        return what_if(self._fit, self._usual.prepare(_as_table(rows)), actions, rules)[0]
 
     def explain(
         self,
@@ -90,8 +83,8 @@ class Explainer:
         *,
         engine: str | Engine = "native",
         space: str = "latent",
-        cost: str = "l1",
-        margin: float = 0.0,
+        cost: str | None = None,
+        margin: float | None = None,
         max_actions: int | None = None,
         desired: Label = None,
         progress: Progress | None = None,
@@ -120,7 +113,7 @@ class Explainer:
         counterfactuals: pd.DataFrame,
         rules: Rules | None = None,
         *,
-        cost: str = "l1",
+        cost: str | None = None,
         desired: Label = None,
     ) -> Result:
         """The actions that would lead to another tool's counterfactuals, and the rules broken."""
@@ -138,18 +131,20 @@ class Explainer:
         rows: pd.DataFrame,
         rules: Rules | None,
         space: str,
-        cost: str,
-        margin: float,
+        cost: str | None,
+        margin: float | None,
         max_actions: int | None,
         desired: Label,
     ) -> tuple[Plans, Indices, Callable[[Indices], Problem]]:
         """Blank plans, the rows that need one, and how to pose the problem for some of those."""
         fit, features = self._fit, self._fit.causal.features
-        limits = resolve_rules(rules, features, fit.causal.graph)
-        costs = make_cost(cost, features, limits)
+        rules = self._usual.rules if rules is None else rules
+        margin = self._usual.margin if margin is None else margin
+        limits = fit.limits(rules)
+        costs = make_cost(self._usual.cost if cost is None else cost, features, limits)
         cap = len(features) if max_actions is None else check_whole("max_actions", max_actions, 1)
         rows, values = self._read(rows)
-        scores = self._scores(rows, values)
+        scores = self._fit.scores(rows, values)
         goal, sides = fit.goal.aim(desired, scores, fit.target)
         goal.check_margin(margin, sides)
 
@@ -176,16 +171,9 @@ class Explainer:
         return plans, np.flatnonzero(~already & ~np.isnan(scores)), pose
 
     def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
-        rows = _as_table(rows)
+        rows = self._usual.prepare(_as_table(rows))
         check_columns(rows, self._fit.model.other_columns)
         return rows, encode(self._fit.causal.features, rows)
-
-    def _scores(self, rows: pd.DataFrame, values: Floats) -> Floats:
-        scores = np.full(len(rows), np.nan)
-        if len(usable := np.flatnonzero(~np.isnan(values).any(axis=1))):
-            model = self._fit.model
-            scores[usable] = model.score(values[usable], other_inputs(model, rows, usable))
-        return scores
 
 
 def what_if(
@@ -193,17 +181,19 @@ def what_if(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The counterfactual features and the knock-on effects of actions chosen by hand."""
     features = fit.causal.features
-    limits = resolve_rules(rules, features, fit.causal.graph)
+    limits = fit.limits(rules)
     values, shifts = encode(features, rows), encode_actions(features, limits, actions, rows.index)
     acting = np.flatnonzero(shifts.any(axis=1))
-    for row, j in np.argwhere(np.isnan(values[acting])):
+    frozen = fit.freezes_blanks & rows[list(fit.causal.positions)].isna().to_numpy() & (shifts == 0)
+    for row, j in np.argwhere((np.isnan(values) & ~frozen)[acting]):
         fault = explain_gap(features[j], rows[features[j].name].iloc[acting[row]])
         raise InputError(f"Row {quote(rows.index[acting[row]])} can't be acted on: {fault}")
     knock_on = np.zeros_like(values)
     if len(acting):
         world = World(fit.causal, limits, values[acting])
         flow = world.propagate(np.arange(len(acting)), shifts[acting])
-        values[acting], knock_on[acting] = flow.values, flow.knock_on
+        values[acting] = np.where(world.blank, np.nan, flow.values)
+        knock_on[acting] = flow.knock_on
     for feature, column in zip(features, values.T, strict=True):
         _check_ranks(feature, column, rows.index)
     return decode(features, values, like=rows), decode_changes(features, knock_on, rows.index)

@@ -1,7 +1,8 @@
-"""From a table and a graph to an explainer."""
+"""From a table and a graph to a fit."""
 
 import sys
 from collections.abc import Callable, Mapping, MutableMapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -14,115 +15,133 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import align, check_outcome_is_last
 from ceils_core.models.decision import MODELS, other_inputs, train_model
 from ceils_core.models.examples import split_rows
-from ceils_core.models.mechanisms import MECHANISMS, Equation, Mechanism, fit_mechanism
+from ceils_core.models.mechanisms import MECHANISMS, Choice, fit_mechanism
 from ceils_core.models.own import adopt_model
-from ceils_core.recourse.explainer import Explainer, Fit
+from ceils_core.recourse.fit import Fit, Trained
 from ceils_core.recourse.goal import AtLeast, AtMost, Goal
 from ceils_core.recourse.propagation import CausalModel
 from ceils_core.table.columns import MAX_LEVELS, Column, Feature, describe, sorted_levels
 from ceils_core.table.encoding import check_columns, encode
+from ceils_core.table.formula import Formula
 from ceils_core.table.names import match, match_all
-from ceils_core.types import Floats, Label, Progress
+from ceils_core.types import Floats, Indices, Label, Progress
 
 MAX_FEATURES = 60
+MOST_ROWS_LEARNED = 250_000  # More would cost memory, and change these small models little.
 EXAMPLE_ROWS = 4096
 Cache = MutableMapping[str, Any]
 
 
-def fit(
-    data: pd.DataFrame,
-    graph: nx.DiGraph,
-    *,
-    target: str,
-    desired: Label,
-    threshold: float = 0.5,
-    model: Any = None,
-    mechanisms: Mapping[str, str | Equation] | None = None,
-    columns: Mapping[str, Column] | None = None,
-    seed: int = 0,
-    progress: Progress | None = None,
-) -> Explainer:
-    """Fit a mechanism for each feature that has parents, and a decision model unless given one.
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The arguments of `ceils.fit`. `desired` may also be a goal on an own model's score."""
 
-    The features are the graph's nodes other than `target`. `desired` is one of the target's
-    labels, reached when its probability exceeds `threshold`, or an `AtLeast` or `AtMost`.
-    """
-    return Explainer(
-        learn(data, graph, target, desired, threshold, model, mechanisms, columns, seed, progress)
-    )
+    target: str | None
+    desired: Label
+    threshold: float
+    model: Any
+    mechanisms: Mapping[str, Choice]
+    columns: Mapping[str, Column]
+    freeze_blanks: bool
+    seed: int
 
 
 def learn(
     data: pd.DataFrame,
     graph: nx.DiGraph,
-    target: str,
-    desired: Label,
-    threshold: float,
-    model: Any,
-    mechanisms: Mapping[str, str | Equation] | None,
-    columns: Mapping[str, Column] | None,
-    seed: int,
-    progress: Progress | None,
+    recipe: Recipe,
+    progress: Progress | None = None,
     cache: Cache | None = None,
+    stored: Trained | None = None,
 ) -> Fit:
-    """`fit`, reusing from `cache` each trained part whose own inputs have not changed."""
-    if not isinstance(data, pd.DataFrame):
-        raise InputError(f"data must be a DataFrame; got {type(data).__name__}.")
+    """Train only the parts that are neither `stored` for this very recipe nor in the `cache`."""
     cache = {} if cache is None else cache
-    seed = check_whole("seed", seed, 0)
-    model = "neural" if model is None else model
-    if trained_here := isinstance(model, str):
-        check_choice("model", model, MODELS)
-    target = match(target, data.columns.unique(), "The outcome", "the table's columns")
+    target, seed, model = _checked_target(data, recipe), check_whole("seed", recipe.seed, 0), recipe.model
     graph = align(graph, data.columns.unique(), target)
     check_outcome_is_last(graph, target)
     graph.remove_nodes_from([target])
-    features = _describe_features(data, graph, target, columns or {})
-    choices = _mechanism_choices(graph, mechanisms or {})
-    goal = _make_goal(data[target], desired, threshold)
-
-    values = encode(features, data)
-    blanks = data[[feature.name for feature in features] + [target] * trained_here].isna()
-    used = np.flatnonzero(~blanks.any(axis=1))
-    if not len(used):
-        raise InputError(
-            f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}."
-        )
-    values = values[used]
+    features = stored.features if stored else _describe_features(data, graph, target, recipe.columns)
+    choices, goal = _mechanism_choices(graph, recipe.mechanisms), _make_goal(data, target, recipe)
+    trained_here = isinstance(model, str)
+    used, blanks, left_out = _usable_rows(data, [f.name for f in features] + [target] * trained_here, seed)
+    rows = data.iloc[used]
+    values = encode(features, rows)
 
     def report(done: int, doing: str) -> None:
         if progress:
             progress(done / (len(choices) + 1), doing)
 
-    starting = model == "neural" and "tensorflow" not in sys.modules
-    report(
-        0, ("Starting TensorFlow, then fitting" if starting else "Fitting") + " the decision model"
-    )
+    starting = not stored and model == "neural" and "tensorflow" not in sys.modules
+    report(0, ("Starting TensorFlow, then fitting" if starting else "Fitting") + " the decision model")
     if trained_here:
-        outcome = outcome_values(data[target].iloc[used], goal)
+        outcome = outcome_values(rows[target], goal)
         split = split_rows(len(used), seed, strata=outcome)
-        train = partial(train_model, features, values, outcome, goal.is_label, model, split, seed)
-        decision = _cached(cache, train, features, values, outcome, goal.is_label, model, seed)
-        held_out = used[split.held_out]
+        given = (features, values, outcome, goal.is_label, model)
+        train = partial(train_model, *given, split, seed)
+        decision = _cached(cache, stored and stored.model, train, *given, seed)
+        held_out = split.held_out
     else:
-        inputs = data.iloc[used].drop(columns=target)
+        inputs = rows.drop(columns=[] if target is None else target)
         decision = adopt_model(model, features, inputs, values, goal.labels, goal.label)
         held_out = used[:0]
 
     fitted = {}
     for done, (name, choice) in enumerate(choices.items(), start=1):
         report(done, f"Fitting the equation for {name}")
-        fitted[name] = _mechanism(features, graph, values, name, choice, seed, cache)
-    seen = np.flatnonzero(~np.isin(used, held_out))
+        given_parts = (*_equation_data(features, graph, values, name), choice, seed)
+        solve = partial(fit_mechanism, *given_parts)
+        kept = stored and stored.mechanisms.get(name)
+        fitted[name] = _cached(cache, kept, solve, *given_parts) if isinstance(choice, str) else solve()
+    seen = np.delete(np.arange(len(used)), held_out)
     chosen = np.random.default_rng(seed).permutation(seen)[:EXAMPLE_ROWS]
-    others = other_inputs(decision, data, used[chosen])
-    examples = values[chosen], decision.score(values[chosen], others)
-    blank_counts = {name: int(count) for name, count in blanks.sum().items() if count}
-    causal = CausalModel(features, graph, fitted)
-    left_out = len(data) - len(used)
     return Fit(
-        target, goal, causal, decision, seed, *examples, used, held_out, blank_counts, left_out
+        target=unused_name(data) if target is None else target,
+        goal=goal,
+        causal=CausalModel(features, graph, fitted),
+        model=decision,
+        seed=seed,
+        examples=values[chosen],
+        example_scores=decision.score(values[chosen], other_inputs(decision, rows, chosen)),
+        used=used,
+        held_out=used[held_out],
+        blanks=blanks,
+        rows_left_out=left_out,
+        freezes_blanks=recipe.freeze_blanks,
     )
+
+
+def unused_name(data: pd.DataFrame) -> str:
+    """What to call an outcome that is no column."""
+    names = (f"outcome{' (model)' * count}" for count in range(data.shape[1] + 1))
+    return next(name for name in names if name not in data)
+
+
+def _checked_target(data: pd.DataFrame, recipe: Recipe) -> str | None:
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(f"data must be a DataFrame; got {type(data).__name__}.")
+    if isinstance(recipe.model, str):
+        check_choice("model", recipe.model, MODELS)
+        if recipe.target is None:
+            raise InputError("Training a model needs an outcome. Choose one, or bring a model.")
+        if recipe.freeze_blanks:
+            raise InputError("A model trained here takes no blanks, so they can't be frozen.")
+    if recipe.target is None:
+        return None
+    target: str = match(recipe.target, data.columns.unique(), "The outcome", "the table's columns")
+    return target
+
+
+def _usable_rows(
+    data: pd.DataFrame, needed: list[str | None], seed: int
+) -> tuple[Indices, dict[str, int], int]:
+    """The rows to learn from, each column's count of blanks, and how many rows have any."""
+    blanks = pd.DataFrame({name: data[name].isna().to_numpy() for name in needed})
+    complete = np.flatnonzero(~blanks.any(axis=1))
+    if not len(complete):
+        raise InputError(f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}.")
+    counts = {name: int(count) for name, count in blanks.sum().items() if count}
+    used = np.sort(np.random.default_rng(seed).permutation(complete)[:MOST_ROWS_LEARNED])
+    return used, counts, len(data) - len(complete)
 
 
 def outcome_values(outcome: pd.Series, goal: Goal) -> Floats:
@@ -133,70 +152,68 @@ def outcome_values(outcome: pd.Series, goal: Goal) -> Floats:
 
 
 def _describe_features(
-    data: pd.DataFrame, graph: nx.DiGraph, target: str, columns: Mapping[str, Column]
+    data: pd.DataFrame, graph: nx.DiGraph, target: str | None, columns: Mapping[str, Column]
 ) -> tuple[Feature, ...]:
     if len(graph) > MAX_FEATURES:
         raise InputError(f"The graph has {len(graph)} features, and the limit is {MAX_FEATURES}.")
     if not isinstance(columns, Mapping):
         raise InputError(f"columns must map features to a ceils.Column; got {quote(columns)}.")
-    check_columns(data, [*graph, target])
+    check_columns(data, [*graph] if target is None else [*graph, target])
     names = match_all(columns, data.columns.unique(), "The column", "the table's columns")
     overrides = {names[key]: column for key, column in columns.items()}
     return tuple(describe(data[name], overrides.get(name)) for name in data if name in graph)
 
 
 def _mechanism_choices(
-    graph: nx.DiGraph, mechanisms: Mapping[str, str | Equation]
-) -> dict[str, str | Equation]:
+    graph: nx.DiGraph, mechanisms: Mapping[str, Choice]
+) -> dict[str, Choice]:
     if not isinstance(mechanisms, Mapping):
         raise InputError(f"mechanisms must map features to a choice; got {quote(mechanisms)}.")
-    choices: dict[str, str | Equation] = {name: "neural" for name in graph if graph.in_degree(name)}
+    choices: dict[str, Choice] = {name: "neural" for name in graph if graph.in_degree(name)}
     for key, name in match_all(mechanisms, graph, "The mechanism for", "the features").items():
         choice = mechanisms[key]
-        if not callable(choice):
+        if not callable(choice) and not isinstance(choice, Formula):
             check_choice(f"The mechanism for {quote(name)}, if not a function,", choice, MECHANISMS)
         if name in choices:
             choices[name] = choice
-        elif callable(choice):
+        elif not isinstance(choice, str):
             raise InputError(f"{quote(name)} has an equation but no parents. Add its edges.")
     return choices
 
 
-def _make_goal(outcome: pd.Series, desired: Label, threshold: float) -> Goal:
+def _make_goal(data: pd.DataFrame, target: str | None, recipe: Recipe) -> Goal:
+    desired, threshold = recipe.desired, recipe.threshold
+    if isinstance(desired, Goal):
+        return desired
     if isinstance(desired, AtLeast | AtMost):
         return Goal.of_bound(desired)
     if not 0 < check_number("threshold", threshold) < 1:
         raise InputError(f"threshold must lie between 0 and 1; got {threshold}.")
-    if (count := outcome.nunique()) > MAX_LEVELS:
+    if target is None:
+        labels = tuple(np.asarray(getattr(recipe.model, "classes_", ())).tolist())
+        labels, among = labels or (desired, f"not {desired}"), "the model's classes"
+    elif (count := data[target].nunique()) > MAX_LEVELS:
         raise InputError(
-            f"The outcome {quote(outcome.name)} has {count:,} different values, too many for "
+            f"The outcome {quote(target)} has {count:,} different values, too many for "
             "labels. If it is a number, aim for at least or at most some bound."
         )
-    labels = tuple(sorted_levels(outcome))
-    label = match(desired, labels, "The desired label", f"the labels of {quote(outcome.name)}")
+    else:
+        labels, among = tuple(sorted_levels(data[target])), f"the labels of {quote(target)}"
+    label = match(desired, labels, "The desired label", among)
     return Goal(float(threshold), label=label, labels=labels)
 
 
-def _mechanism(
-    features: tuple[Feature, ...],
-    graph: nx.DiGraph,
-    values: Floats,
-    name: str,
-    choice: str | Equation,
-    seed: int,
-    cache: Cache,
-) -> Mechanism:
+def _equation_data(
+    features: tuple[Feature, ...], graph: nx.DiGraph, values: Floats, name: str
+) -> tuple[Feature, tuple[Feature, ...], Floats, Floats]:
     j = [feature.name for feature in features].index(name)
     causes = [i for i, feature in enumerate(features) if graph.has_edge(feature.name, name)]
-    parents = tuple(features[i] for i in causes)
-    given = (features[j], parents, values[:, causes], values[:, j], choice, seed)
-    train = partial(fit_mechanism, *given)
-    mechanism: Mechanism = _cached(cache, train, *given) if isinstance(choice, str) else train()
-    return mechanism
+    return features[j], tuple(features[i] for i in causes), values[:, causes], values[:, j]
 
 
-def _cached(cache: Cache, compute: Callable[[], Any], *depends_on: object) -> Any:
+def _cached(cache: Cache, stored: Any, compute: Callable[[], Any], *depends_on: object) -> Any:
     key = fingerprint(*depends_on)
-    if (value := cache.get(key)) is None:
-        value = cache[key] = compute()
+    if (value := stored or cache.get(key)) is None:
+        value = compute()
+    cache[key] = value
     return value

@@ -47,6 +47,7 @@ def gate(problem: Problem, proposed: Floats) -> Checked:
 
 def audit(problem: Problem, values: Floats) -> Checked:
     """Take counterfactuals as they are. They pass by reaching the goal, whatever they break."""
+    values = np.where(problem.world.blank, problem.world.factual, values)
     given = ~np.isnan(values).any(axis=1)
     return _ex_post(problem, np.where(given[:, None], values, problem.world.factual), given)
 

@@ -106,7 +106,9 @@ class Goal:
                 f"{quote(target)} has {len(self.labels)} labels, so {quote(self.label)} has no "
                 "opposite. To aim at another label, fit again with that one as desired."
             )
-        return np.where(self.is_met(scores) | (desired is not OPPOSITE), -1.0, 1.0)
+        if desired is not OPPOSITE:
+            return -np.ones(len(scores))
+        return np.where(self.is_met(scores), -1.0, 1.0) * self.side
 
 
 def _log_odds(chance: Floats) -> Floats:

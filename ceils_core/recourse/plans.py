@@ -34,7 +34,8 @@ class Plans:
         self.cost = np.where(already, 0.0, np.nan)
         self.scores_after = scores + self.cost
         self.values = np.where(already[:, None], values, np.nan)
-        self.actions = self.values * 0 + 0.0
+        self.blank = np.isnan(values)
+        self.actions = np.where(already[:, None], np.zeros(values.shape), np.nan)
         self.knock_on = self.actions.copy()
         for row in np.flatnonzero(np.isnan(scores)):
             gaps = np.flatnonzero(np.isnan(values[row])).tolist()
@@ -49,7 +50,7 @@ class Plans:
         self.status[rows] = np.where(passed, "found", "not_found").tolist()
         self.reason[rows] = np.where(passed, note, why_not).tolist()
         found = rows[passed]
-        self.values[found] = flow.values[passed]
+        self.values[found] = np.where(self.blank[found], np.nan, flow.values[passed])
         self.actions[found] = flow.actions[passed]
         self.knock_on[found] = flow.knock_on[passed]
         self.cost[found] = cost(flow.actions[passed])

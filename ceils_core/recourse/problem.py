@@ -57,6 +57,9 @@ class Problem:
     def judge(self, rows: Indices, flow: Flow) -> Verdict:
         """A plan reaches the goal only if it also does with its knock-ons left unrounded."""
         verdict = self.judge_values(rows, flow.values)
+        for j in self.world.causal.exact:
+            value, world = flow.values[:, j], self.world
+            verdict.reached[(value < world.low[rows, j]) | (value > world.high[rows, j])] = False
         fractional = self._takes_fractions
         doubtful = np.flatnonzero(verdict.reached & flow.rounded[:, fractional].any(axis=1))
         if len(doubtful):
@@ -70,7 +73,8 @@ class Problem:
 
     def judge_values(self, rows: Indices, values: Floats) -> Verdict:
         others = None if self.others is None else self.others.iloc[rows]
-        scores, sides = self.model.score(values, others), self.sides[rows]
+        scores = self.model.score(self.world.with_blanks(rows, values), others)
+        sides = self.sides[rows]
         reached = self.goal.clears(scores, sides, self.margin, self.model.tolerance)
         return Verdict(scores, reached, self.goal.slack(scores, sides, self.margin))
 

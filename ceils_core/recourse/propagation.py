@@ -14,6 +14,7 @@ import numpy as np
 from ceils_core.models.mechanisms import Mechanism
 from ceils_core.recourse.rules import FROZEN, Limit
 from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import with_typical
 from ceils_core.table.steps import tidy
 from ceils_core.types import Floats, Indices, Mask
 
@@ -41,6 +42,10 @@ class CausalModel:
             for name, mechanism in self.mechanisms.items()
         }
 
+    @cached_property
+    def exact(self) -> list[int]:
+        return [self.positions[name] for name, x in self.mechanisms.items() if x.kind == "exact"]
+
     def without_edges(self) -> "CausalModel":
         """Feature space: every change is a hard intervention, and nothing follows from it."""
         return CausalModel(self.features, nx.create_empty_copy(self.graph), {})
@@ -61,12 +66,13 @@ class Flow:
 
 
 class World:
-    """Some rows under some rules, with each row's own noise held fixed."""
+    """Some rows under some rules, with each row's own noise held fixed. A blank is frozen."""
 
     def __init__(self, causal: CausalModel, limits: Sequence[Limit], factual: Floats) -> None:
-        self.causal, self.limits, self.factual = causal, limits, factual
-        self.low = np.minimum(factual, [limit.low for limit in limits])
-        self.high = np.maximum(factual, [limit.high for limit in limits])
+        self.causal, self.limits, self.blank = causal, limits, np.isnan(factual)
+        self.factual = factual = with_typical(causal.features, factual)
+        self.low = np.where(self.blank, factual, np.minimum(factual, [x.low for x in limits]))
+        self.high = np.where(self.blank, factual, np.maximum(factual, [x.high for x in limits]))
         self.actionable = np.array([limit.mode not in FROZEN for limit in limits])
         # The features that listen to their parents, and those of them that an action can reach.
         self._expected = {
@@ -150,9 +156,20 @@ class World:
         now = self.causal.mechanisms[feature.name].predict(parent_values)
         if feature.kind == "unordered":
             return self._follow_level(j, rows, now), False
+        if j in self.causal.exact:
+            # A formula is never cut to fit. Where an operand is blank, it can't be worked out.
+            known = ~self.blank[rows][:, [j, *self.causal.parents[j]]].any(axis=1)
+            return np.where(known, now - self.factual[rows, j], 0.0), False
         shift = now - self._expected[j][rows]
         whole = shift if exact else np.rint(shift / feature.step) * feature.step
         return self._cut_shift(j, rows, whole), whole != shift
+
+    def with_blanks(self, rows: Indices, values: Floats) -> Floats:
+        return np.where(self.blank[rows], np.nan, values) if self._has_blanks else values
+
+    @cached_property
+    def _has_blanks(self) -> bool:
+        return bool(self.blank.any())
 
     def may_become(self, j: int, rows: Indices, codes: Floats) -> Mask:
         """Whether the rules let category j of these rows end on these levels."""

@@ -40,7 +40,8 @@ class Column:
 class Feature:
     """A column as the models see it. A category is coded by its position in `levels`.
 
-    Sparsity counts only changes above `small_change` (the paper's equation 17).
+    `typical` is its median or its commonest level. Sparsity counts only changes above
+    `small_change` (the paper's equation 17).
     """
 
     name: str
@@ -53,6 +54,7 @@ class Feature:
     std: float
     mad: float
     small_change: float
+    typical: float
     dtype: Any = field(repr=False)
 
     @property
@@ -203,10 +205,13 @@ def level_codes(values: pd.Series, levels: Sequence[Label]) -> Floats:
 def _measure(filled: pd.Series, kind: Kind, levels: tuple[Label, ...], codes: Floats) -> Feature:
     low, high = float(codes.min()), float(codes.max())
     std = float(codes.std(ddof=1)) if low < high else 1.0
-    deviations = np.abs(codes - np.median(codes))
+    typical = float(np.median(codes))
+    deviations = np.abs(codes - typical)
     mad = float(np.median(deviations)) or std
     small = min(mad, float(np.quantile(deviations[deviations > 0], 0.1))) if low < high else 0.0
     if kind == "unordered":
         low, high = 0.0, len(levels) - 1.0
-    mean = float(codes.mean())
-    return Feature(filled.name, kind, levels, 1.0, low, high, mean, std, mad, small, filled.dtype)
+    if levels:
+        typical = float(np.bincount(codes.astype(np.intp)).argmax())
+    figures = (low, high, float(codes.mean()), std, mad, small, typical)
+    return Feature(filled.name, kind, levels, 1.0, *figures, filled.dtype)

@@ -33,6 +33,11 @@ def encode(features: Sequence[Feature], table: pd.DataFrame) -> Floats:
     return values
 
 
+def with_typical(features: Sequence[Feature], values: Floats) -> Floats:
+    """An equation needs some value for a blank, even where the decision model doesn't."""
+    return np.where(np.isnan(values), [feature.typical for feature in features], values)
+
+
 def explain_gap(feature: Feature, cell: Label) -> str:
     """Why `encode` made NaN of this cell."""
     if pd.isna(cell):

@@ -1,5 +1,6 @@
 """Matching what a user typed to a column or a label, when there is no doubt which is meant."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +14,7 @@ def match(wanted: Any, known: Iterable[Any], what: str, among: str) -> Any:
     """The item of `known` that equals `wanted`, or the only one that is written like it."""
     items = list(known)
     found = [item for item in items if wanted is not pd.NA and item == wanted] or [
-        item for item in items if _spelling(item) == _spelling(wanted)
+        item for item in items if spelling(item) == spelling(wanted)
     ]
     if len(found) == 1:
         return found[0]
@@ -35,7 +36,11 @@ def match_all(wanted: Iterable[Any], known: Iterable[Any], what: str, among: str
     return {name: item for item, name in wanted_by_item.items()}
 
 
-def _spelling(value: Any) -> str:
+def spelling(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return unicodedata.normalize("NFC", str(value)).strip().casefold()
+
+
+def words_in(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}

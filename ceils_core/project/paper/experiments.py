@@ -8,7 +8,8 @@ import pandas as pd
 
 from ceils_core.analysis.comparison import compare
 from ceils_core.project.paper.checkpoint import Checkpoint
-from ceils_core.project.project import Project, Table
+from ceils_core.project.project import Project
+from ceils_core.project.table import Table
 from ceils_core.project.resumable import Resumable
 from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import simulate_synthetic
@@ -35,7 +36,7 @@ def experiment_project(name: str) -> Project:
     sample, freed, _ = EXPERIMENTS[name]
     project = load_sample(sample)
     if sample == "synthetic":
-        project = replace(project, table=Table.of(simulate_synthetic(SYNTHETIC_ROWS, seed=0)))
+        project = replace(project, table=Table(simulate_synthetic(SYNTHETIC_ROWS, seed=0)))
     return project.with_rule(freed, Rule()) if freed else project
 
 

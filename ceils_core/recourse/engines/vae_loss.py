@@ -42,7 +42,8 @@ class Objective:
                 task.features, problem.examples, levels, False, "neural", split, seed
             )
         assert isinstance(model, TrainedModel)
-        self.model = model
+        assert isinstance(model.function, Network)
+        self.network, self.units = model.function, model.units
 
     def __call__(self, start: Any, parts: list[Any], sides: Any) -> Any:
         return self.causal_distance(start, parts) + HINGE_WEIGHT * self._hinge(parts, sides)
@@ -61,8 +62,8 @@ class Objective:
         return total
 
     def _hinge(self, parts: list[Any], sides: Any) -> Any:
-        tf, units = tensorflow(), self.model.units
-        outputs = run_network(self.model.function, self.task.features, parts)
+        tf, units = tensorflow(), self.units
+        outputs = run_network(self.network, self.task.features, parts)
         level = outputs[:, 0] * units[1] + units[0] if units else outputs[:, 1] - outputs[:, 0]
         lower, upper = self.needed.tolist()
         lead = tf.where(sides > 0, level - upper, lower - level)
@@ -71,7 +72,7 @@ class Objective:
     def _differentiable(self, j: int, seed: int) -> Mechanism:
         feature, examples = self.task.features[j], self.task.problem.examples
         mechanism = self.causal.mechanisms[feature.name]
-        if mechanism.kind != "known":
+        if isinstance(mechanism.function, Network):
             return mechanism
         actual = (
             examples[:, j] if feature.kind == "unordered" else self.causal.expected(j, examples)

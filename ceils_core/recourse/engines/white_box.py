@@ -39,6 +39,7 @@ def keras_classifier(task: Task, row: int, in_numpy: Callable[[Floats], Floats])
 def chance_tensor(task: Task, row: int, points: Any) -> Any:
     tf, world, model = tensorflow(), task.problem.world, task.problem.model
     assert isinstance(model, TrainedModel)
+    assert isinstance(model.function, Network)
     parts: dict[int, Any] = {}
     for j in world.causal.order:
         part = points[:, task.spans[j]]

@@ -1,0 +1,195 @@
+"""The stored format. A change here needs a new FORMAT, and a migration from each older one."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ceils_core.errors import InputError, quote
+
+FORMAT = 1
+
+
+def plain_label(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+    if not isinstance(value, bool | int | float | str):
+        raise InputError(f"A project file can't hold the label {quote(value)}. Turn it into text.")
+    return value
+
+
+Label = Annotated[bool | int | float | str, BeforeValidator(plain_label)]
+Part = Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]{64}\.[a-z]+$")]
+Matrix = list[list[float]]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", from_attributes=True, allow_inf_nan=False)
+
+
+class Reading(Record):
+    sheet: str | None
+    encoding: str | None
+    separator: str | None
+    decimal: str | None
+    header: int | None
+
+
+class Origin(Record):
+    name: str
+    format: str
+    asked: Reading
+    used: Reading
+    sheets: tuple[str, ...]
+    notes: tuple[str, ...]
+    repeated: tuple[str, ...]
+
+
+class Categories(Record):
+    levels: list[Label]
+    ordered: bool
+
+
+class Table(Record):
+    """`original` is the file that was read. Only the workspace keeps that."""
+
+    part: Part
+    categories: dict[str, Categories]
+    origin: Origin | None
+    original: Part | None
+
+
+class Bound(Record):
+    way: Literal["at_least", "at_most"]
+    bound: float
+
+
+class Column(Record):
+    kind: Literal["number", "whole", "ordered", "unordered"] | None
+    order: tuple[Label, ...] | None
+    step: float | None
+    minimum: Label | None
+    maximum: Label | None
+
+
+class Rule(Record):
+    mode: Literal["actionable", "increase_only", "decrease_only", "non_actionable", "immutable"]
+    minimum: Label | None
+    maximum: Label | None
+    levels: tuple[Label, ...] | None
+    effort: float
+    bind_value: bool
+    freeze_ancestors: bool
+
+
+class Formula(Record):
+    operation: Literal["ratio", "sum", "difference", "product"]
+    left: str
+    right: str
+    factor: float
+    digits: int | None
+
+
+class Absent(Record):
+    kind: str
+
+
+class Upload(Record):
+    part: Part
+    name: str
+    columns: dict[str, str]
+    output: str
+    yes: Bound
+
+
+class Preparation(Record):
+    names: dict[str, str]
+    recodes: dict[str, list[tuple[Label, Label | None]]]
+    cutoffs: dict[str, float]
+
+
+class Settings(Record):
+    """Those of a project's fields that are stored just as they are."""
+
+    name: str
+    target: str
+    features: tuple[str, ...]
+    label_column: str | None
+    edges: tuple[tuple[str, str], ...]
+    positions: dict[str, tuple[int | float, int | float]]
+    tiers: tuple[tuple[str, ...], ...]
+    threshold: float
+    seed: int
+    cost: Literal["l1", "l1_mad", "l2", "l2_scaled", "l2_standard"]
+    margin: float
+    about_people: bool
+    simulated: bool
+    credit: str
+    blanks: Literal["skip", "fill", "freeze"]
+    units: dict[str, str]
+
+
+class Manifest(Record):
+    format: int
+    settings: Settings
+    table: Table
+    applicants: Table | None
+    preparation: Preparation
+    desired: Bound | Label | None
+    columns: dict[str, Column]
+    forbidden: list[tuple[str, str]]
+    rules: dict[str, Rule]
+    confirmed: list[str]
+    model: Literal["neural", "logistic", "trees"] | Upload | Absent
+    mechanisms: dict[str, Literal["neural", "linear"] | Formula | Absent]
+    trained: Part | None
+
+
+class Feature(Record):
+    name: str
+    kind: Literal["number", "whole", "ordered", "unordered"]
+    levels: tuple[Label, ...]
+    step: Annotated[float, Field(gt=0)]
+    low: float
+    high: float
+    mean: float
+    std: Annotated[float, Field(gt=0)]
+    mad: Annotated[float, Field(gt=0)]
+    small_change: float
+    typical: float
+
+
+class Network(Record):
+    layers: list[tuple[Matrix, list[float]]]
+
+
+class Trees(Record):
+    columns: list[list[int]]
+    thresholds: Matrix
+    leaves: Matrix
+
+
+class Quality(Record):
+    rows: int
+    accuracy: float | None
+    majority: float | None
+    auc: float | None
+    r2: float | None
+
+
+class Mechanism(Record):
+    parents: list[str]
+    kind: Literal["neural", "linear"]
+    function: Network
+    quality: Quality
+    note: str
+
+
+class Model(Record):
+    function: Network | Trees
+    units: tuple[float, float] | None
+
+
+class Trained(Record):
+    features: list[Feature]
+    model: Model | None
+    mechanisms: dict[str, Mechanism]

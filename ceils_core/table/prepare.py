@@ -1,0 +1,87 @@
+"""The user's corrections to a table, kept apart from it so that they apply to new rows too."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, quote
+from ceils_core.table.columns import is_numeric
+from ceils_core.table.read import parse_cells
+from ceils_core.types import Label
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """`names` maps the file's columns to their display names, by which all else goes.
+
+    `recodes` replaces values, with None for a blank. `cutoffs` splits a number into two labels.
+    """
+
+    names: Mapping[str, str] = field(default_factory=dict)
+    recodes: Mapping[str, Mapping[Label, Label]] = field(default_factory=dict)
+    cutoffs: Mapping[str, float] = field(default_factory=dict)
+
+    def apply(self, table: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
+        """Columns that are absent or already prepared are left alone."""
+        if not (self.names or self.recodes or self.cutoffs):
+            return table
+        table = table.copy(deep=False)
+        table.columns = [self.names.get(name, name) for name in table]
+        for name in self.recodes.keys() & set(table):
+            table[name] = _recode(table[name], self.recodes[name], decimal)
+        for name in self.cutoffs.keys() & set(table):
+            table[name] = _split(table[name], self.cutoffs[name])
+        return table
+
+
+def cutoff_labels(cutoff: float) -> tuple[str, str]:
+    return f"below {cutoff:.10g}", f"{cutoff:.10g} or above"
+
+
+def typical_value(cells: pd.Series) -> Label:
+    """What a blank is filled with: a median that occurs in the column, or its commonest level."""
+    if cells.isna().all():
+        raise InputError(f"Column {quote(cells.name)} is blank throughout, so can't be filled.")
+    if is_numeric(cells) and cells.nunique() > 2:
+        return cells.quantile(0.5, interpolation="lower")
+    return cells.mode().iloc[0]
+
+
+def fill_blanks(table: pd.DataFrame, values: Mapping[str, Label]) -> pd.DataFrame:
+    gaps = {name: value for name, value in values.items() if name in table}
+    gaps = {name: value for name, value in gaps.items() if table[name].hasnans}
+    if not gaps:
+        return table
+    table = table.copy(deep=False)
+    for name, value in gaps.items():
+        table[name] = table[name].mask(table[name].isna(), value)
+    return table
+
+
+def _recode(cells: pd.Series, changes: Mapping[Label, Label], decimal: str | None) -> pd.Series:
+    """As text, since -9 is a number in one file and, beside a "?", text in another."""
+    spelled = {_as_text(old): new for old, new in changes.items()}
+    codes, distinct = pd.factorize(cells)
+    hit = np.array([_as_text(value) in spelled for value in distinct], dtype=bool)
+    if not hit.any():
+        return cells
+    values = [spelled.get(_as_text(value), value) for value in distinct]
+    column = pd.Series([*values, None], dtype=object, name=cells.name)
+    column = column.where(column.notna(), np.nan).take(codes).set_axis(cells.index)
+    if isinstance(cells.dtype, pd.CategoricalDtype) and set(values) <= {None, *distinct}:
+        return column.astype(cells.dtype).cat.remove_unused_categories()
+    return parse_cells(column, decimal)
+
+
+def _as_text(value: Label) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _split(cells: pd.Series, cutoff: float) -> pd.Series:
+    if not is_numeric(cells):
+        return cells
+    labels = pd.Series([*cutoff_labels(cutoff), np.nan])
+    sides = np.where(cells.isna(), 2, cells.to_numpy(dtype=float, na_value=np.nan) >= cutoff)
+    return labels.take(sides).set_axis(cells.index)
