@@ -1,7 +1,7 @@
 import numpy as np
 import streamlit as st
 
-from ceils_core import Explainer
+from ceils_core import Explainer, InputError
 from ceils_core.recourse.engines.proto import proto_margin
 from ceils_ui import state, wording
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
@@ -40,7 +40,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         width=140,
         persist_state="session",
     )
-    theirs = uploaded_counterfactuals(fitted)
+    try:
+        theirs, refusal = uploaded_counterfactuals(fitted), ""
+    except InputError as error:
+        theirs, refusal = None, f"Your file is left out. {error}"
+if refusal:
+    st.error(wording.markdown(refusal), icon=":material/error:")
 for fault in {method.fault for method in METHODS.values()} - {""}:
     st.caption(fault)
 
@@ -48,12 +53,19 @@ denied = np.random.default_rng(project.seed).permutation(np.flatnonzero(fitted.d
 if theirs is not None:
     denied = denied[project.data.index[denied].isin(theirs.index)]
 rows = project.data.iloc[denied[:count]]
+if theirs is not None and len(rows) < len(theirs):
+    st.caption(
+        f"The model denies {len(denied):,} of the {len(theirs):,} rows in your file, and "
+        f"{len(rows):,} are compared."
+    )
 
 margin = project.margin
 if slow and (its_own := proto_margin(fit.goal, fit.example_scores)) > margin:
     margin = its_own
     aim = wording.score(round(fit.goal.cutoff + fit.goal.side * margin, 3), fit.goal)
     st.caption(f"Proto aims past the goal, at {aim}. To keep costs comparable, so do the others.")
+if margin and theirs is not None:
+    st.caption("Your file need only reach the goal itself, which may make it look cheaper.")
 
 results = run_methods(fitted, names, rows, margin)
 if theirs is not None:

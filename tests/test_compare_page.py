@@ -68,8 +68,11 @@ def test_another_tools_file_joins_the_comparison():
     assert "Of 10 denied rows" in sentence(app)
     assert lines["Your file"] | {"Action gap": "·"} == lines["Native + CEILS"]
 
-    app.file_uploader[0].set_value(("bad.csv", b"applicant,age\nnobody,3\n", "text/csv")).run()
+    assert metrics(go(go(app, "explain"), "compare")) == lines
+
+    app.file_uploader[0].upload("bad.csv", b"applicant,age\nnobody,3\n").run()
     assert "no 'applicant' called 'nobody'" in unescaped(app.error[0])
+    assert not labelled(app.button, "Remove bad").click().run().error
 
 
 @needs_alibi

@@ -66,6 +66,18 @@ def test_wachter_finds_the_closed_form_under_squared_distances(cost, weights):
     assert result.action.iloc[0].tolist() == pytest.approx(expected, rel=0.01, abs=0.02)
 
 
+@pytest.mark.parametrize("cost", ["l1_mad", "l2", "l2_scaled"])
+@pytest.mark.parametrize(("name", "space"), [("german", "latent"), ("loans", "feature")])
+def test_wachter_comes_close_to_the_native_search_under_each_distance(name, space, cost):
+    project, explainer, denied = fitted_sample(name)
+    ours, theirs = (
+        explainer.explain(denied.head(30), project.active_rules, engine=e, space=space, cost=cost)
+        for e in ("native", "wachter")
+    )
+    assert theirs.cost.count() >= 0.85 * ours.cost.count()
+    assert (theirs.cost / ours.cost).median() < 1.2
+
+
 def test_wachter_under_l1_moves_the_best_feature_to_its_bound_and_then_the_next():
     def action(rules, **options):
         result = linear().explain(one(a=0, b=0), rules, engine="wachter", cost="l1_mad", **options)
@@ -174,6 +186,8 @@ def test_rounding_does_not_undo_an_engines_success():
     assert (
         explainer.explain(one(x=8), engine=lambda t: t.start * np.nan).status.item() == "not_found"
     )
+    with pytest.raises(ValueError, match="read-only"):
+        explainer.explain(one(x=8), engine=lambda task: task.start.fill(1))
     with pytest.raises(ceils.InputError, match=r"must give numbers of shape \(1, 1\)"):
         explainer.explain(one(x=8), engine=lambda _: None)
 

@@ -33,7 +33,7 @@ def test_the_baseline_pushes_the_wrong_way_and_breaks_a_rule(explainer):
     assert theirs.action.iloc[0].tolist() == [-10, 10, 0]
     assert (theirs.status.item(), theirs.broken_rules.item()) == ("found", ("x2",))
     assert theirs.cost.item() == pytest.approx(4 * ours.cost.item())
-    assert "breaks the rule for 'x2'" in theirs.reason.item()
+    assert "breaks the rule or range of 'x2'" in theirs.reason.item()
 
 
 @pytest.mark.parametrize(

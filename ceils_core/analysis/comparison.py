@@ -54,3 +54,5 @@ def _check(explainer: Explainer, results: Mapping[str, Result]) -> None:
             raise InputError(f"The result {quote(name)} is not about this explainer's features.")
         if not result.factual.equals(given[0].factual):
             raise InputError(f"The result {quote(name)} is not about the same rows as the first.")
+        if not (result.status == "already").equals(given[0].status == "already"):
+            raise InputError(f"The result {quote(name)} does not have the same goal as the first.")

@@ -27,6 +27,7 @@ SPACES = ("latent", "feature")
 CHUNK_CELLS = 2000  # Rows times features searched at once, which bounds the memory used.
 NONE_EXISTS = "Every action that the rules allow was tried, and none reaches the goal."
 NONE_FOUND = "The search found no action within the rules that reaches the goal."
+TOO_MANY = "The engine's answer changes more features than max_actions allows."
 NONE_GIVEN = "No counterfactual was given for this row."
 FALLS_SHORT = "The counterfactual given does not reach the goal."
 
@@ -105,9 +106,12 @@ class Explainer:
             chunk = pending[start : start + size]
             problem = pose(chunk)
             proposal = propose(search, problem)
-            why_not = np.where(proposal.exhaustive, NONE_EXISTS, NONE_FOUND).tolist()
-            checked = gate(problem, proposal.actions)
-            plans.record(chunk, checked, problem.cost, why_not, getattr(search, "note", ""))
+            too_many = np.count_nonzero(proposal.actions, axis=1) > problem.max_actions
+            why_not = np.select(
+                [too_many, proposal.exhaustive], [TOO_MANY, NONE_EXISTS], NONE_FOUND
+            )
+            checked, note = gate(problem, proposal.actions), getattr(search, "note", "")
+            plans.record(chunk, checked, problem.cost, why_not.tolist(), note)
             plans.exhaustive[chunk] = proposal.exhaustive
             if progress:
                 done = start + len(chunk)

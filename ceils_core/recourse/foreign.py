@@ -23,7 +23,8 @@ def encode_counterfactuals(
     spelled = [match(name, given, "The feature", "the counterfactuals' columns") for name in names]
     given = _align(given[spelled].set_axis(names, axis=1), factual.index)
     values, own = encode(features, given), encode(features, factual)
-    for row, j in np.argwhere(np.isnan(values) & given.notna().to_numpy().any(axis=1)[:, None]):
+    has_line = given.notna().to_numpy().any(axis=1, keepdims=True)
+    for row, j in np.argwhere(np.isnan(values) & ~np.isnan(own) & has_line):
         fault = explain_gap(features[j], given.iat[row, j])
         raise InputError(f"In the counterfactual for row {quote(given.index[row])}, {fault}")
     steps, spreads = np.array([(feature.step, feature.std) for feature in features]).T

@@ -59,7 +59,7 @@ class Plans:
             self.reason[row] = f"{note} {self._leaning(self.knock_on[row])}".strip()
         for row in found[self.broken[found].any(axis=1)]:
             names = listing(self._broken_rules(row))
-            self.reason[row] = f"{note} Getting there breaks the rule for {names}.".strip()
+            self.reason[row] = f"{note} Getting there breaks the rule or range of {names}.".strip()
 
     def _broken_rules(self, row: int) -> tuple[str, ...]:
         return tuple(self.features[j].name for j in np.flatnonzero(self.broken[row]))

@@ -48,12 +48,27 @@ def slopes(problem: Problem, rows: Indices, actions: Floats, nudges: Floats) -> 
 
 
 def whole_steps(problem: Problem, rows: Indices, actions: Floats) -> tuple[Floats, Verdict]:
-    """Round to the nearest steps or, where that undoes the success, away from the factual."""
+    """Round to the nearest steps. Where those fail, round one action outward, or else all."""
     steps = actions / problem.steps
-    outward = np.sign(steps) * np.ceil(np.abs(steps) - 1e-6)
-    owners, both = np.tile(rows, 2), np.vstack([np.rint(steps), outward]) * problem.steps
-    flow = problem.world.propagate(owners, both, confine=True)
-    verdict = problem.judge(owners, flow)
-    kept = np.arange(len(rows)) + len(rows) * ~verdict.reached[: len(rows)]
-    chosen = Verdict(verdict.scores[kept], verdict.reached[kept], verdict.slack[kept])
-    return flow.actions[kept], chosen
+    nearest, outward = np.rint(steps), np.sign(steps) * np.ceil(np.abs(steps) - 1e-6)
+    rounded, verdict = _attempt(problem, rows, nearest)
+    inward = (nearest != outward) & ~verdict.reached[:, None]
+    point, choice = np.nonzero(np.column_stack([inward, inward.sum(axis=1) > 1]))
+    if len(point):
+        masks = np.vstack([np.eye(steps.shape[1], dtype=bool), np.ones(steps.shape[1], dtype=bool)])
+        tried = np.where(masks[choice], outward[point], nearest[point])
+        options, second = _attempt(problem, rows[point], tried)
+        order = np.lexsort([problem.cost(options), ~second.reached])
+        cheapest = order[np.unique(point[order], return_index=True)[1]]
+        won = cheapest[second.reached[cheapest]]
+        rounded[point[won]], verdict.reached[point[won]] = options[won], True
+        verdict.scores[point[won]], verdict.slack[point[won]] = (
+            second.scores[won],
+            second.slack[won],
+        )
+    return rounded, verdict
+
+
+def _attempt(problem: Problem, rows: Indices, steps: Floats) -> tuple[Floats, Verdict]:
+    flow = problem.world.propagate(rows, steps * problem.steps, confine=True)
+    return flow.actions, problem.judge(rows, flow)

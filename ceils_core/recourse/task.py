@@ -48,12 +48,13 @@ class Task:
 
     def chance(self, row: int, points: Floats) -> Floats:
         """The model's answer if `row` moved to each point, from 0 to 1. Above 0.5 is a yes."""
-        rows = np.full(len(points), row)
+        rows = np.full(len(points := np.atleast_2d(points)), row)
         scores = judge_fractions(self.problem, rows, self.actions(rows, points)).scores
         return np.nan_to_num(recentre(self.problem, row, scores))
 
     def cost(self, row: int, points: Floats) -> Floats:
         """What it costs `row` to move to each point."""
+        points = np.atleast_2d(points)
         return self.problem.cost(self.actions(np.full(len(points), row), points))
 
     def actions(self, rows: Indices, points: Floats) -> Floats:
@@ -77,7 +78,7 @@ class Task:
             else:
                 centre = causal.expected(j, values) if j in causal.parents else feature.mean
                 points[:, span.start] = (values[:, j] - centre) / feature.std
-        return points
+        return _read_only(points)
 
     @cached_property
     def _box(self) -> tuple[Floats, Floats]:
@@ -89,7 +90,12 @@ class Task:
             else:
                 low[:, span.start] += down[:, j] / feature.std
                 high[:, span.start] += up[:, j] / feature.std
-        return low, high
+        return _read_only(low), _read_only(high)
+
+
+def _read_only(points: Floats) -> Floats:
+    points.flags.writeable = False
+    return points
 
 
 def _column_spans(features: Sequence[Feature]) -> list[slice]:

@@ -27,7 +27,8 @@ def outcome_chart(counts: pd.DataFrame) -> go.Figure:
         chart.add_bar(
             x=cells.to_numpy(), orientation="h", name=name, marker=marker, hovertemplate="%{x:,}"
         )
-    chart.update_xaxes(range=[0, counts.iloc[0].sum()])
+    total = counts.iloc[0].sum()
+    chart.update_xaxes(range=[0, total], dtick=1 if total < 10 else None)
     return chart.update_yaxes(
         showgrid=False, autorange="reversed", **named_ticks(list(counts.index))
     )
@@ -39,16 +40,18 @@ def overlay_chart(feature: Feature, mode: Mode, actions: dict[str, pd.Series]) -
         return _level_chart(feature, actions)
     shifts = {name: cells.to_numpy(dtype=float) for name, cells in actions.items()}
     every = np.concatenate([*shifts.values(), [0.0]])
-    # An odd number of steps a bin, so that the bin for no action is centred on 0.
-    width = feature.step * (2 * np.floor(np.ptp(every) / feature.step / BINS / 2 + 0.4) + 1)
-    centres = width * np.arange(np.rint(every.min() / width) - 1, np.rint(every.max() / width) + 2)
-    edges = np.append(centres, centres[-1] + width) - width / 2
+    # No action has a bin to itself, so that a small forbidden one can't hide in it.
+    width = feature.step * max(1, np.ceil(np.ptp(every) / feature.step / BINS))
+    bins = {name: np.sign(x) * np.ceil(np.abs(x) / width - 1e-9) for name, x in shifts.items()}
+    filled = np.concatenate([*bins.values(), [0.0]])
+    places = np.arange(filled.min() - 1, filled.max() + 2)
+    centres = places * width
     unit = "Action, in levels" if feature.is_category else "Action"
     stacked = len(shifts) > MOST_OVERLAID
     floors = -1.15 * np.arange(len(shifts)) * stacked
     chart = figure(max(250, 70 + 42 * len(shifts)), unit, showlegend=not stacked)
-    for (name, values), floor in zip(shifts.items(), floors, strict=True):
-        counts, colour = np.histogram(values, edges)[0], _colour(name)
+    for (name, values), floor in zip(bins.items(), floors, strict=True):
+        counts, colour = (values == places[:, None]).sum(axis=1), _colour(name)
         causal = name in METHODS and METHODS[name].space == "latent"
         chart.add_scatter(
             x=centres,
@@ -60,7 +63,7 @@ def overlay_chart(feature: Feature, mode: Mode, actions: dict[str, pd.Series]) -
             fill="toself",
             fillcolor=f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},0.2)",
             hoveron="points",
-            hovertemplate="%{customdata:,} near %{x:,.4~g}",
+            hovertemplate="%{customdata:,} reaching %{x:,.4~g}",
         )
     for way, end in (("increase_only", centres[0]), ("decrease_only", centres[-1])):
         if mode == way or mode in FROZEN:

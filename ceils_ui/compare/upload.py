@@ -11,30 +11,42 @@ from ceils_core.table.names import match
 from ceils_ui import state, wording
 from ceils_ui.state import Fitted
 
+KEPT = "counterfactual file"
+
 
 def uploaded_counterfactuals(fitted: Fitted) -> pd.DataFrame | None:
     """The file's lines, under the index of the rows that they are for."""
     naming = fitted.project.label_column or "row"
     with st.popover("Add another tool", icon=":material/upload:"):
         counted = "" if fitted.project.label_column else ", counted from 0"
-        upload = st.file_uploader(
+        widget = f"counterfactual file {st.session_state.get('files taken', 0)}"
+        st.file_uploader(
             wording.markdown(
                 f"Its counterfactuals as CSV: a column for each feature, and a column {naming!r} "
                 f"that says whose each line is{counted}. Leave the features empty where it found "
-                "none. Only the rows in the file are compared."
+                "none. Only denied rows that are in the file are compared."
             ),
             type=["csv", "tsv", "txt"],
-            key="counterfactual file",
+            key=widget,
+            on_change=_keep,
+            args=(widget,),
             width=420,
         )
-        if upload is None:
-            return None
-        try:
-            key = (upload.file_id, fitted.project.fit_key, naming)
-            return state.remember("counterfactuals", key, lambda: _read(fitted, upload, naming))
-        except InputError as error:
-            st.error(wording.markdown(error), icon=":material/error:", width=420)
-            return None
+    # The uploader forgets its file when the page is left.
+    if (kept := st.session_state.get(KEPT)) is None:
+        return None
+    st.button(wording.markdown(f"Remove {kept.name}"), icon=":material/close:", on_click=_forget)
+    key = (kept.file_id, fitted.project.fit_key, naming)
+    return state.remember("counterfactuals", key, lambda: _read(fitted, kept, naming))
+
+
+def _keep(key: str) -> None:
+    st.session_state[KEPT] = st.session_state[key]
+    st.session_state["files taken"] = st.session_state.get("files taken", 0) + 1
+
+
+def _forget() -> None:
+    del st.session_state[KEPT]
 
 
 def _read(fitted: Fitted, upload: UploadedFile, naming: str) -> pd.DataFrame:

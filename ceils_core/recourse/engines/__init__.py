@@ -48,12 +48,13 @@ def propose(engine: Engine, problem: Problem) -> Proposal:
     answer = engine(task)
     if isinstance(answer, Proposal):
         return answer
-    points, rows = np.asarray(answer), np.arange(len(task))
-    if points.shape != task.start.shape or points.dtype.kind not in "fiub":
-        raise InputError(
-            f"The engine must give numbers of shape {task.start.shape}, one point a row; it gave "
-            f"{points.dtype} values of shape {points.shape}."
-        )
+    wanted = f"The engine must give numbers of shape {task.start.shape}, with NaN for no point"
+    try:
+        points, rows = np.asarray(answer, dtype=float), np.arange(len(task))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{wanted}: {error}") from error
+    if points.shape != task.start.shape:
+        raise InputError(f"{wanted}; it gave the shape {points.shape}.")
     points = np.where(np.isfinite(points).all(axis=1, keepdims=True), points, task.start)
     actions, _ = whole_steps(problem, rows, task.actions(rows, points))
     return Proposal(actions, np.zeros(len(rows), dtype=bool))

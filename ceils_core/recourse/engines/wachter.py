@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from ceils_core.recourse.costs import Cost
 from ceils_core.recourse.problem import Problem, Proposal
 from ceils_core.recourse.relaxed import judge_fractions, may_set, room, slopes, whole_steps
 from ceils_core.recourse.task import Task
-from ceils_core.types import Floats, Indices
+from ceils_core.types import Floats, Indices, Mask
 
-STEPS = 90
-GROWTH = 1.1  # Of lambda, at each step.
+STEPS = 32
+BISECTIONS = 26
 OVERSHOOT = 0.002  # A squared loss nears its target from outside, so the target lies just inside.
-NUDGE = 0.02  # In standard deviations, as is the longest stride.
-STRIDE = 1.0
+NUDGE = 0.02  # In standard deviations, as is the first stride.
+STRIDE = 1.5
+SETTLING = 0.82  # How the stride shrinks once the target is within it.
+LOOSENESS = 30  # Under L1, a weak pull towards the last shifts breaks ties between features.
 SWITCHES = 3
 
 
@@ -50,32 +53,27 @@ def _level_choices(problem: Problem) -> Floats:
 
 
 def _descend(problem: Problem, rows: Indices, levels: Floats) -> tuple[Floats, Floats]:
-    """Proximal gradient descent, which under L1 leaves unneeded features at exactly 0."""
-    cost, (down, up) = problem.cost, (limit[rows] for limit in room(problem))
+    """Each step raises lambda until the linearised loss leaves half the shortfall of the last."""
+    down, up = (limit[rows] for limit in room(problem))
     spreads = np.array([feature.std for feature in problem.world.causal.features])
-    unit = cost.weights ** (-1 / cost.power)  # The shift that costs 1.
     least_nudge = np.where(problem.model.takes_fractions, 0, problem.steps)
     nudges = np.tile(np.maximum(NUDGE * spreads, least_nudge), (len(rows), 1))
     shifts, best, best_cost = levels * 0, levels * 0, np.full(len(rows), np.inf)
     slack = judge_fractions(problem, rows, levels).slack
-    aim, pull = OVERSHOOT * np.abs(slack), np.zeros(len(rows))
-    for _ in range(STEPS):
+    shortfall, aim = np.maximum(-slack, 0), OVERSHOOT * np.abs(slack)
+    stride = np.full(len(rows), STRIDE)
+    for step in range(1, STEPS + 1):
         gradient = slopes(problem, rows, levels + shifts, nudges)
         nudges[~gradient.any(axis=1)] *= 2  # On a plateau of a tree, look further.
-        gradient[np.where(gradient > 0, shifts >= up, shifts <= down)] = 0
-        # The step size is one over the loss's curvature, and so lands on the linearised target.
-        curvature = np.maximum(np.square(gradient * unit).sum(axis=1), 1e-100)
-        move = (np.maximum(aim - slack, 0) / curvature)[:, None] * gradient * unit**2
-        move /= np.maximum(np.abs(move / spreads).max(axis=1, keepdims=True) / STRIDE, 1)
-
-        # `pull` is the step size times the distance's weight, which falls as lambda grows.
-        first = np.abs(move / unit).max(axis=1) / 2 if cost.power == 1 else 0.5
-        pull = np.where(pull > 0, pull / GROWTH, first)
-        shifts = _shrink(shifts + move, pull[:, None], unit, cost.power).clip(down, up)
+        reach = stride[:, None] * spreads
+        box = np.maximum(down, shifts - reach), np.minimum(up, shifts + reach)
+        gain = aim - shortfall / 2**step - slack
+        shifts, enough = _minimise(problem.cost, shifts, gradient, gain, box, reach)
+        stride *= np.where(enough, SETTLING, 1)
 
         slack = judge_fractions(problem, rows, levels + shifts).slack
         actions, rounded = whole_steps(problem, rows, levels + shifts)
-        costs = np.where(rounded.reached, cost(actions), np.inf)
+        costs = np.where(rounded.reached, problem.cost(actions), np.inf)
         better = costs < best_cost
         best[better], best_cost[better] = actions[better], costs[better]
         undone = (slack > 0) & np.isinf(best_cost)  # By rounding, so aim further.
@@ -83,7 +81,36 @@ def _descend(problem: Problem, rows: Indices, levels: Floats) -> tuple[Floats, F
     return best, best_cost
 
 
-def _shrink(shifts: Floats, pull: Floats, unit: Floats, power: int) -> Floats:
-    if power == 1:
-        return np.sign(shifts) * np.maximum(np.abs(shifts) - pull * unit, 0)
-    return shifts / (1 + 2 * pull)
+def _minimise(
+    cost: Cost,
+    shifts: Floats,
+    gradient: Floats,
+    gain: Floats,
+    box: tuple[Floats, Floats],
+    reach: Floats,
+) -> tuple[Floats, Mask]:
+    """The nearest shifts in the box that should bring the gain, and whether any do.
+
+    At the loss's minimum, the distance's slope is the score's times a pull of 2 * lambda *
+    shortfall. So the search is for the least pull that is enough.
+    """
+    rates = gradient / cost.weights
+
+    def pulled(log_pull: Floats) -> Floats:
+        drive = np.exp(log_pull)[:, None] * rates
+        if cost.power == 2:
+            return (drive / 2).clip(*box)
+        free = shifts + LOOSENESS * reach * drive
+        return (np.sign(free) * np.maximum(np.abs(free) - LOOSENESS * reach, 0)).clip(*box)
+
+    def is_enough(log_pull: Floats) -> Mask:
+        return ((pulled(log_pull) - shifts) * gradient).sum(axis=1) >= gain
+
+    low, high = np.full((2, len(shifts)), [[-60.0], [60.0]])
+    for _ in range(BISECTIONS):
+        middle = (low + high) / 2
+        enough = is_enough(middle)
+        low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+    # With no slope there is nothing to gain, and what was reached is kept.
+    moved = np.where(gradient.any(axis=1, keepdims=True), pulled(high), shifts)
+    return moved, is_enough(high)
