@@ -1,92 +1,187 @@
-"""Tables from CSV and TSV files."""
+"""Tables from CSV, TSV, Excel and Parquet files, which are told apart by their content."""
 
-import re
-from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from ceils_core.errors import InputError, listing, quote
-from ceils_core.table.text import find_separator, read_cells, read_text, source_name
+from ceils_core.errors import InputError, check_choice, check_whole, listing, quote
+from ceils_core.table import delimited, parquet, workbook
+from ceils_core.table.cells import marks_shown, parse_cells, spell
+from ceils_core.table.layout import find_table, unique_names
+from ceils_core.table.limits import MAX_BYTES, MAX_ROWS, MAX_UNPACKED, check_shape, check_size
+from ceils_core.table.numbers import MARKS, SIGNS
+from ceils_core.table.parquet import read_parquet
+from ceils_core.table.text import find_encoding, read_bytes, source_name
 from ceils_core.types import Source
 
-MAX_BYTES = 200 * 2**20
-# A leading zero marks a code such as 007, which stays text.
-NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-DECIMAL_COMMA = re.compile(r"[+-]?(0|[1-9][0-9]*)(,[0-9]+)?([eE][+-]?[0-9]+)?")
-GROUPED = re.compile(r"[+-]?(0|[1-9][0-9]{0,2}(,[0-9]{3})*)(\.[0-9]+)?")
-# These mean "missing" among numbers. Among words they may be a real level, so they stay.
-NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null"}
-TRUTH = {"true": True, "false": False}
+__all__ = [
+    "MAX_BYTES",
+    "MAX_ROWS",
+    "MAX_UNPACKED",
+    "Loaded",
+    "Reading",
+    "load_table",
+    "parse_cells",
+    "read_parquet",
+    "read_table",
+    "sheet_names",
+]
+
+Format = Literal["text", "excel", "parquet"]
+# What each format is called, and the options that it has no use for.
+FORMATS = {
+    "text": ("a text file", ["sheet"]),
+    "excel": ("a workbook", ["encoding", "separator"]),
+    "parquet": ("a Parquet file", ["sheet", "encoding", "separator", "header"]),
+}
 
 
-def read_table(source: Source) -> pd.DataFrame:
-    """Read a CSV or TSV file, from a path or an open binary file, whose first line is a header."""
-    name = source_name(source)
-    text = read_text(source, MAX_BYTES)
-    lines = read_cells(text, name, find_separator(text))
-    if len(lines) < 2:
-        raise InputError(f"{name} needs a header line and at least one row below it.")
-    first = next(iter(lines))
-    header = lines.pop(first)
-    if sum(map(bool, header)) * 2 < sum(map(bool, next(iter(lines.values())))):
-        raise InputError(
-            f"Line {first} of {name} names few of its columns. If it is a title, delete it: the "
-            "header must come first."
-        )
-    for number, cells in lines.items():
-        if len(cells) < len(header) or any(cells[len(header) :]):
-            raise InputError(
-                f"Line {number} of {name} has {len(cells)} cells, but the header on line {first} "
-                f"has {len(header)}. The header must come first, with a name for each column."
-            )
-    columns = [
-        (title or f"Column {position}", cells)
-        for position, (title, cells) in enumerate(
-            zip(header, zip(*lines.values(), strict=False), strict=False), start=1
-        )
-        if title or any(cells)
-    ]
-    _check_header([title for title, _ in columns], name)
-    return pd.DataFrame({title: _parse(title, cells) for title, cells in columns})
+@dataclass(frozen=True)
+class Reading:
+    """How to read a file. Whatever is None is worked out.
+
+    `header` is the line or sheet row with the columns' names, counted from 1; 0 means none.
+    """
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None
 
 
-def _check_header(titles: list[str], name: str) -> None:
-    if all(NUMBER.fullmatch(title) for title in titles):
-        raise InputError(f"The first line of {name} holds only numbers. Add a line of names.")
-    if repeated := [title for title, count in Counter(titles).items() if count > 1]:
-        raise InputError(f"{name} has more than one column named {listing(repeated)}. Rename one.")
+@dataclass(frozen=True)
+class Loaded:
+    """A table, how it was read, and what was skipped or assumed on the way.
+
+    `repeated` lists headers that occur more than once. Their columns become "a (1)", "a (2)".
+    """
+
+    frame: pd.DataFrame
+    format: Format
+    reading: Reading
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    repeated: tuple[str, ...] = ()
 
 
-def _parse(title: str, cells: tuple[str, ...]) -> pd.Series:
-    codes, words = pd.factorize(np.array(cells, dtype=object))
-    return _parse_words(title, list(words)).take(codes).reset_index(drop=True)
+def read_table(
+    source: Source,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | None = None,
+) -> pd.DataFrame:
+    """Read a CSV, TSV, Excel or Parquet file, from a path or an open binary file.
+
+    Options that are left out are worked out. `decimal` is "." or ",". `header` is the line or
+    sheet row with the columns' names, counted from 1, or 0 if there is none.
+    """
+    reading = Reading(sheet, encoding, separator, decimal, header)
+    return load_table(read_bytes(source, MAX_BYTES), source_name(source), reading).frame
 
 
-def _parse_words(title: str, words: list[str]) -> pd.Series:
-    filled = [word for word in words if word.lower() not in NO_NUMBER]
-    if filled and (plain := _plain_numbers(title, filled)):
-        return pd.Series([_number(plain[word]) if word in plain else np.nan for word in words])
-    if filled and all(word.lower() in TRUTH for word in filled):
-        return pd.Series([TRUTH.get(word.lower(), np.nan) for word in words])
-    return pd.Series([word or np.nan for word in words])
+def load_table(content: bytes, name: str, reading: Reading = Reading()) -> Loaded:
+    check_size(len(content), name, MAX_BYTES)
+    kind = _format(content)
+    reading = _checked(reading, kind, name)
+    sheets: tuple[str, ...] = ()
+    if kind == "parquet":
+        columns, notes = parquet.read_columns(content, name)
+    elif kind == "excel":
+        grid, sheet, sheets = workbook.read_grid(content, name, reading.sheet)
+        columns, reading, notes = _columns(grid, name, replace(reading, sheet=sheet), "row")
+        if others := [other for other in sheets if other != sheet]:
+            notes.insert(0, f"Read sheet {quote(sheet)}, and not {listing(others)}.")
+    else:
+        columns, reading, notes = _text_columns(content, name, reading)
+    check_shape(len(columns[0]), len(columns), name)
+    names, repeated = unique_names([column.name for column in columns])
+    if repeated:
+        notes.append(f"Numbered the columns that share a name: {listing(repeated)}.")
+    if reading.decimal is None:
+        decimal, assumed = _find_decimal(columns, reading.separator == "," or kind == "parquet")
+        reading, notes = replace(reading, decimal=decimal), notes + assumed
+    typed = {}
+    for title in names:
+        # Popped, so that each column's text is freed as soon as it is typed.
+        cells = columns.pop(0).rename(title).reset_index(drop=True)
+        is_ordered = isinstance(cells.dtype, pd.CategoricalDtype)
+        typed[title] = cells if is_ordered else parse_cells(cells, reading.decimal)
+        notes += _sign_note(cells, typed[title])
+    frame = pd.DataFrame(typed)
+    pa.default_memory_pool().release_unused()
+    return Loaded(frame, kind, reading, sheets, tuple(notes), repeated)
 
 
-def _plain_numbers(title: str, words: list[str]) -> dict[str, str]:
-    """Each word as Python spells its number, or nothing if the column isn't numeric."""
-    if all(NUMBER.fullmatch(word.replace("−", "-")) for word in words):
-        return {word: word.replace("−", "-") for word in words}
-    decimal, grouped = all(map(DECIMAL_COMMA.fullmatch, words)), all(map(GROUPED.fullmatch, words))
-    if decimal and grouped:
-        example = next(word for word in words if "," in word)
-        raise InputError(
-            f"In column {quote(title)}, {quote(example)} could have a decimal comma or a "
-            "thousands separator. Save the file with decimal points and no thousands separators."
-        )
-    if decimal or grouped:
-        return {word: word.replace(",", "." if decimal else "") for word in words}
-    return {}
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    """A workbook's sheets. None for any other file, or for a workbook that can't be opened."""
+    try:
+        return workbook.list_sheets(content, "The file") if workbook.is_workbook(content) else ()
+    except InputError:
+        return ()
 
 
-def _number(word: str) -> int | float:
-    return int(word) if word.lstrip("+-").isdigit() and len(word) < 100 else float(word)
+def _format(content: bytes) -> Format:
+    if workbook.is_workbook(content):
+        return "excel"
+    return "parquet" if parquet.is_parquet(content) else "text"
+
+
+def _checked(reading: Reading, kind: Format, name: str) -> Reading:
+    description, useless = FORMATS[kind]
+    for option in useless:
+        if getattr(reading, option) is not None:
+            raise InputError(f"{name} is {description}, which has no {option} to choose.")
+    if reading.decimal is not None:
+        check_choice("The decimal mark", reading.decimal, MARKS)
+    if reading.header is None:
+        return reading
+    return replace(reading, header=check_whole("The header line", reading.header, 0))
+
+
+def _text_columns(
+    content: bytes, name: str, reading: Reading
+) -> tuple[list[pd.Series], Reading, list[str]]:
+    chosen = reading.encoding
+    encoding = delimited.standard_encoding(
+        find_encoding(content, name) if chosen is None else chosen
+    )
+    grid, separator = delimited.read_grid(content, name, encoding, reading.separator)
+    reading = replace(reading, encoding=encoding, separator=separator)
+    columns, reading, notes = _columns(grid, name, reading, "line")
+    if chosen is None and not encoding.startswith("utf"):
+        notes.insert(0, f"Took the encoding to be {encoding}. If letters look wrong, choose it.")
+    return columns, reading, notes
+
+
+def _columns(
+    grid: pd.DataFrame, name: str, reading: Reading, unit: str
+) -> tuple[list[pd.Series], Reading, list[str]]:
+    layout = find_table(grid, name, reading.header, unit)
+    columns = [cells for _, cells in layout.cells.items()]
+    return columns, replace(reading, header=layout.header), layout.notes
+
+
+def _find_decimal(columns: list[pd.Series], expect_point: bool) -> tuple[str | None, list[str]]:
+    """The file's decimal mark. With None, each column has to show its own."""
+    proven, doubtful = marks_shown(columns)
+    if len(proven) > 1:
+        return None, ["Some numbers have a decimal point and others a decimal comma."]
+    if proven:
+        return proven.pop(), []
+    if expect_point and doubtful == {"."}:
+        return ".", ["Took the point in numbers such as 1.200 for a decimal point."]
+    return None, []
+
+
+def _sign_note(cells: pd.Series, values: pd.Series) -> list[str]:
+    if values.dtype.kind not in "if" or (row := values.first_valid_index()) is None:
+        return []
+    if set(text := spell(cells[row])).isdisjoint(SIGNS):
+        return []
+    return [f"In column {quote(cells.name)}, read {quote(text)} as {spell(values[row])}."]

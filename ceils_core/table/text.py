@@ -9,10 +9,13 @@ from pathlib import Path
 import charset_normalizer
 
 from ceils_core.errors import InputError
+from ceils_core.table.limits import check_size
 from ceils_core.types import Source
 
+UNICODE = ["utf_8", "utf_16", "utf_32"]
 # In order of trust. Ranked by likeness to a language instead, short UTF-8 can lose to Windows-1252.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = [*UNICODE, "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
+GARBLED = 0.2  # charset-normalizer's usual threshold.
 SEPARATORS = ",\t;|"
 
 
@@ -21,8 +24,7 @@ def source_name(source: Source) -> str:
     return Path(str(path)).name
 
 
-def read_text(source: Source, max_bytes: int) -> str:
-    name = source_name(source)
+def read_bytes(source: Source, max_bytes: int) -> bytes:
     try:
         if isinstance(source, str | PathLike):
             with open(source, "rb") as file:
@@ -31,16 +33,40 @@ def read_text(source: Source, max_bytes: int) -> str:
             content = source.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"Can't read {source}: {error.strerror}.") from error
-    if len(content) > max_bytes:
-        raise InputError(f"{name} is larger than the limit of {max_bytes // 2**20} MB.")
-    content = content.encode() if isinstance(content, str) else content
-    readings = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-    text = str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default="\0"))
+    check_size(len(content), source_name(source), max_bytes)
+    return content.encode() if isinstance(content, str) else content
+
+
+def read_text(source: Source, max_bytes: int) -> str:
+    name, content = source_name(source), read_bytes(source, max_bytes)
+    text = content.decode(find_encoding(content, name), "replace").removeprefix("\ufeff")
+    check_text(text, name)
+    return text
+
+
+def find_encoding(content: bytes, name: str) -> str:
+    readings = charset_normalizer.from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not readings:
+        raise _not_text(name)
+
+    def doubt(reading: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
+        garbled = reading.encoding not in UNICODE and reading.chaos > GARBLED
+        return garbled, ENCODINGS.index(reading.encoding)
+
+    return min(readings, key=doubt).encoding
+
+
+def check_text(text: str, name: str) -> None:
     if "\0" in text:
-        raise InputError(f"{name} is not a text file. Save it as text, such as CSV, and try again.")
+        raise _not_text(name)
     if not text.strip():
         raise InputError(f"{name} is empty.")
-    return text
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(f"{name} is not a text file. Save it as text, such as CSV, and try again.")
 
 
 def find_separator(text: str) -> str:

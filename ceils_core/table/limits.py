@@ -1,0 +1,38 @@
+"""How large a table file may be, and the checks that refuse a larger one before it is unpacked."""
+
+from zipfile import ZipFile
+
+from ceils_core.errors import InputError
+
+MAX_BYTES = 200 * 2**20
+MAX_UNPACKED = 1024 * 2**20
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 100_000_000
+# A sheet is held as a full rectangle, at 32 bytes a cell whether the cell is used or not.
+MAX_SHEET_CELLS = 25_000_000
+
+
+def check_size(size: int, name: str, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"{name} is larger than the limit of {limit // 2**20:,} MB.")
+
+
+def check_shape(rows: int, columns: int, name: str) -> None:
+    for count, limit, unit in [
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ]:
+        if count > limit:
+            raise InputError(f"{name} has more than the limit of {limit:,} {unit}.")
+
+
+def check_unpacked(size: int, name: str) -> None:
+    if size > MAX_UNPACKED:
+        raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED // 2**20:,} MB.")
+
+
+def check_unpacked_size(archive: ZipFile, name: str) -> None:
+    """Goes by the declared sizes, past which `zipfile` gives no bytes."""
+    check_unpacked(sum(member.file_size for member in archive.infolist()), name)

@@ -1,0 +1,58 @@
+"""Numbers as people spell them: with either decimal mark, thousands separators or a unit sign."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+MARKS = (".", ",")
+# A leading zero marks a code such as 007, which stays text.
+NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
+# 1.200 or 1,200: a number under either mark, but not the same one.
+AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+SPACES = " \u00a0\u2009\u202f"
+GROUPERS = SPACES + "'\u2019"
+SIGNS = "$€£¥₹%"
+
+
+def pattern(mark: str) -> str:
+    """A number with this decimal mark. Thousands may be grouped, in the Indian way too."""
+    grouper = "," if mark == "." else "."
+    grouped = f"[1-9][0-9]{{0,2}}([{grouper}{GROUPERS}][0-9]{{3}})+"
+    if mark == ".":
+        grouped += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"
+    digits = f"(0|[1-9][0-9]*|{grouped})([{mark}][0-9]*)?|[{mark}][0-9]+"
+    return f"[+-]?(({digits})([eE][+-]?[0-9]+)?|[iI]nf)"
+
+
+def matches(words: pa.Array, regex: str) -> pa.BooleanArray:
+    return pc.match_substring_regex(words, f"^(?:{regex})$")
+
+
+def all_match(words: pa.Array, regex: str) -> bool:
+    return bool(pc.all(matches(words, regex), min_count=0).as_py())
+
+
+def unit_sign(words: pa.Array) -> str:
+    """The currency or percent sign of the first word, if every word has it."""
+    first = words.drop_null()[:1].to_pylist()
+    sign = next((sign for sign in SIGNS if first and sign in first[0]), "")
+    return sign if sign and pc.all(pc.match_substring(words, sign)).as_py() else ""
+
+
+def bare(words: pa.Array) -> pa.Array:
+    """Without the unit sign, and with a hyphen for a minus sign or an accountant's brackets."""
+    words = pc.replace_substring(words, "−", "-")
+    if sign := unit_sign(words):
+        unit = f"[{SPACES}]*[{sign}][{SPACES}]*"
+        words = pc.replace_substring_regex(words, f"^([-+(]?){unit}|{unit}(\\)?)$", r"\1\2")
+    if sign or not all_match(words, r"\(.*"):
+        words = pc.replace_substring_regex(words, r"^\((.*)\)$", r"-\1")
+    return words
+
+
+def plain(words: pa.Array, mark: str) -> pa.Array:
+    """Bare numbers with this decimal mark, as Python spells them."""
+    grouper = "," if mark == "." else "."
+    ungrouped = pc.replace_substring_regex(words, f"[+{grouper}{GROUPERS}]", "")
+    return pc.replace_substring(ungrouped, ",", ".")
