@@ -13,14 +13,13 @@ import pyarrow.compute as pc
 
 from ceils_core.errors import InputError, check_choice, quote
 from ceils_core.table import numbers
-from ceils_core.table.numbers import AMBIGUOUS, MARKS, NUMBER, all_match, matches
+from ceils_core.table.numbers import AMBIGUOUS, GLANCE, MARKS, NUMBER, all_match, matches
 from ceils_core.types import Mask
 
 # These mean "missing" among numbers. Among words they may be a real level, so they stay.
 NO_NUMBER = r"(?i:|na|n/a|#n/a|nan|nat|null|#div/0!|#value!|#ref!|#num!|#name\?|#null!)"
 TRUTH = "(?i:true|false)"
 ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9:.]+(Z|[+-][0-9:]+)?)?"
-GLANCE = 200  # So many words tell most text from numbers, without a look at the rest.
 EVIDENCE = 5_000  # Rows in which to look for a file's decimal mark.
 
 
@@ -71,7 +70,11 @@ def spell(cell: Any) -> str:
 
 def _distinct(cells: pd.Series) -> tuple[np.ndarray[Any, Any], pa.Array, Mask]:
     """Each cell's code, the words that the codes stand for, and which were not numbers already."""
-    codes, distinct = pd.factorize(cells)
+    if isinstance(cells.dtype, pd.ArrowDtype) and cells.iloc[:GLANCE].nunique() > GLANCE * 0.9:
+        # Where few words repeat, finding those that do takes longer than parsing them all.
+        codes, distinct = np.arange(len(cells)), pd.Index(cells.fillna(""))
+    else:
+        codes, distinct = pd.factorize(cells)
     if distinct.inferred_type == "string":
         words = pc.utf8_trim_whitespace(pa.array(distinct.array, pa.large_string()))
         words = words.combine_chunks() if isinstance(words, pa.ChunkedArray) else words
@@ -97,7 +100,9 @@ def _parse_words(words: pa.Array, is_text: Mask, decimal: str | None, title: Any
                 with suppress(pa.ArrowInvalid):
                     moments = filled.cast(pa.timestamp("us", zone))
                     return pd.Series(moments.to_numpy(zero_copy_only=False))
-    return pd.Series([word or np.nan for word in words.to_pylist()] or np.empty(0))
+    if not any(text := words.to_pylist()):
+        return pd.Series(np.full(len(text), np.nan))
+    return pd.Series([word or np.nan for word in text])
 
 
 def _numbers(words: pa.Array, is_text: Mask, decimal: str | None, title: Any) -> pd.Series | None:

@@ -62,6 +62,8 @@ def find_header(grid: pd.DataFrame, name: str, unit: str) -> tuple[int, int]:
     line = head.lines[start]
     if not _looks_like_data(head, start, typed):
         return line, line
+    if start and head.words[start - 1].sum() > 1 and not head.follows_gap(start):
+        return head.lines[start - 1], head.lines[start - 1]  # Names, though too few.
     if _could_be_names(head, start, typed) or head.values[:start, typed].any():
         raise InputError(
             f"{unit.capitalize()} {line} of {name} could hold the columns' names or their first "

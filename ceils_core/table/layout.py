@@ -52,6 +52,9 @@ def find_table(grid: pd.DataFrame, name: str, header: int | None, unit: str) -> 
         notes.append(f"No {unit} is read as a header, so the columns are numbered.")
     if empty := _empty_between(grid.iloc[top:], unit):
         notes.append(f"Skipped {empty:,} empty {unit}{'s' * (empty > 1)}.")
+    if header and _starts_with_units(body):
+        notes.append(_skipped(body.iloc[:1], unit, "as units"))
+        body = body.iloc[1:]
     if footer := _footer_length(body):
         notes.append(_skipped(body.iloc[-footer:], unit, "as totals or a footer"))
         body = body.iloc[:-footer]
@@ -98,6 +101,21 @@ def _empty_between(rows: pd.DataFrame, unit: str) -> int:
         gaps = rows.iloc[:-1][np.diff(rows.index) > 1]
         missing -= sum(int(cells.str.count("\n").sum()) for _, cells in gaps.items())
     return missing
+
+
+def _starts_with_units(body: pd.DataFrame) -> bool:
+    """A row such as "years, EUR": words over the numbers, and next to nothing over the text."""
+    head = Sample.of(body.iloc[:MARGIN])
+    typed = head.typed(slice(1, None))
+    units = [column for column in np.flatnonzero(typed) if head.words[0, column]]
+    if head.values[0].any() or head.words[1:, units].any():
+        return False
+    over_text = [head.text[0][column] for column in np.flatnonzero(~typed)]
+    return (
+        len(units) > 1
+        and any(head.text[0][column] not in ("?", ".", "-") for column in units)
+        and all(re.fullmatch(r"-?|[(\[].*[)\]]", cell) for cell in over_text)
+    )
 
 
 def _footer_length(body: pd.DataFrame) -> int:
@@ -165,11 +183,8 @@ def _copies_of(header: pd.Series, body: pd.DataFrame) -> Mask:
 
 
 def _inner_totals(body: pd.DataFrame, unit: str) -> list[str]:
-    labels = [
-        cell
-        for cell in body.iloc[:, 0].drop_duplicates().iloc[:10_000]
-        if isinstance(cell, str) and re.search(r"\b(sub)?totals?\b", cell, re.IGNORECASE)
-    ]
+    words = body.iloc[:, 0].astype("string[pyarrow]")
+    labels = list(words[words.str.contains(r"(?i)\b(?:sub)?totals?\b", na=False)].unique())
     note = f"Kept the {unit}s that start {listing(labels, most=3)}, which may be totals."
     return [note] if labels else []
 

@@ -12,6 +12,7 @@ NUMBER = re.compile(r"[+-]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+
 AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 SPACES = " \u00a0\u2009\u202f"
 GROUPERS = SPACES + "'\u2019"
+GLANCE = 200  # So many words settle most questions, without a look at the rest.
 SIGNS = "$€£¥₹%"
 
 
@@ -30,7 +31,8 @@ def matches(words: pa.Array, regex: str) -> pa.BooleanArray:
 
 
 def all_match(words: pa.Array, regex: str) -> bool:
-    return bool(pc.all(matches(words, regex), min_count=0).as_py())
+    parts = (words[:GLANCE], words[GLANCE:])
+    return all(pc.all(matches(part, regex), min_count=0).as_py() for part in parts if len(part))
 
 
 def unit_sign(words: pa.Array) -> str:
@@ -41,12 +43,15 @@ def unit_sign(words: pa.Array) -> str:
 
 
 def bare(words: pa.Array) -> pa.Array:
-    """Without the unit sign, and with a hyphen for a minus sign or an accountant's brackets."""
+    """Without the unit sign, and with a leading hyphen for any way of writing a negative."""
     words = pc.replace_substring(words, "−", "-")
     if sign := unit_sign(words):
         unit = f"[{SPACES}]*[{sign}][{SPACES}]*"
         words = pc.replace_substring_regex(words, f"^([-+(]?){unit}|{unit}(\\)?)$", r"\1\2")
-    if sign or not all_match(words, r"\(.*"):
+    # "65-" may mean 65 and over, and a column of (1), (2), (3) holds codes.
+    if pc.any(pc.ends_with(words, "-")).as_py() and not all_match(words, "[0-9]{1,2}-|.*[^-]"):
+        words = pc.replace_substring_regex(words, "^(.*)-$", r"-\1")
+    if pc.any(pc.starts_with(words, "(")).as_py() and not all_match(words, r"\([0-9]{1,2}\)"):
         words = pc.replace_substring_regex(words, r"^\((.*)\)$", r"-\1")
     return words
 
@@ -54,5 +59,7 @@ def bare(words: pa.Array) -> pa.Array:
 def plain(words: pa.Array, mark: str) -> pa.Array:
     """Bare numbers with this decimal mark, as Python spells them."""
     grouper = "," if mark == "." else "."
-    ungrouped = pc.replace_substring_regex(words, f"[+{grouper}{GROUPERS}]", "")
-    return pc.replace_substring(ungrouped, ",", ".")
+    spare = f"[+{grouper}{GROUPERS}]"
+    if pc.any(pc.match_substring_regex(words, spare)).as_py():
+        words = pc.replace_substring_regex(words, spare, "")
+    return pc.replace_substring(words, ",", ".")

@@ -14,7 +14,7 @@ from ceils_core.types import Source
 
 UNICODE = ["utf_8", "utf_16", "utf_32"]
 # In order of trust. Ranked by likeness to a language instead, short UTF-8 can lose to Windows-1252.
-ENCODINGS = [*UNICODE, "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
+ENCODINGS = [*UNICODE, "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 GARBLED = 0.2  # charset-normalizer's usual threshold.
 SEPARATORS = ",\t;|"
 
@@ -40,7 +40,10 @@ def read_bytes(source: Source, max_bytes: int) -> bytes:
 def read_text(source: Source, max_bytes: int) -> str:
     name, content = source_name(source), read_bytes(source, max_bytes)
     text = content.decode(find_encoding(content, name), "replace").removeprefix("\ufeff")
-    check_text(text, name)
+    if "\0" in text:
+        raise not_text(name)
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
     return text
 
 
@@ -49,23 +52,24 @@ def find_encoding(content: bytes, name: str) -> str:
         content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     if not readings:
-        raise _not_text(name)
-
-    def doubt(reading: charset_normalizer.CharsetMatch) -> tuple[bool, int]:
-        garbled = reading.encoding not in UNICODE and reading.chaos > GARBLED
-        return garbled, ENCODINGS.index(reading.encoding)
-
-    return min(readings, key=doubt).encoding
-
-
-def check_text(text: str, name: str) -> None:
-    if "\0" in text:
-        raise _not_text(name)
-    if not text.strip():
-        raise InputError(f"{name} is empty.")
+        raise not_text(name)
+    trusted = [
+        encoding
+        for reading in readings
+        for encoding in reading.could_be_from_charset
+        if encoding in UNICODE or (encoding == "cp1252" and reading.chaos < GARBLED)
+    ]
+    return min(trusted, key=ENCODINGS.index, default=readings[0].encoding)
 
 
-def _not_text(name: str) -> InputError:
+def open_quote(line: int, name: str, error: csv.Error) -> InputError:
+    return InputError(
+        f"Line {line} of {name} has a double quote that is left open, or text after a closing "
+        f"one ({error})."
+    )
+
+
+def not_text(name: str) -> InputError:
     return InputError(f"{name} is not a text file. Save it as text, such as CSV, and try again.")
 
 
@@ -91,8 +95,5 @@ def read_cells(text: str, name: str, separator: str) -> dict[int, list[str]]:
                 lines[number] = trimmed
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"Line {number} of {name} has a double quote that is left open, or text after a "
-            f"closing one ({error})."
-        ) from error
+        raise open_quote(number, name, error) from error
     return lines
