@@ -1,0 +1,1 @@
+"""Models that arrive as files: ONNX and skops. `opening` has the entry points."""
