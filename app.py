@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_ui.autosave import follow_workspace
 from ceils_ui.paths import ASSETS
 from ceils_ui.wording import markdown
 
@@ -26,8 +27,10 @@ def main() -> None:
         st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
         for name, icon in PAGES.items()
     ]
+    page = st.navigation(pages, position="top")
     try:
-        st.navigation(pages, position="top").run()
+        follow_workspace()
+        page.run()
     except InputError as error:
         st.error(markdown(error), icon=":material/error:")
 

@@ -16,7 +16,7 @@ WHY_NOT = {
 }
 
 
-def show_baseline(fitted: Fitted, ours: Result, baseline: Result) -> Plan | None:
+def show_baseline(fitted: Fitted, ours: Result, baseline: Result, plan: Plan) -> Plan | None:
     with st.container(border=True):
         if baseline.status.iloc[0] != "found":
             st.markdown(
@@ -24,7 +24,7 @@ def show_baseline(fitted: Fitted, ours: Result, baseline: Result) -> Plan | None
                 "anything following from a change."
             )
             return None
-        plan, broken = Plan.of_result(fitted.fit, baseline), baseline.broken_rules.iloc[0]
+        broken = baseline.broken_rules.iloc[0]
         sentence = baseline_sentence(plan, fitted.project, fitted.fit.goal)
         st.html(f'<p class="plan-sentence baseline"><b>Without the graph:</b> {sentence}</p>')
         for change in plan.moving:
@@ -40,9 +40,11 @@ def show_baseline(fitted: Fitted, ours: Result, baseline: Result) -> Plan | None
 def _fault(change: Change, rule: Rule) -> str:
     feature, after = change.feature, wording.cell(change.feature, change.after)
     aim = f"Keeping it at {after}" if change.after == change.before else f"Getting it to {after}"
+    if change.action is None:
+        return f"These changes would move {feature.name} out of its range."
     if feature.kind == "unordered":
         effect, effort = f"turn {feature.name} to {wording.label(change.knock_on)}", "an action"
     else:
         effect = f"move {feature.name} by {wording.change(feature, change.knock_on)}"
         effort = f"an action of {wording.change(feature, change.action)}"
-    return f"These changes would {effect}. {aim} takes {effort}. {WHY_NOT[rule.mode]}"
+    return f"These changes would {effect}. {aim} takes {effort}. {WHY_NOT.get(rule.mode, WHY_NOT['non_actionable'])}"

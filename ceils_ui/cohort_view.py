@@ -11,17 +11,18 @@ from ceils_core.types import Mask
 from ceils_ui import wording
 from ceils_ui.charts.cohort import cost_chart, distribution_chart, usage_chart
 from ceils_ui.charts.style import show_chart
+from ceils_ui.exports import literal
 from ceils_ui.state import Fitted
 
 CHARTS_A_ROW = 3
 FEW_VALUES = 10
 
 
-def filter_rows(data: pd.DataFrame, names: list[str]) -> Mask:
-    """A control for each named column, and the rows that pass them all."""
-    kept = np.ones(len(data), dtype=bool)
+def filter_rows(data: pd.DataFrame, names: list[str]) -> tuple[Mask, list[str]]:
+    """A control for each named column, the rows that pass them all, and those tests as Python."""
+    kept, code = np.ones(len(data), dtype=bool), list[str]()
     if not names:
-        return kept
+        return kept, code
     with st.container(horizontal=True, border=True, gap="large"):
         for name in names:
             cells, label, key = data[name], wording.markdown(name), f"filter on {name}"
@@ -32,6 +33,7 @@ def filter_rows(data: pd.DataFrame, names: list[str]) -> Mask:
                     label, *ends, ends, key=key, width=280, persist_state="session"
                 )
                 kept &= ((low, high) == ends) | cells.between(low, high).to_numpy()
+                code += [f"rows[{name!r}].between({low!r}, {high!r})"] * ((low, high) != ends)
             elif distinct <= MAX_LEVELS:
                 levels = st.multiselect(
                     label,
@@ -43,11 +45,15 @@ def filter_rows(data: pd.DataFrame, names: list[str]) -> Mask:
                     persist_state="session",
                 )
                 kept &= (not levels) | cells.isin(levels).to_numpy()
+                code += [f"rows[{name!r}].isin({literal(levels)})"] * bool(levels)
             elif text := st.text_input(
                 f"{label} contains", key=key, width=280, persist_state="session"
             ):
-                kept &= cells.str.contains(text, case=False, regex=False, na=False).to_numpy()
-    return kept
+                texts = cells.astype("string")
+                kept &= texts.str.contains(text, case=False, regex=False, na=False).to_numpy(bool)
+                test = f"contains({text!r}, case=False, regex=False, na=False)"
+                code.append(f"rows[{name!r}].astype('string').str.{test}")
+    return kept, [f"rows = rows[{test}]" for test in code]
 
 
 def show_cohort(fitted: Fitted, result: Result) -> None:
@@ -88,7 +94,11 @@ def _distributions(fitted: Fitted, result: Result, usage: pd.DataFrame) -> None:
         for box, feature in zip(st.columns(CHARTS_A_ROW), features[start:], strict=False):
             name, acted = feature.name, usage.at[feature.name, "action"]
             caption = f"Acted on in {wording.share(acted)} of plans" if acted else "Never acted on"
-            with box.card(wording.markdown(name), caption=caption, border=True):
+            with box.card(
+                wording.markdown(wording.titled(name, fitted.project.units.get(name))),
+                caption=caption,
+                border=True,
+            ):
                 actions, knock_ons = (
                     result.action[name][acts[name]],
                     result.knock_on[name][follows[name]],

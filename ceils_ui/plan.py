@@ -40,11 +40,11 @@ class Plan:
     score_after: float
 
     @classmethod
-    def of_result(cls, fit: Fit, result: Result) -> "Plan":
+    def of_result(cls, fit: Fit, row: pd.DataFrame, result: Result) -> "Plan":
         """A row with no plan is shown as it is."""
         after = result.counterfactual if result.status.iloc[0] == "found" else result.factual
         broken = result.broken_rules.iloc[0]
-        return _assemble(fit, result.factual, result.action, result.knock_on, after, broken)
+        return _assemble(fit, row, result.action, result.knock_on, after, broken)
 
     @classmethod
     def of_actions(cls, fit: Fit, row: pd.DataFrame, actions: pd.DataFrame, rules: Rules) -> "Plan":
@@ -60,6 +60,9 @@ def _assemble(
     after: pd.DataFrame,
     broken: tuple[str, ...] = (),
 ) -> Plan:
+    """`before` is the whole row, with any other column that the model reads."""
+    after = before.assign(**{name: cells.array for name, cells in after.items()})
+
     def score(row: pd.DataFrame) -> float:
         return float(Explainer(fit).score(row).iloc[0])
 

@@ -1,5 +1,6 @@
 """A plan as a table, alone or beside the non-causal answer as in the paper's tables 2 to 4."""
 
+from collections.abc import Mapping
 from html import escape
 
 import streamlit as st
@@ -17,7 +18,7 @@ GROUPS = (
 )
 
 
-def show_table(plan: Plan, baseline: Plan | None = None) -> None:
+def show_table(plan: Plan, baseline: Plan | None, units: Mapping[str, str]) -> None:
     plans = [plan, baseline] if baseline else [plan]
     columns = NOW + OURS + THEIRS * bool(baseline)
     heads = "".join(f"<th>{title}<small>{term}</small></th>" for title, term in columns)
@@ -27,16 +28,17 @@ def show_table(plan: Plan, baseline: Plan | None = None) -> None:
     st.html(
         f'<div class="scrolls"><table class="plan-table"><thead>{GROUPS * bool(baseline)}'
         f"<tr><th>Feature</th>{heads}</tr></thead>"
-        f"<tbody>{''.join(map(_line, lines))}</tbody></table></div>"
+        f"<tbody>{''.join(_line(changes, units) for changes in lines)}</tbody></table></div>"
     )
 
 
-def _line(changes: tuple[Change, ...]) -> str:
+def _line(changes: tuple[Change, ...], units: Mapping[str, str]) -> str:
     feature = changes[0].feature
     cells = f"<td>{escape(wording.cell(feature, changes[0].before))}</td>"
     cells += "".join(map(_cells, changes))
     style = "moves" if any(change.moves for change in changes) else "still"
-    return f'<tr class="{style}"><th scope="row">{escape(feature.name)}</th>{cells}</tr>'
+    name = wording.titled(feature.name, None if feature.is_category else units.get(feature.name))
+    return f'<tr class="{style}"><th scope="row">{escape(name)}</th>{cells}</tr>'
 
 
 def _cells(change: Change) -> str:

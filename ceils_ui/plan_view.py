@@ -1,6 +1,7 @@
 """Showing a plan: the sentence first, then the pictures, then the table."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from ceils_core import Result
@@ -11,12 +12,15 @@ from ceils_ui.charts.style import show_chart
 from ceils_ui.graph.canvas import show_flow
 from ceils_ui.plan import Plan
 from ceils_ui.plan_table import show_table
+from ceils_ui.row_picker import TYPED
 from ceils_ui.sentence import plan_sentence
 from ceils_ui.state import Fitted
 from ceils_ui.widgets import goal_caption
 
 
-def show_result(fitted: Fitted, result: Result, plan: Plan, baseline: Result | None) -> None:
+def show_result(
+    fitted: Fitted, result: Result, plan: Plan, baseline: tuple[Result, Plan] | None
+) -> None:
     status, reason, goal = result.status.iloc[0], result.reason.iloc[0], fitted.fit.goal
     if status == "found":
         note = f"The cheapest plan found, at a cost of {result.cost.iloc[0]:,.3g}."
@@ -33,11 +37,19 @@ def show_result(fitted: Fitted, result: Result, plan: Plan, baseline: Result | N
             wording.markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
         )
     if baseline and status in ("found", "not_found"):
-        show_table(plan, show_baseline(fitted, result, baseline))
+        show_table(plan, show_baseline(fitted, result, *baseline), fitted.project.units)
         _pictures(fitted, plan)
     else:
         _pictures(fitted, plan)
-        show_table(plan)
+        show_table(plan, None, fitted.project.units)
+
+
+def show_filled(fitted: Fitted, row: pd.DataFrame) -> None:
+    if row.index[0] == TYPED or not (fills := fitted.project.prepared.fills):
+        return
+    given = fitted.unfilled.loc[row.index[0]]
+    if filled := [f"{x} as {wording.label(fills[x])}" for x in fills if pd.isna(given[x])]:
+        st.info(wording.markdown(f"This row has blanks, so it takes {wording.join(filled)}."))
 
 
 def show_what_if(fitted: Fitted, plan: Plan) -> None:
@@ -46,7 +58,7 @@ def show_what_if(fitted: Fitted, plan: Plan) -> None:
     sentence = f"{plan_sentence(plan, fitted.project, fitted.fit.goal)} {verdict}"
     _headline(fitted, plan, sentence, "A what-if with your own actions.")
     _pictures(fitted, plan)
-    show_table(plan)
+    show_table(plan, None, fitted.project.units)
 
 
 def _headline(fitted: Fitted, plan: Plan, sentence: str, note: str) -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from ceils_core.analysis.usage import is_change
 from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import decode, encode, with_typical
 from ceils_core.types import Indices, Mask
 from ceils_ui import state, wording
 from ceils_ui.state import Fitted
@@ -16,11 +17,11 @@ from ceils_ui.widgets import bound
 SOURCES = ("Denied", "All rows", "New row")
 MOST_LISTED = 200
 SHOWCASE_ROWS = 20
+TYPED = "typed in"
 
 
-def pick_row(fitted: Fitted) -> pd.DataFrame:
+def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
     """One row as a table. If none can be offered, the page says why and ends."""
-    bar = st.container(horizontal=True, vertical_alignment="center")
     source = bar.segmented_control(
         "Rows to choose from",
         SOURCES,
@@ -76,28 +77,32 @@ def pick_row(fitted: Fitted) -> pd.DataFrame:
             on_click=lambda: st.session_state.update(row=following),
             disabled=len(matches) == 1,
         )
-    return fitted.project.data.iloc[[chosen]]
+    return fitted.rows.iloc[[chosen]]
 
 
 def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
     """Rows whose id is the text come first, then ids that contain it, then levels that start so."""
-    project, text = fitted.project, search.casefold()
+    project, text = fitted.project, search.lower()
     if not text:
         return np.flatnonzero(offered)
-    ids = project.row_labels(project.data).astype(str).str.casefold()
+    labels = project.row_labels(fitted.rows)
+    ids = state.remember(
+        "ids", (fitted.key, labels.name), lambda: labels.astype("string[pyarrow]").str.lower()
+    )
     in_levels = np.zeros(len(ids), dtype=bool)
     for feature in fitted.fit.causal.features:
-        levels = [x for x in feature.levels if wording.label(x).casefold().startswith(text)]
+        levels = [x for x in feature.levels if wording.label(x).lower().startswith(text)]
         if levels:
-            in_levels |= project.data[feature.name].isin(levels).to_numpy()
-    kinds = ids == text, ids.str.contains(text, regex=False, na=False), in_levels
+            in_levels |= fitted.rows[feature.name].isin(levels).to_numpy()
+    exact = np.asarray(pd.array(ids == text).fillna(False), dtype=bool)
+    kinds = exact, np.asarray(ids.str.contains(text, regex=False, na=False), dtype=bool), in_levels
     return pd.unique(np.concatenate([np.flatnonzero(kind & offered) for kind in kinds]))
 
 
 def _showcase(fitted: Fitted, denied: Indices) -> int:
     """A telling first row: a short plan of typical cost, with a knock-on effect if any has one."""
     first = denied[:SHOWCASE_ROWS]
-    result = fitted.project.explain(fitted.fit, fitted.project.data.iloc[first])
+    result = fitted.project.explain(fitted.fit, fitted.rows.iloc[first])
     atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
     actions, effects = (is_change(table).sum(axis=1) for table in (result.action, result.knock_on))
     ranking = np.lexsort([atypical, actions + effects, effects == 0, result.status != "found"])
@@ -106,7 +111,7 @@ def _showcase(fitted: Fitted, denied: Indices) -> int:
 
 def _row_names(fitted: Fitted, positions: Indices) -> dict[int, str]:
     project, features = fitted.project, fitted.fit.causal.features[:4]
-    rows = project.data.iloc[positions]
+    rows = fitted.rows.iloc[positions]
     ids = project.row_labels(rows)
     cells = zip(*(rows[feature.name] for feature in features), strict=True)
     names = {}
@@ -125,14 +130,17 @@ def _row_names(fitted: Fitted, positions: Indices) -> dict[int, str]:
 def _typed_row(fitted: Fitted) -> pd.DataFrame:
     """Starts from the row last looked at, which is quicker to edit than an empty form."""
     position = st.session_state.get("row")
-    if position is None or np.isnan(fitted.scores[position]):
-        position = int(fitted.fit.used[0])
+    if position is None or position >= len(fitted.rows):
+        position = 0
     cells = {}
     with st.container(horizontal=True, border=True):
         for feature in fitted.fit.causal.features:
-            start = fitted.project.data[feature.name].iloc[position]
+            own = with_typical([feature], encode([feature], fitted.rows.iloc[[position]]))
+            start = decode([feature], own).iat[0, 0]
             cells[feature.name] = [_value_input(feature, start, f"typed {position} {feature!r}")]
-    return pd.DataFrame(cells)
+    # Whatever else the model reads stays as it is in that row.
+    others = fitted.rows[list(fitted.fit.model.other_columns)].iloc[[position]]
+    return pd.concat([pd.DataFrame(cells), others.reset_index(drop=True)], axis=1).set_axis([TYPED])
 
 
 def _value_input(feature: Feature, start: object, key: str) -> object:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from ceils_core import Explainer, InputError
@@ -13,21 +14,37 @@ from ceils_core.analysis.dependence import Dependence
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_outcome_is_last
 from ceils_core.project.project import Project
+from ceils_core.project.workspace import new_key
 from ceils_core.recourse.fit import Fit
 from ceils_core.table.columns import Feature, describe
 from ceils_core.types import Floats, Mask, Progress
-from ceils_ui import wording
+from ceils_ui import autosave, wording
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A project with its fit, and the model's score for each row of its table."""
+    """A project with its fit, and the model's score for each row of its table or its applicants."""
 
     project: Project
     fit: Fit
     scores: Floats
+    rows: pd.DataFrame
+    of_applicants: bool = False
+
+    @property
+    def key(self) -> str:
+        """Stands for the rows and for everything that their plans depend on."""
+        applicants = self.of_applicants and self.project.applicants
+        return fingerprint(self.project.plan_key, applicants and applicants.key)
+
+    @property
+    def unfilled(self) -> pd.DataFrame:
+        table = self.project.applicants if self.of_applicants else None
+        return (
+            table.prepared(self.project.preparation) if table else self.project.prepared
+        ).unfilled
 
     @property
     def denied(self) -> Mask:
@@ -35,12 +52,12 @@ class Fitted:
 
 
 def open_project(project: Project) -> None:
-    st.session_state.clear()
-    st.session_state.project = project
+    autosave.begin(project, autosave.Place(new_key()))
+    update(project)
 
 
 def update(project: Project) -> None:
-    st.session_state.project = project
+    autosave.keep(project)
 
 
 def current() -> Project:
@@ -63,7 +80,7 @@ def remember(slot: str, key: object, compute: Callable[[], T]) -> T:
 
 def feature(project: Project, name: str) -> Feature:
     column = project.columns.get(name)
-    key = fingerprint(project.table.key, column)
+    key = fingerprint(project.data_key, column)
     return remember(f"feature {name}", key, lambda: describe(project.data[name], column))
 
 
@@ -111,9 +128,14 @@ def require_fit() -> Fitted:
             return fit, Explainer(fit).score(project.data).to_numpy()
 
     try:
-        return Fitted(project, *remember("fit", project.fit_key, fit_now))
+        fit, scores = remember("fit", project.fit_key, fit_now)
     except InputError as error:
-        send_back(str(error), "data")
+        send_back(
+            str(error), "data" if isinstance(project.model, str) and not project.absent else "model"
+        )
+    if project.current_training is None:
+        autosave.keep_training(project := project.with_training(fit.trained))
+    return Fitted(project, fit, scores, project.data)
 
 
 def require_rules() -> Fitted:
@@ -132,8 +154,34 @@ def require_rules() -> Fitted:
     return replace(fitted, project=current())
 
 
-def require_denied() -> Fitted:
-    fitted = require_rules()
+def chosen_rows(fitted: Fitted) -> Fitted:
+    """The table's rows or, if there are any and the user picks them here, the new applicants."""
+    project = fitted.project
+    if not (table := project.applicants):
+        return fitted
+    whose = {"table": "The table", "applicants": "New applicants"}
+    st.session_state["whose rows"] = st.session_state.get("whose rows", "table")
+    choice = st.segmented_control(
+        "Whose rows",
+        whose,
+        format_func=whose.__getitem__,
+        required=True,
+        key="whose rows",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    if choice == "table":
+        return fitted
+
+    def score_now() -> tuple[Floats, pd.DataFrame]:
+        rows = project.prepare(table.frame, table.decimal)
+        return Explainer(fitted.fit).score(rows).to_numpy(), rows
+
+    scores, rows = remember("applicants", (project.fit_key, table.key), score_now)
+    return replace(fitted, scores=scores, rows=rows, of_applicants=True)
+
+
+def require_denied(fitted: Fitted) -> Fitted:
     if not fitted.denied.any():
         send_back("The model denies no one. Raise the threshold to see plans.", "model")
     return fitted

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.recourse.propagation import STEP_DUST
-from ceils_core.recourse.rules import FROZEN, Limit, resolve_rules
+from ceils_core.recourse.rules import FROZEN, Limit
 from ceils_ui import wording
 from ceils_ui.plan import Change, Plan
 from ceils_ui.state import Fitted
@@ -19,13 +19,13 @@ NO_ACTION = -1
 
 def what_if_controls(fitted: Fitted, row: pd.DataFrame, cheapest: Plan, key: str) -> Plan:
     """They start from the cheapest plan, and afresh whenever `key` changes."""
-    causal, rules = fitted.fit.causal, fitted.project.active_rules
-    limits = resolve_rules(rules, causal.features, causal.graph)
+    rules = fitted.project.active_rules
+    limits = fitted.fit.limits(rules)
     st.caption("Choose what is done to each feature. What follows from it is worked out.")
     key = f"what if {key} {st.session_state.get('what if resets', 0)}"
     actions = {}
     for change, limit in zip(cheapest.changes, limits, strict=True):
-        if limit.mode not in FROZEN:
+        if limit.mode not in FROZEN and not pd.isna(change.before):
             control = _level_choice if change.feature.kind == "unordered" else _shift_slider
             actions[change.feature.name] = control(change, limit, f"{key} {change.feature.name}")
     if not actions:

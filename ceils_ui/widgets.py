@@ -8,8 +8,10 @@ from typing import Any
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.project.project import Project
 from ceils_core.recourse.goal import Goal
-from ceils_ui import wording
+from ceils_ui import state, wording
+from ceils_ui.exports import project_download
 
 
 @dataclass
@@ -59,8 +61,8 @@ def show_refusal(*keys: str) -> None:
         st.error(wording.markdown(st.session_state.pop("refusal")[1]), icon=":material/block:")
 
 
-def optional_number(label: str, **options: Any) -> None:
-    st.number_input(label, value=None, format="%0.10g", **options)
+def optional_number(label: str, **options: Any) -> float | None:
+    return st.number_input(label, value=None, format="%0.10g", **options)
 
 
 def heading(title: str, purpose: str) -> None:
@@ -68,8 +70,22 @@ def heading(title: str, purpose: str) -> None:
         st.title(title, anchor=False, width="content")
         st.caption(purpose, width="stretch")
         if project := st.session_state.get("project"):
-            name = wording.markdown(project.name + " (simulated)" * project.simulated)
-            st.badge(name, color="gray", help=wording.markdown(project.credit) or None)
+            _project_menu(project)
+
+
+def _project_menu(project: Project) -> None:
+    name = wording.markdown(project.name + " (simulated)" * project.simulated)
+    with st.popover(name, icon=":material/folder:", key="project menu"), st.container(width=340):
+        bound(
+            st.text_input,
+            "Project name",
+            key="project name",
+            value=project.name,
+            save=lambda text: state.change(name=text.strip() or project.name),
+        )
+        saved = "Every change is saved on this computer. Start lists your projects."
+        st.caption(f"{saved} {wording.markdown(project.credit)}")
+        project_download(project, "menu")
 
 
 def next_step(page: str, label: str) -> None:

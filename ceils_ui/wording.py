@@ -74,6 +74,10 @@ def cell(feature: Feature, value: Any) -> str:
     return number(float(value), feature.decimals)
 
 
+def titled(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit else name
+
+
 def change(feature: Feature, value: Any) -> str:
     """An action or a knock-on effect."""
     if feature.kind == "unordered":
@@ -103,7 +107,7 @@ def score(value: float, goal: Goal) -> str:
 
 def goal_text(goal: Goal) -> str:
     if goal.is_label:
-        return f"over {number(round(goal.cutoff * 100, 8))}%"
+        return f"{'over' if goal.side > 0 else 'at most'} {number(round(goal.cutoff * 100, 8))}%"
     return f"at {'least' if goal.side > 0 else 'most'} {number(goal.cutoff)}"
 
 

@@ -1,20 +1,22 @@
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from ceils_core import Result
 from ceils_core.fingerprint import fingerprint
-from ceils_core.table.write import to_csv
-from ceils_ui import state, wording
+from ceils_ui import exports, state, wording
 from ceils_ui.cohort_view import filter_rows, show_cohort
 from ceils_ui.widgets import heading
 
 QUICK_LOOK = 1000
 
 heading("Cohort", "Explain many denied rows at once, and see what is asked of them.")
-fitted = state.require_denied()
-project, data = fitted.project, fitted.project.data
+fitted = state.require_rules()
 
 bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
+    fitted = state.chosen_rows(fitted)
+project, data = state.require_denied(fitted).project, fitted.rows
 filters = bar.multiselect(
     "Filter by",
     data.columns,
@@ -24,7 +26,8 @@ filters = bar.multiselect(
     select_all=False,
     persist_state="session",
 )
-positions = np.flatnonzero(fitted.denied & filter_rows(data, filters))
+passing, code = filter_rows(data, filters)
+positions = np.flatnonzero(fitted.denied & passing)
 if not len(positions):
     st.info("No denied row passes these filters.")
     st.stop()
@@ -41,7 +44,8 @@ if len(positions) > QUICK_LOOK:
         persist_state="session",
     )
     if size == "some":
-        positions = np.sort(np.random.default_rng(project.seed).permutation(positions)[:QUICK_LOOK])
+        positions = np.sort(pd.Series(positions).sample(QUICK_LOOK, random_state=0))
+        code.append(f"rows = rows.sample({QUICK_LOOK}, random_state=0).sort_index()")
 rows = data.iloc[positions]
 
 
@@ -50,16 +54,22 @@ def explain_rows() -> Result:
         return project.explain(fitted.fit, rows, progress=report)
 
 
-result = state.remember("cohort", fingerprint(project.plan_key, positions), explain_rows)
-bar.download_button(
-    f"Download {wording.count(len(rows), 'row')} as CSV",
-    # The byte-order mark tells Excel that the text is UTF-8.
-    lambda: to_csv(result.to_frame().set_axis(project.row_labels(rows))).encode("utf-8-sig"),
-    file_name="plans.csv",
-    mime="text/csv",
-    icon=":material/download:",
-    on_click="ignore",
-)
+result = state.remember("cohort", fingerprint(fitted.key, positions), explain_rows)
+with bar:
+    exports.export_menu(
+        project,
+        "plans",
+        lambda: result.to_frame().set_axis(project.row_labels(rows)),
+        len(rows),
+        [
+            *exports.denied_rows(fitted),
+            *code,
+            f"result = explainer.explain(rows, rules, {exports.options(project)})",
+            "print(result.to_frame())",
+        ],
+    )
 show_cohort(fitted, result)
 if unscored := int(np.isnan(fitted.scores).sum()):
-    st.caption(f"Not included: {wording.count(unscored, 'row')} that blanks leave without a score.")
+    st.caption(
+        f"Not included: {wording.count(unscored, 'row')} that a blank or an unknown value leaves without a score."
+    )

@@ -1,11 +1,12 @@
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from ceils_core import Explainer, InputError
 from ceils_core.recourse.engines.proto import proto_margin
 from ceils_ui import state, wording
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
-from ceils_ui.compare.running import run_methods
+from ceils_ui.compare.running import comparison_code, run_methods
 from ceils_ui.compare.upload import uploaded_counterfactuals
 from ceils_ui.compare.view import show_comparison
 from ceils_ui.widgets import heading
@@ -13,7 +14,7 @@ from ceils_ui.widgets import heading
 ROWS, SLOW_ROWS, MOST_ROWS = 200, 10, 5000
 
 heading("Compare", "What the causal graph adds: each engine with CEILS on top, and without.")
-fitted = state.require_denied()
+fitted = state.require_denied(state.require_rules())
 project, fit = fitted.project, fitted.fit
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -49,7 +50,7 @@ if refusal:
 for fault in {method.fault for method in METHODS.values()} - {""}:
     st.caption(fault)
 
-denied = np.random.default_rng(project.seed).permutation(np.flatnonzero(fitted.denied))
+denied = pd.Series(np.flatnonzero(fitted.denied)).sample(frac=1, random_state=0).to_numpy()
 if theirs is not None:
     denied = denied[project.data.index[denied].isin(theirs.index)]
 rows = project.data.iloc[denied[:count]]
@@ -72,6 +73,6 @@ if theirs is not None:
     given = theirs.loc[rows.index]
     results[UPLOADED] = Explainer(fit).ex_post(rows, given, project.active_rules)
 if results:
-    show_comparison(fitted, results)
+    show_comparison(fitted, results, comparison_code(fitted, results, rows, margin))
 elif not names:
     st.info("Choose a method or two.", icon=":material/info:")

@@ -2,11 +2,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ceils_ui import state, wording
-from ceils_ui.column_editor import kinds_editor, outcome_editor
+from ceils_core.recourse.fitting import MAX_FEATURES
+from ceils_ui import state
+from ceils_ui.data.blanks import blanks_editor
+from ceils_ui.data.checks import checks_card
+from ceils_ui.data.column_card import column_card
+from ceils_ui.data.kinds import kinds_editor
+from ceils_ui.data.outcome import outcome_editor
+from ceils_ui.data.table_card import applicants_card, table_card
 from ceils_ui.widgets import bound, heading, next_step
-
-PREVIEW_ROWS = 200
 
 heading("Data", "Say what the model decides, and which columns it may look at.")
 project = state.require_project()
@@ -18,9 +22,9 @@ def save_label_column(name: str | None) -> None:
     state.update(changed.with_features(changed.features))
 
 
-size = f"{wording.count(len(data), 'row')} and {wording.count(data.shape[1], 'column')}"
-with st.card(wording.markdown(project.name), caption=size, border=True, height="content"):
-    st.dataframe(data.head(PREVIEW_ROWS), height=212, placeholder="", alt="The table's first rows")
+table_card(project)
+with st.container():  # Always there, so that the cards below keep their places.
+    checks_card(project)
 
 with st.card("What counts as a yes?", border=True, height="content"):
     outcome_editor(project)
@@ -37,6 +41,7 @@ with st.card("Features", border=True, height="content"):
             value=list(project.features),
             save=lambda names: state.update(state.current().with_features(names)),
             wrap=True,
+            max_selections=max(MAX_FEATURES, len(project.features)),
             help="Leave out anything that is only known after the decision.",
         )
     with label_box:
@@ -53,9 +58,8 @@ with st.card("Features", border=True, height="content"):
         )
     if project.features:
         kinds_editor(project)
-    if incomplete := int(data[[*project.features, project.target]].isna().any(axis=1).sum()):
-        st.info(
-            f"The fit leaves out {wording.count(incomplete, 'row')} with blanks in these columns."
-        )
+    blanks_editor(project)
 
+column_card(project)
+applicants_card(project)
 next_step("graph", "Next: the graph")

@@ -3,7 +3,8 @@ import streamlit as st
 from ceils_core.fingerprint import fingerprint
 from ceils_ui import state, wording
 from ceils_ui.plan import Plan
-from ceils_ui.plan_view import show_result, show_what_if
+from ceils_ui.plan_export import export_plan
+from ceils_ui.plan_view import show_filled, show_result, show_what_if
 from ceils_ui.row_picker import pick_row
 from ceils_ui.rule_editor import cost_settings, rules_panel
 from ceils_ui.what_if import what_if_controls
@@ -13,22 +14,28 @@ heading("Explain", "The cheapest way from no to yes, for one row.")
 fitted = state.require_rules()
 project = fitted.project
 
-row = pick_row(fitted)
+bar = st.container(horizontal=True, vertical_alignment="center")
+with bar:
+    fitted = state.chosen_rows(fitted)
+row = pick_row(fitted, bar)
 key = fingerprint(project.plan_key, row)
 result = state.remember("plan", key, lambda: project.explain(fitted.fit, row))
-plan = Plan.of_result(fitted.fit, result)
+plan = Plan.of_result(fitted.fit, row, result)
 
 plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
 baseline = None
-if side_box.container(border=True).toggle(
-    "Show the non-causal answer too",
+top = side_box.container(horizontal=True, vertical_alignment="center")
+if top.toggle(
+    "Non-causal answer",
     key="show baseline",
     help="What the same search advises without the graph, and whether that can be carried out.",
     persist_state="session",
+    width="stretch",
 ):
-    baseline = state.remember(
+    theirs = state.remember(
         "baseline", key, lambda: project.explain(fitted.fit, row, space="feature")
     )
+    baseline = theirs, Plan.of_result(fitted.fit, row, theirs)
 with side_box, st.container(border=True):
     tool = st.segmented_control(
         "Side panel",
@@ -50,7 +57,10 @@ with side_box, st.container(border=True):
     else:
         own_plan = what_if_controls(fitted, row, plan, key)
 
+with top:
+    export_plan(fitted, row, result, own_plan, baseline is not None)
 with plan_box:
+    show_filled(fitted, row)
     if own_plan is None:
         show_result(fitted, result, plan, baseline)
     else:

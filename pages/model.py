@@ -2,17 +2,34 @@ import numpy as np
 import streamlit as st
 
 from ceils_core import AtLeast, AtMost
+from ceils_core.project.model_edits import with_kind
+from ceils_core.project.upload import Upload
 from ceils_ui import state, wording
 from ceils_ui.charts.model import score_chart
 from ceils_ui.charts.style import show_chart
-from ceils_ui.column_editor import bound_editor
-from ceils_ui.model_view import show_mechanisms, show_quality
-from ceils_ui.widgets import bound, heading, next_step
+from ceils_ui.model_view import (
+    ask_for_absent,
+    show_blanks,
+    show_mechanisms,
+    show_quality,
+    threshold_editor,
+)
+from ceils_ui.own_model import model_uploader, show_agreement, wiring
+from ceils_ui.widgets import bound, goal_caption, heading, next_step, show_refusal
 
 heading("Model", "Check the model that says no, and the equations that carry an action's effects.")
 project = state.require_features()
 is_number = isinstance(project.desired, AtLeast | AtMost)
 names = {"neural": "Network", "logistic": "Linear" if is_number else "Logistic", "trees": "Trees"}
+names["own"] = "Your own"
+trained_here = isinstance(project.model, str)
+
+
+def save_kind(kind: str) -> None:
+    if kind != "own":
+        state.update(with_kind(state.current(), kind))
+    st.session_state["wants own model"] = kind == "own"
+
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("The decision model", anchor=False)
@@ -21,8 +38,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Kind of model",
         list(names),
         key="model",
-        value=project.model,
-        save=lambda kind: state.change(model=kind),
+        value="own"
+        if st.session_state.get("wants own model") or not trained_here
+        else project.model,
+        save=save_kind,
         format_func=names.get,
         required=True,
         label_visibility="collapsed",
@@ -38,25 +57,26 @@ with st.container(horizontal=True, vertical_alignment="center"):
             max_value=2**31,
         )
 
+show_refusal("model")
+ask_for_absent(project)
+if isinstance(project.model, Upload):
+    wiring(project, project.model)
+elif st.session_state.get("wants own model") or not trained_here:
+    model_uploader("An ONNX or skops file. Its inputs are matched to your columns by name.")
+    st.stop()
+if project.absent or (not trained_here and project.model.unmatched):
+    st.stop()
+
 fitted = state.require_fit()
-show_quality(fitted)
+show_quality(fitted) if trained_here else show_agreement(fitted)
+show_blanks(fitted)
 
 threshold_box, chart_box = st.columns([1, 2], gap="large", vertical_alignment="center")
 with threshold_box:
-    if is_number:
-        way = "at least" if isinstance(project.desired, AtLeast) else "at most"
-        bound_editor(f"Threshold: a yes needs a prediction of {way}", project.desired)
+    if trained_here:
+        threshold_editor(project)
     else:
-        bound(
-            st.slider,
-            "Threshold: a yes needs a chance of over",
-            key="threshold",
-            value=round(project.threshold * 100),
-            save=lambda percent: state.change(threshold=percent / 100),
-            min_value=1,
-            max_value=99,
-            format="%d%%",
-        )
+        st.markdown(goal_caption(fitted.fit.goal, project.target))
     denied, scored = int(fitted.denied.sum()), int(np.isfinite(fitted.scores).sum())
     st.markdown(f"It denies **{denied:,}** of {scored:,} rows ({wording.share(denied / scored)}).")
 with chart_box:

@@ -1,10 +1,12 @@
 import streamlit as st
 
-from ceils_core import read_table
 from ceils_core.project.guess import new_project
-from ceils_core.project.samples import SAMPLES, load_sample, sample_card
-from ceils_ui import state, wording
+from ceils_core.project.samples import SAMPLES, sample_card
+from ceils_core.project.workspace import new_key
+from ceils_ui import autosave, state, wording
+from ceils_ui.data.intake import take_table
 from ceils_ui.paths import ASSETS
+from ceils_ui.recent import project_uploader, recent_projects
 
 words, picture = st.columns([6, 5], gap="large", vertical_alignment="center")
 with words:
@@ -23,6 +25,8 @@ picture.image(
     alt="You raise your income, your rating improves as a result, and the decision becomes yes.",
 )
 
+recent_projects()
+
 st.subheader("Try a sample", anchor=False)
 for first in range(0, len(SAMPLES), 3):
     for box, name in zip(st.columns(3), SAMPLES[first:], strict=False):
@@ -35,18 +39,21 @@ for first in range(0, len(SAMPLES), 3):
                     key=f"open {name}",
                     type="primary" if name == SAMPLES[0] else "secondary",
                 ):
-                    state.open_project(load_sample(name))
+                    autosave.begin_stored(new_key(name))
                     st.switch_page("pages/explain.py")
                 st.caption(
                     "Simulated data" if card.simulated else "Real data", text_alignment="right"
                 )
 
-st.subheader("Or bring your own table", anchor=False)
-upload = st.file_uploader(
-    "A CSV or TSV file with a header line, one row a person, and a column for the outcome.",
-    type=["csv", "tsv", "txt"],
-)
-if upload:
-    with st.spinner("Reading the table…"):
-        state.open_project(new_project(upload.name, read_table(upload)))
-    st.switch_page("pages/data.py")
+table_box, project_box = st.columns([2, 1], gap="medium")
+with table_box:
+    st.subheader("Or bring your own table", anchor=False)
+    if take_table(
+        "CSV, TSV, Excel or Parquet, with one row a person.",
+        "table file",
+        lambda table, name: state.open_project(new_project(name, table)),
+    ):
+        st.switch_page("pages/data.py")
+with project_box:
+    st.subheader("Open a project", anchor=False)
+    project_uploader()

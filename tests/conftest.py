@@ -9,6 +9,13 @@ from streamlit.runtime.pages_manager import PagesManager
 
 
 @pytest.fixture(autouse=True)
+def workspace(monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    monkeypatch.setenv("CEILS_WORKSPACE", str(folder))
+    return folder
+
+
+@pytest.fixture(autouse=True)
 def through_app_py(monkeypatch):
     """As under `st.App(main)`. Left alone, AppTest would run the files in pages/ directly."""
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)

@@ -13,6 +13,7 @@ import ceils_core as ceils
 from ceils_core import Rule
 from ceils_core.project.graph_edits import adopt_graph
 from ceils_core.project.guess import new_project
+from ceils_core.project.table import Table
 from ceils_core.table.write import to_csv
 from ceils_ui.graph.picture import picture
 from tests.helpers import AWKWARD_NAMES, awkward_table, fitted_sample, graph_of, known, one, upload
@@ -204,7 +205,7 @@ def test_graph_and_table_disagree(people):
 def test_names_are_kept_as_typed():
     data = ceils.read_table(upload(awkward_table().to_csv(index=False)))
     dot = "digraph {" + " -> ".join(f'"{name}"' for name in AWKWARD_NAMES) + "}"
-    project = adopt_graph(new_project("", data), ceils.read_graph(upload(dot)))
+    project = adopt_graph(new_project("", Table(data)), ceils.read_graph(upload(dot)))
     assert list(project.features) == AWKWARD_NAMES
     explainer = fit(data, [], project.graph.edges, "*yes*", model="logistic")
     result = explainer.explain(data.head(9))

@@ -3,6 +3,7 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.project.guess import id_column, new_project, with_target
+from ceils_core.project.table import Table
 
 TABLE = pd.DataFrame(
     {
@@ -17,7 +18,7 @@ TABLE = pd.DataFrame(
 
 
 def test_first_guesses():
-    project = new_project("loans.csv", TABLE)
+    project = new_project("loans.csv", Table(TABLE))
     assert (project.label_column, project.target, project.desired) == ("Loan_ID", "Risk", "good")
     modes = {name: rule.mode for name, rule in project.active_rules.items()}
     assert modes == {"ApplicantAge": "increase_only", "Sex": "immutable", "mortgage": "actionable"}
@@ -29,14 +30,14 @@ def test_distinct_measurements_are_no_id():
 
 
 def test_a_new_outcome_stops_being_a_feature():
-    changed = with_target(new_project("", TABLE), "mortgage")
+    changed = with_target(new_project("", Table(TABLE)), "mortgage")
     assert changed.desired == ceils.AtLeast(4.5)
     assert changed.features == ("ApplicantAge", "Sex")
 
 
 def test_no_one_is_sent_towards_an_unknown_level_or_a_default():
     table = pd.DataFrame({"savings": ["NA", "little", "rich"] * 2, "Default": ["yes", "no"] * 3})
-    project = new_project("", table)
+    project = new_project("", Table(table))
     assert project.rules["savings"].levels == ("little", "rich")
     assert project.desired == "no"
 
@@ -46,9 +47,9 @@ def test_a_stray_word_makes_neither_an_id_nor_a_category():
     with pytest.raises(
         ceils.InputError, match=r"'income' is mostly numbers, but row 29 holds '\?'"
     ):
-        new_project("", table).fit()
+        new_project("", Table(table)).fit()
 
 
 def test_a_table_with_one_useful_column_is_refused():
     with pytest.raises(ceils.InputError, match="at least two columns"):
-        new_project("one.csv", TABLE[["Loan_ID", "bank", "Risk"]])
+        new_project("one.csv", Table(TABLE[["Loan_ID", "bank", "Risk"]]))

@@ -13,9 +13,9 @@ import ceils_core as ceils
 from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
 from ceils_core.project.graph_edits import add_edge
 from ceils_core.project.project import Project
-from ceils_core.project.table import Table
 from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import loans_approval
+from ceils_core.project.table import Table
 from tests.helpers import fitted_sample, graph_of, one
 
 

@@ -9,8 +9,10 @@ from ceils_core.models.mechanisms import Mechanism
 from ceils_core.models.quality import Quality, level_quality, number_quality
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.fitting import outcome_values
+from ceils_core.recourse.goal import AtLeast, AtMost, Goal
+from ceils_core.table.columns import is_numeric
 from ceils_core.table.encoding import encode
-from ceils_core.types import Floats
+from ceils_core.types import Floats, Indices, Label
 
 SAMPLE_ROWS = 600
 CURVE_POINTS = 40
@@ -24,6 +26,21 @@ def decision_quality(fit: Fit, data: pd.DataFrame, scores: Floats) -> Quality:
     if fit.goal.is_label:
         return level_quality(actual, (scores > 0.5).astype(float), scores)
     return number_quality(actual, scores)
+
+
+def agreement(
+    goal: Goal, scores: Floats, outcome: pd.Series, desired: Label
+) -> tuple[Indices, float | None]:
+    """Counts of the model's yes and no (lines) by wanted and other outcome, and the AUC."""
+    known = ~np.isnan(scores) & outcome.notna().to_numpy()
+    scores, outcome = scores[known], outcome[known]
+    if isinstance(desired, AtLeast | AtMost) and is_numeric(outcome):
+        wanted = Goal.of_bound(desired).is_met(outcome.to_numpy(dtype=float))
+    else:
+        wanted = np.asarray(outcome == desired, dtype=bool)
+    yes = goal.is_met(scores)
+    counts = np.bincount(2 * ~yes + ~wanted, minlength=4).reshape(2, 2)
+    return counts, level_quality(1.0 * wanted, 1.0 * yes, goal.side * scores).auc
 
 
 @dataclass(frozen=True, eq=False)

@@ -111,7 +111,8 @@ def _number_codes(values: pd.Index) -> list[Label]:
     low, high, inner = values[0], values[-1], values[1:-1]
     symmetric = len(values) <= 3 and low == -high  # As in a scale of -1, 0 and 1.
     apart = {
-        low: (low < 0 <= values[1] and not symmetric) or values[1] - low > values[-1] - values[1] > 0,
+        low: (low < 0 <= values[1] and not symmetric)
+        or values[1] - low > values[-1] - values[1] > 0,
         high: high > 90 and high - inner[-1] > (inner[-1] - inner[0]) / 2,
     }
     return [x for x, alone in apart.items() if alone and NINES.fullmatch(f"{x:.12g}")]

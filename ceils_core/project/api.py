@@ -43,6 +43,11 @@ class ProjectExplainer(Explainer):
         return self._project.data.copy(deep=False)
 
     @property
+    def applicants(self) -> pd.DataFrame | None:
+        table = self._project.applicants
+        return table and self._project.prepare(table.frame.copy(deep=False), table.decimal)
+
+    @property
     def rules(self) -> dict[str, Rule]:
         return self._project.active_rules
 
@@ -66,7 +71,11 @@ def fit(
     The features are the graph's nodes other than `target`. `desired` is one of the target's
     labels, reached when its probability exceeds `threshold`, or an `AtLeast` or `AtMost`.
     """
-    model, mechanisms, columns = "neural" if model is None else model, mechanisms or {}, columns or {}
+    model, mechanisms, columns = (
+        "neural" if model is None else model,
+        mechanisms or {},
+        columns or {},
+    )
     recipe = Recipe(target, desired, threshold, model, mechanisms, columns, freeze_blanks, seed)
     learned = learn(data, graph, recipe, progress)
     features, names = tuple(learned.causal.positions), data.columns.unique()
@@ -90,7 +99,9 @@ def fit(
 def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = None) -> None:
     """Write the table, settings, graph, rules and fitted models to one .ceils file."""
     if not isinstance(explainer, ProjectExplainer):
-        raise InputError(f"save takes what fit or load returns, then a path; got {type(explainer).__name__}.")
+        raise InputError(
+            f"save takes what fit or load returns, then a path; got {type(explainer).__name__}."
+        )
     project, learned = explainer._project, explainer._fit
     if rules is not None:
         learned.limits(rules)

@@ -12,7 +12,9 @@ from ceils_core.project.upload import Upload
 from ceils_core.recourse.goal import AtLeast, AtMost
 from ceils_core.recourse.rules import FROZEN, Rule, resolve_rule
 from ceils_core.table.columns import MAX_LEVELS, describe, is_numeric, sorted_levels
+from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula, checked_formula
+from ceils_core.table.names import spelling
 from ceils_core.table.prepare import cutoff_labels
 from ceils_core.types import Label
 
@@ -79,7 +81,9 @@ def set_recodes(project: Project, name: str, changes: Mapping[Label, Label]) -> 
 def set_cutoff(project: Project, cutoff: float | None) -> Project:
     """Turn a numeric outcome into two labels, or back with None. The wanted side stays."""
     old, desired = project.preparation.cutoffs.get(project.target), project.desired
-    wants_high = not isinstance(desired, AtMost) if old is None else desired != cutoff_labels(old)[0]
+    wants_high = (
+        not isinstance(desired, AtMost) if old is None else desired != cutoff_labels(old)[0]
+    )
     if cutoff is None:
         desired = desired if old is None else (AtLeast if wants_high else AtMost)(old)
     else:
@@ -97,17 +101,36 @@ def set_formula(project: Project, name: str, formula: Formula | None) -> Project
     project = replace(project, mechanisms=mechanisms)
     if formula is None:
         return project
-    formula, operands = checked_formula(formula, project.prepared.unfilled, name), [formula.left, formula.right]
+    formula, operands = (
+        checked_formula(formula, project.prepared.unfilled, name),
+        [formula.left, formula.right],
+    )
     project = project.with_features([*project.features, name, *operands])
     if left_out := [x for x in (name, *operands) if x not in project.features]:
-        raise InputError(f"{quote(left_out[0])} is the outcome or the id, so it can't be in a formula.")
-    project = graph_edits.set_causes(project, name, operands).with_rule(name, Rule("non_actionable"))
+        raise InputError(
+            f"{quote(left_out[0])} is the outcome or the id, so it can't be in a formula."
+        )
+    project = graph_edits.set_causes(project, name, operands).with_rule(
+        name, Rule("non_actionable")
+    )
     return replace(project, mechanisms={**mechanisms, name: formula})
 
 
 def with_table(project: Project, table: Table) -> Project:
     """The same columns, read another way."""
     return _reconcile(replace(project, table=table), project, project.data)
+
+
+def with_applicants(project: Project, table: Table) -> Project:
+    """Their columns are spelled as the table's are, and must hold all that the model reads."""
+    inputs = project.model.columns.values() if isinstance(project.model, Upload) else ()
+    shown = {name: file_name(project, name) for name in project.data}
+    known = {spelling(x): original for name, original in shown.items() for x in (name, original)}
+    frame = table.frame.rename(
+        columns=lambda x: x if x in project.table.frame else known.get(spelling(x), x)
+    )
+    check_columns(frame, [shown[name] for name in dict.fromkeys([*project.features, *inputs])])
+    return replace(project, applicants=Table(frame, table.origin))
 
 
 def _reconcile(project: Project, before: Project, names: Iterable[str]) -> Project:
@@ -147,7 +170,11 @@ def _reconcile_feature(project: Project, before: Project, name: str) -> Project:
     if fits:
         return replace(project, columns=columns, rules={**project.rules, name: rule})
     columns.pop(name, None)
-    rule = Rule(rule.mode) if name in project.confirmed and rule.mode in FROZEN else guess.first_rule(cells)
+    rule = (
+        Rule(rule.mode)
+        if name in project.confirmed and rule.mode in FROZEN
+        else guess.first_rule(cells)
+    )
     return replace(
         project,
         columns=columns,

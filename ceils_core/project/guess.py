@@ -1,6 +1,5 @@
 """First guesses for a new table. The dashboard shows each of them for the user to correct."""
 
-import re
 from dataclasses import replace
 
 import pandas as pd
@@ -12,7 +11,7 @@ from ceils_core.project.table import Table
 from ceils_core.recourse.fitting import MAX_FEATURES
 from ceils_core.recourse.goal import AtLeast
 from ceils_core.recourse.rules import Rule
-from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels, stray_words
+from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.table.names import words_in
 from ceils_core.types import Label
 
@@ -39,9 +38,7 @@ def new_project(name: str, table: Table) -> Project:
         )
     target = next((c for c in usable if c.lower() in OUTCOME_WORDS), usable[-1])
     rules = {column: first_rule(data[column]) for column in data}
-    project = Project(
-        name, table, target, wanted(data[target]), (), label_column, rules=rules
-    )
+    project = Project(name, table, target, wanted(data[target]), (), label_column, rules=rules)
     first = tuple(column for column in usable if words_in(column) & INBORN_WORDS)
     project = replace(project, about_people=bool(first), tiers=(first,) if first else ())
     return project.with_features([column for column in usable if column != target][:MAX_FEATURES])
@@ -49,7 +46,9 @@ def new_project(name: str, table: Table) -> Project:
 
 def can_be_feature(cells: pd.Series) -> bool:
     distinct = cells.nunique()
-    return distinct > 1 and not holds_dates(cells) and (distinct <= MAX_LEVELS or holds_numbers(cells))
+    return (
+        distinct > 1 and not holds_dates(cells) and (distinct <= MAX_LEVELS or holds_numbers(cells))
+    )
 
 
 def with_target(project: Project, target: str) -> Project:

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from ceils_core.errors import InputError, quote
+from ceils_core.errors import InputError
 from ceils_core.models.files.opening import ModelFile
 from ceils_core.project import guess
 from ceils_core.project.project import Project
@@ -30,6 +28,7 @@ def adopt_file(project: Project, file: ModelFile) -> Project:
 def with_upload(project: Project, upload: Upload) -> Project:
     """Until a graph is drawn, the features follow the model's inputs."""
     inputs = list(upload.columns.values())
+    upload.check_cutoff()
     if project.has_outcome and project.target in inputs:
         project = without_outcome(project)
     rewired = not isinstance(project.model, Upload) or project.model.columns != upload.columns
@@ -43,7 +42,9 @@ def with_upload(project: Project, upload: Upload) -> Project:
 def with_kind(project: Project, kind: str) -> Project:
     if not project.has_outcome:
         raise InputError("Training a model needs an outcome. Choose one on the Data page first.")
-    return replace(project, model=kind, blanks="skip" if project.blanks == "freeze" else project.blanks)
+    return replace(
+        project, model=kind, blanks="skip" if project.blanks == "freeze" else project.blanks
+    )
 
 
 def without_outcome(project: Project) -> Project:

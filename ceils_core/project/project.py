@@ -11,19 +11,18 @@ from ceils_core.errors import InputError, quote
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_acyclic, check_outcome_is_last
 from ceils_core.graph.sketch import Edge, Point
-from ceils_core.recourse.explainer import Explainer
-from ceils_core.recourse.fit import Fit, Trained
 from ceils_core.models.mechanisms import Choice
 from ceils_core.project.table import Prepared, Table
 from ceils_core.project.upload import Absent, Upload
-from ceils_core.table.prepare import Preparation, fill_blanks
+from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.fit import Fit, Trained
 from ceils_core.recourse.fitting import Cache, Recipe, learn
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
 from ceils_core.table.formula import Formula
+from ceils_core.table.prepare import Preparation, fill_blanks
 from ceils_core.types import Label, Progress
-
 
 Blanks = Literal["skip", "fill", "freeze"]
 
@@ -173,7 +172,10 @@ class Project:
         return project
 
     def with_rule(self, name: str, rule: Rule) -> "Project":
-        if isinstance(formula := self.mechanisms.get(name), Formula) and rule.mode != "non_actionable":
+        if (
+            isinstance(formula := self.mechanisms.get(name), Formula)
+            and rule.mode != "non_actionable"
+        ):
             raise InputError(f"{quote(name)} is declared to be {formula}, so it can only follow.")
         return replace(self, rules={**self.rules, name: rule})
 

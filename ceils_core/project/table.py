@@ -67,5 +67,8 @@ class Table:
         if kept is None or kept[0] != key:
             unfilled = preparation.apply(self.frame, self.decimal)
             fills = {name: typical_value(unfilled[name]) for name in filled}
-            kept = self._prepared = key, Prepared(key, unfilled, fills, fill_blanks(unfilled, fills))
+            kept = self._prepared = (
+                key,
+                Prepared(key, unfilled, fills, fill_blanks(unfilled, fills)),
+            )
         return kept[1]

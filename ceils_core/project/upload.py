@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from ceils_core.errors import InputError, listing
-from ceils_core.fingerprint import fingerprint
 from ceils_core.models.files.opening import ModelFile, Output, match_inputs
 from ceils_core.recourse.goal import AtLeast, AtMost, Goal
 from ceils_core.table.names import match
@@ -41,12 +40,13 @@ class Upload:
 
     @property
     def goal(self) -> Goal:
-        bound = Goal.of_bound(self.yes)
-        if self.chosen.label is None:
-            return bound
-        if not 0 < bound.cutoff < 1:
-            raise InputError(f"A probability's cut-off lies between 0 and 1; got {bound.cutoff:g}.")
-        return replace(bound, label=self.chosen.label, labels=self.file.labels)
+        self.check_cutoff()
+        bound, label = Goal.of_bound(self.yes), self.chosen.label
+        return bound if label is None else replace(bound, label=label, labels=self.file.labels)
+
+    def check_cutoff(self) -> None:
+        if self.chosen.label is not None and not 0 < self.yes.bound < 1:
+            raise InputError(f"A probability's cut-off lies between 0 and 1; got {self.yes.bound}.")
 
     @property
     def unmatched(self) -> list[str]:
@@ -70,13 +70,7 @@ class Upload:
 
     def __repr__(self) -> str:
         """Fingerprints go by this."""
-        return repr((content_key(self.file), dict(self.columns), self.output, self.yes))
-
-
-def content_key(file: ModelFile) -> str:
-    if "_key" not in vars(file):
-        vars(file)["_key"] = fingerprint(file.content)
-    return vars(file)["_key"]
+        return repr((self.file.key, dict(self.columns), self.output, self.yes))
 
 
 @dataclass(frozen=True)

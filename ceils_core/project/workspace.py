@@ -126,4 +126,6 @@ def _entry(path: Path) -> Entry:
             settings = read_manifest(path.read_bytes()).settings
     except InputError as error:
         return Entry(key, key, saved, "", str(error))
-    return Entry(key, settings.name, saved, f"{settings.target} from {len(settings.features)} features")
+    return Entry(
+        key, settings.name, saved, f"{settings.target} from {len(settings.features)} features"
+    )

@@ -7,19 +7,18 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, check_whole, quote
-from ceils_core.models.decision import DecisionModel, other_inputs
+from ceils_core.models.decision import other_inputs
 from ceils_core.recourse.actions import decode_changes, encode_actions
 from ceils_core.recourse.costs import make_cost
 from ceils_core.recourse.engines import Engine, make_engine, propose
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.foreign import encode_counterfactuals
 from ceils_core.recourse.gate import audit, gate
-from ceils_core.recourse.goal import Goal
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
-from ceils_core.recourse.propagation import CausalModel, World
+from ceils_core.recourse.propagation import World
 from ceils_core.recourse.result import Result
-from ceils_core.recourse.rules import Rules, resolve_rules
+from ceils_core.recourse.rules import Rules
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import check_columns, decode, encode, explain_gap
 from ceils_core.types import Floats, Indices, Label, Progress

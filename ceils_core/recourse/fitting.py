@@ -56,14 +56,22 @@ def learn(
 ) -> Fit:
     """Train only the parts that are neither `stored` for this very recipe nor in the `cache`."""
     cache = {} if cache is None else cache
-    target, seed, model = _checked_target(data, recipe), check_whole("seed", recipe.seed, 0), recipe.model
+    target, seed, model = (
+        _checked_target(data, recipe),
+        check_whole("seed", recipe.seed, 0),
+        recipe.model,
+    )
     graph = align(graph, data.columns.unique(), target)
     check_outcome_is_last(graph, target)
     graph.remove_nodes_from([target])
-    features = stored.features if stored else _describe_features(data, graph, target, recipe.columns)
+    features = (
+        stored.features if stored else _describe_features(data, graph, target, recipe.columns)
+    )
     choices, goal = _mechanism_choices(graph, recipe.mechanisms), _make_goal(data, target, recipe)
     trained_here = isinstance(model, str)
-    used, blanks, left_out = _usable_rows(data, [f.name for f in features] + [target] * trained_here, seed)
+    used, blanks, left_out = _usable_rows(
+        data, [f.name for f in features] + [target] * trained_here, seed
+    )
     rows = data.iloc[used]
     values = encode(features, rows)
 
@@ -72,7 +80,9 @@ def learn(
             progress(done / (len(choices) + 1), doing)
 
     starting = not stored and model == "neural" and "tensorflow" not in sys.modules
-    report(0, ("Starting TensorFlow, then fitting" if starting else "Fitting") + " the decision model")
+    report(
+        0, ("Starting TensorFlow, then fitting" if starting else "Fitting") + " the decision model"
+    )
     if trained_here:
         outcome = outcome_values(rows[target], goal)
         split = split_rows(len(used), seed, strata=outcome)
@@ -91,7 +101,9 @@ def learn(
         given_parts = (*_equation_data(features, graph, values, name), choice, seed)
         solve = partial(fit_mechanism, *given_parts)
         kept = stored and stored.mechanisms.get(name)
-        fitted[name] = _cached(cache, kept, solve, *given_parts) if isinstance(choice, str) else solve()
+        fitted[name] = (
+            _cached(cache, kept, solve, *given_parts) if isinstance(choice, str) else solve()
+        )
     seen = np.delete(np.arange(len(used)), held_out)
     chosen = np.random.default_rng(seed).permutation(seen)[:EXAMPLE_ROWS]
     return Fit(
@@ -138,7 +150,9 @@ def _usable_rows(
     blanks = pd.DataFrame({name: data[name].isna().to_numpy() for name in needed})
     complete = np.flatnonzero(~blanks.any(axis=1))
     if not len(complete):
-        raise InputError(f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}.")
+        raise InputError(
+            f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}."
+        )
     counts = {name: int(count) for name, count in blanks.sum().items() if count}
     used = np.sort(np.random.default_rng(seed).permutation(complete)[:MOST_ROWS_LEARNED])
     return used, counts, len(data) - len(complete)
@@ -164,9 +178,7 @@ def _describe_features(
     return tuple(describe(data[name], overrides.get(name)) for name in data if name in graph)
 
 
-def _mechanism_choices(
-    graph: nx.DiGraph, mechanisms: Mapping[str, Choice]
-) -> dict[str, Choice]:
+def _mechanism_choices(graph: nx.DiGraph, mechanisms: Mapping[str, Choice]) -> dict[str, Choice]:
     if not isinstance(mechanisms, Mapping):
         raise InputError(f"mechanisms must map features to a choice; got {quote(mechanisms)}.")
     choices: dict[str, Choice] = {name: "neural" for name in graph if graph.in_degree(name)}

@@ -22,6 +22,7 @@ __all__ = [
     "MAX_UNPACKED",
     "Loaded",
     "Reading",
+    "file_format",
     "load_table",
     "parse_cells",
     "read_parquet",
@@ -87,7 +88,7 @@ def read_table(
 
 def load_table(content: bytes, name: str, reading: Reading = Reading()) -> Loaded:
     check_size(len(content), name, MAX_BYTES)
-    kind = _format(content)
+    kind = file_format(content)
     reading = _checked(reading, kind, name)
     sheets: tuple[str, ...] = ()
     if kind == "parquet":
@@ -126,7 +127,7 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
         return ()
 
 
-def _format(content: bytes) -> Format:
+def file_format(content: bytes) -> Format:
     if workbook.is_workbook(content):
         return "excel"
     return "parquet" if parquet.is_parquet(content) else "text"

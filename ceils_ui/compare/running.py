@@ -8,9 +8,9 @@ import streamlit as st
 from ceils_core import InputError, Result
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.resumable import Resumable
-from ceils_ui import state, wording
+from ceils_ui import exports, state, wording
 from ceils_ui.background import Job
-from ceils_ui.compare.methods import METHODS
+from ceils_ui.compare.methods import METHODS, UPLOADED
 from ceils_ui.state import Fitted
 
 
@@ -95,3 +95,20 @@ def _watch(job: Job, total: int) -> None:
         st.progress(done / total, f"Running Proto: {done:,} of {total:,} searches done{wait}")
     if not job.running:
         st.rerun()
+
+
+def comparison_code(
+    fitted: Fitted, results: dict[str, Result], rows: pd.DataFrame, margin: float
+) -> list[str]:
+    """Python that runs the same methods on the same rows. It can't hold an uploaded file."""
+    if UPLOADED in results:
+        code = [f"rows = explainer.data.loc[{exports.literal(list(rows.index))}]"]
+    else:
+        sample = f"rows = rows.sample(frac=1, random_state=0).head({len(rows)})"
+        code = [*exports.denied_rows(fitted), sample]
+    code.append("results = {")
+    for name in filter(METHODS.__contains__, results):
+        how = {"engine": METHODS[name].engine, "space": METHODS[name].space, "margin": margin}
+        options = exports.options(fitted.project, **how)
+        code.append(f"    {name!r}: explainer.explain(rows, rules, {options}),")
+    return [*code, "}", "print(ceils.compare(explainer, results))"]

@@ -9,6 +9,7 @@ from ceils_core.errors import listing, quote
 from ceils_core.recourse.foreign import encode_counterfactuals
 from ceils_core.table.names import match
 from ceils_ui import state, wording
+from ceils_ui.data.reading import TABLE_TYPES
 from ceils_ui.state import Fitted
 
 KEPT = "counterfactual file"
@@ -22,11 +23,11 @@ def uploaded_counterfactuals(fitted: Fitted) -> pd.DataFrame | None:
         widget = f"counterfactual file {st.session_state.get('files taken', 0)}"
         st.file_uploader(
             wording.markdown(
-                f"Its counterfactuals as CSV: a column for each feature, and a column {naming!r} "
+                f"Its counterfactuals as a table: a column for each feature, and a column {naming!r} "
                 f"that says whose each line is{counted}. Leave the features empty where it found "
                 "none. Only denied rows that are in the file are compared."
             ),
-            type=["csv", "tsv", "txt"],
+            type=TABLE_TYPES,
             key=widget,
             on_change=_keep,
             args=(widget,),

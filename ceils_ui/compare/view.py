@@ -7,10 +7,11 @@ import streamlit as st
 
 from ceils_core import Explainer, Result, compare
 from ceils_core.analysis.usage import is_change
-from ceils_core.table.write import to_csv
+from ceils_core.project.project import Project
 from ceils_ui import metric_text, wording
 from ceils_ui.charts.compare import outcome_chart, overlay_chart
 from ceils_ui.charts.style import show_chart
+from ceils_ui.exports import export_menu
 from ceils_ui.state import Fitted
 
 GROUPS = {
@@ -22,10 +23,10 @@ GROUPS = {
 CHARTS_A_ROW = 3
 
 
-def show_comparison(fitted: Fitted, results: dict[str, Result]) -> None:
+def show_comparison(fitted: Fitted, results: dict[str, Result], code: list[str]) -> None:
     table = compare(Explainer(fitted.fit), results)
     _verdict(results)
-    _metrics(table, list(results))
+    _metrics(fitted.project, table, list(results), code)
     _distributions(fitted, results)
 
 
@@ -47,21 +48,14 @@ def _outcomes(result: Result) -> list[int]:
     return [found - breaks, breaks, len(result.status) - found]
 
 
-def _metrics(table: pd.DataFrame, names: list[str]) -> None:
+def _metrics(project: Project, table: pd.DataFrame, names: list[str], code: list[str]) -> None:
     common = int(table.at[("common", names[0], "validity"), "rows"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         meanings = (f"**{title}.** {meaning}" for title, meaning in metric_text.METRICS.values())
         st.subheader("The paper's metrics", anchor=False, help="\n\n".join(meanings))
         over = _switch("Rows", valid="Each method's plans", common=f"The {common:,} rows in common")
         centre = _switch("Average", median="Median", mean="Mean")
-        st.download_button(
-            "CSV",
-            lambda: to_csv(table).encode("utf-8-sig"),
-            file_name="metrics.csv",
-            mime="text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        export_menu(project, "metrics", lambda: table, len(table), code)
     shown = [metric for metrics in GROUPS.values() for metric in metrics]
     groups = "".join(
         f'<th colspan="{len(metrics)}" class="group">{title}</th>' if title else "<td></td>"

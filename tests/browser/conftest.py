@@ -36,7 +36,9 @@ def server(tmp_path_factory):
     command = os.environ.get("CEILS_COMMAND") or Path(sys.executable).with_name("ceils")
     folder = tmp_path_factory.mktemp("server")
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    process = subprocess.Popen([command, "app", "--port", str(port)], cwd=folder, env=environment)
+    process = subprocess.Popen(
+        [command, "app", "--port", str(port), "--workspace", "work"], cwd=folder, env=environment
+    )
     try:
         for _ in range(600):
             with socket.socket() as client:

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, listing, quote
+from ceils_core.fingerprint import fingerprint
 from ceils_core.types import Label
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -40,6 +42,10 @@ class ModelFile(ABC):
         for names in (self.inputs, [output.name for output in self.outputs]):
             if len(set(names)) < len(names):
                 raise InputError(f"some of these names are repeated: {listing(names)}.")
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(self.content)
 
     def predict(self, table: pd.DataFrame, output: str) -> Array:
         """One number a row. The table's columns are `inputs`."""

@@ -9,10 +9,10 @@ import pandas as pd
 from ceils_core.analysis.comparison import compare
 from ceils_core.project.paper.checkpoint import Checkpoint
 from ceils_core.project.project import Project
-from ceils_core.project.table import Table
 from ceils_core.project.resumable import Resumable
 from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import simulate_synthetic
+from ceils_core.project.table import Table
 from ceils_core.recourse.engines.proto import proto_margin
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.goal import OPPOSITE

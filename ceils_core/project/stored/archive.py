@@ -26,7 +26,9 @@ def to_archive(project: Project) -> bytes:
 def from_archive(content: bytes, name: str) -> Project:
     with opening(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_unpacked_size(archive, "It")
-        if any(x.filename.endswith(".json") and x.file_size > MAX_MANIFEST for x in archive.filelist):
+        if any(
+            x.filename.endswith(".json") and x.file_size > MAX_MANIFEST for x in archive.filelist
+        ):
             raise InputError(f"Its settings unpack to over {MAX_MANIFEST // 2**20} MB.")
 
         def read(part: str) -> bytes:

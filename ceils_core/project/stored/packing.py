@@ -16,7 +16,7 @@ from ceils_core.project.project import Project
 from ceils_core.project.stored import schema
 from ceils_core.project.stored.tables import Parts, pack_table, unpack_table
 from ceils_core.project.stored.trained import dump_trained, load_trained
-from ceils_core.project.upload import Absent, Upload, content_key
+from ceils_core.project.upload import Absent, Upload
 from ceils_core.recourse.goal import AtLeast, AtMost
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
@@ -124,7 +124,7 @@ def _pack_goal(desired: Any) -> Any:
 def _pack_model(model: Any, parts: Parts) -> Any:
     if not isinstance(model, Upload):
         return model
-    part = f"model-{content_key(model.file)}.bin"
+    part = f"model-{model.file.key}.bin"
     parts[part] = lambda: model.file.content
     wiring = {"columns": model.columns, "output": model.output, "yes": _pack_goal(model.yes)}
     return {"part": part, "name": model.file.name, **wiring}

@@ -4,11 +4,13 @@ import io
 from collections.abc import Callable
 
 import pandas as pd
+import pyarrow as pa
 
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.stored import schema
 from ceils_core.project.table import Origin, Table
+from ceils_core.table.limits import check_shape
 from ceils_core.table.read import Reading, read_parquet
 
 Parts = dict[str, Callable[[], bytes]]
@@ -21,6 +23,7 @@ def pack_table(table: Table, parts: Parts, *, with_original: bool) -> schema.Tab
         raise InputError(f"A project file needs text as column names; got {listing(odd)}.")
     if len(repeated := frame.columns[frame.columns.duplicated()]):
         raise InputError(f"More than one column is named {listing(repeated)}. Rename one.")
+    check_shape(*frame.shape, "The table")
     part, original = f"table-{table.key}.parquet", None
     parts[part] = lambda: _to_parquet(frame)
     if with_original and origin and (content := origin.content):
@@ -48,17 +51,17 @@ def unpack_table(record: schema.Table, read: Callable[[str], bytes]) -> Table:
 
 
 def _to_parquet(frame: pd.DataFrame) -> bytes:
-    import pyarrow as pa
-
+    for name in frame.select_dtypes(exclude=["number", "bool", "category"]):
+        try:
+            plain = not pa.types.is_nested(pa.array(frame[name], from_pandas=True).type)
+        except (pa.ArrowException, OverflowError):
+            plain = False
+        if not plain:
+            raise InputError(
+                f"Column {quote(name)} can't be stored. Make it all text or all numbers."
+            )
     try:
         frame.to_parquet(file := io.BytesIO(), engine="pyarrow", compression="zstd")
-    except (pa.ArrowException, OverflowError) as error:
-        for name, cells in frame.items():
-            try:
-                pa.array(cells, from_pandas=True)
-            except (pa.ArrowException, OverflowError):
-                raise InputError(
-                    f"Column {quote(name)} can't be stored. Make it all text or all numbers."
-                ) from error
+    except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"The table can't be stored: {error}") from error
     return file.getvalue()

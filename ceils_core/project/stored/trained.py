@@ -45,7 +45,9 @@ def load_trained(content: bytes, data: pd.DataFrame) -> Trained:
         mechanisms[name].predict(np.hstack([ends[parent] for parent in x.parents]))
     if record.model:
         stored = record.model.function
-        decision = _load_trees(stored) if isinstance(stored, schema.Trees) else _load_network(stored)
+        decision = (
+            _load_trees(stored) if isinstance(stored, schema.Trees) else _load_network(stored)
+        )
         model = TrainedModel(tuple(features.values()), decision, record.model.units)
         model.score(np.hstack(list(ends.values())))
     return Trained(tuple(features.values()), model, mechanisms)

@@ -1,87 +1,18 @@
-"""Controls for the outcome and for each feature's kind."""
+"""Controls for each feature's kind."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from ceils_core import AtLeast, AtMost, Column, InputError, Rule
-from ceils_core.project import guess
+from ceils_core import Column, InputError, Rule
 from ceils_core.project.project import Project
 from ceils_core.recourse.rules import ONE_WAY
-from ceils_core.table.columns import KINDS, MAX_LEVELS, Feature, describe, is_numeric, sorted_levels
+from ceils_core.table.columns import KINDS, Feature, describe
 from ceils_ui import state, wording
 from ceils_ui.widgets import bound, name_with_note, optional_number, show_refusal, table_header
 
 WIDTHS = [2.0, 2.0, 4.0]
-BOUNDS = {"at least": AtLeast, "at most": AtMost}
-
-
-def outcome_editor(project: Project) -> None:
-    data, desired = project.data, project.desired
-    outcome = data[project.target]
-    target_box, way_box, value_box = st.columns([3, 2, 3])
-    with target_box:
-        bound(
-            st.selectbox,
-            "Outcome",
-            [name for name in data if name == project.target or _can_be_outcome(project, name)],
-            key="target",
-            value=project.target,
-            save=_save_target,
-            help="The column that the model learns to predict.",
-        )
-    way = next((name for name, kind in BOUNDS.items() if isinstance(desired, kind)), "equal to")
-    ways = ["equal to"] * (outcome.nunique() <= MAX_LEVELS) + [*BOUNDS] * is_numeric(outcome)
-    with way_box:
-        bound(st.selectbox, "Should be", ways, key="way", value=way, save=_save_way)
-    with value_box:
-        if way == "equal to":
-            bound(
-                st.selectbox,
-                "Wanted value",
-                sorted_levels(outcome),
-                key=f"label {project.target}",
-                value=desired,
-                save=lambda label: state.change(desired=label),
-                format_func=wording.label,
-            )
-        else:
-            bound_editor("Wanted value", desired)
-
-
-def bound_editor(label: str, desired: AtLeast | AtMost) -> None:
-    def save(value: float | None) -> None:
-        if value is not None:
-            state.change(desired=replace(state.current().desired, bound=value))
-
-    bound(optional_number, label, key="bound", value=float(desired.bound), save=save, step=1.0)
-
-
-def _can_be_outcome(project: Project, name: str) -> bool:
-    cells = project.data[name]
-    distinct = state.remember(f"distinct {name}", project.table.key, cells.nunique)
-    return distinct > 1 and (is_numeric(cells) or distinct <= MAX_LEVELS)
-
-
-def _save_target(name: str) -> None:
-    """A feature that was borrowed as the outcome goes back to being one."""
-    project = state.current()
-    changed = guess.with_target(project, name)
-    if st.session_state.get("borrowed outcome") == project.target:
-        changed = changed.with_features([*changed.features, project.target])
-    st.session_state["borrowed outcome"] = name if name in project.features else None
-    state.update(changed)
-
-
-def _save_way(way: str) -> None:
-    project = state.current()
-    if way == "equal to":
-        state.change(desired=sorted_levels(project.data[project.target])[-1])
-    else:
-        state.change(
-            desired=BOUNDS[way](float(getattr(project.desired, "bound", project.desired) or 0))
-        )
 
 
 def kinds_editor(project: Project) -> None:
@@ -101,7 +32,7 @@ def _kind_row(project: Project, feature: Feature) -> None:
     name, shown = feature.name, wording.markdown(feature.name)
     name_box, kind_box, detail_box = st.columns(WIDTHS, vertical_alignment="center")
     with name_box:
-        blanks = int(project.data[name].isna().sum())
+        blanks = int(project.prepared.blanks[name].sum())
         note = f"; {wording.count(blanks, 'blank')}" if blanks else ""
         name_with_note(name, wording.summary(feature) + note)
     two_levels = len(feature.levels) == 2

@@ -1,0 +1,104 @@
+"""Keeping a tab's project in the workspace, and finding it again after a refresh."""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.project.project import Project
+from ceils_core.project.samples import SAMPLES, load_sample
+from ceils_core.project.workspace import ConflictError, Workspace, new_key
+from ceils_ui import wording
+
+LINK = "id"  # The key in the page's address.
+FORKED = (
+    "This project was changed or deleted in another tab. So that nothing is overwritten, your work "
+    "here goes on in a copy, {name!r}. Start lists your projects."
+)
+
+
+@dataclass
+class Place:
+    """`revision` is the stored one that this tab last saw. A sample has none until it is changed."""
+
+    key: str
+    revision: str | None = None
+    fault: str = ""
+    notice: str = ""
+
+
+def place() -> Place:
+    kept: Place = st.session_state.setdefault("place", Place(new_key()))
+    return kept
+
+
+def begin(project: Project, at: Place) -> None:
+    st.session_state.clear()
+    st.session_state.update(project=project, place=at)
+
+
+def begin_stored(key: str) -> None:
+    workspace, sample = Workspace(), key.split("-")[0]
+    if sample in SAMPLES and workspace.revision(key) is None:
+        begin(load_sample(sample), Place(key))
+    else:
+        project, revision = workspace.open(key)
+        begin(project, Place(key, revision))
+
+
+def keep(project: Project) -> None:
+    at = place()
+    st.session_state.project = project
+    try:
+        try:
+            at.revision = Workspace().save(at.key, project, at.revision)
+        except ConflictError:
+            project = replace(project, name=f"{project.name} (copy)")
+            at.key, at.revision, at.notice = new_key(), None, FORKED.format(name=project.name)
+            st.session_state.project = project
+            at.revision = Workspace().save(at.key, project, None)
+        at.fault = ""
+    except InputError as error:
+        at.fault = str(error)
+
+
+def keep_training(project: Project) -> None:
+    """A fit is no edit: it doesn't put a sample in the workspace, or make a copy."""
+    st.session_state.project, at = project, place()
+    if at.revision and not at.fault:
+        with contextlib.suppress(ConflictError, InputError):
+            Workspace().save(at.key, project, at.revision)
+
+
+def follow_workspace() -> None:
+    """Call first on each run."""
+    if "project" not in st.session_state and (key := st.query_params.get(LINK)):
+        try:
+            begin_stored(key)
+        except InputError as error:
+            st.session_state[LINK] = ""
+            st.error(wording.markdown(error), icon=":material/error:")
+    elif "project" in st.session_state:
+        _catch_up()
+    if "project" in st.session_state:
+        st.session_state[LINK] = place().key
+    # Only a widget's value stays in the address from page to page. The style sheet hides it.
+    st.text_input("Project", key=LINK, bind="query-params", label_visibility="collapsed")
+
+
+def _catch_up() -> None:
+    at, workspace = place(), Workspace()
+    if at.fault:
+        keep(st.session_state.project)
+    elif workspace.revision(at.key) not in (at.revision, None):
+        with contextlib.suppress(InputError):
+            st.session_state.project, at.revision = workspace.open(at.key)
+            st.toast("This project was changed in another tab, and this one has caught up.")
+    if at.fault:
+        advice = "Download the project from the menu under its name."
+        st.error(wording.markdown(f"Your changes are not being saved. {at.fault} {advice}"))
+    if at.notice:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(wording.markdown(at.notice), icon=":material/call_split:")
+            st.button("Got it", on_click=setattr, args=(at, "notice", ""))

@@ -1,0 +1,45 @@
+"""What happens to rows with a blank, and how many there are."""
+
+import streamlit as st
+
+from ceils_core.project.project import Project
+from ceils_ui import state, wording
+from ceils_ui.widgets import bound
+
+CHOICES = {"skip": "Leave the rows out", "fill": "Fill them", "freeze": "Let the model take them"}
+HELP = (
+    "A filled number gets its column's median, and a category its commonest level.\n\n"
+    "A model of your own that accepts a blank can be given it. No plan then changes that feature."
+)
+
+
+def blanks_editor(project: Project) -> None:
+    blanks, trained_here = project.prepared.blanks, isinstance(project.model, str)
+    counts = {name: count for name in project.features if (count := int(blanks[name].sum()))}
+    if counts or project.blanks != "skip" or project.applicants:
+        bound(
+            st.segmented_control,
+            "Blanks",
+            [choice for choice in CHOICES if not (trained_here and choice == "freeze")],
+            key="blanks",
+            value=project.blanks,
+            save=lambda choice: state.change(blanks=choice),
+            format_func=CHOICES.get,
+            required=True,
+            help=HELP,
+        )
+    if counts:
+        rows = wording.count(int(blanks[list(counts)].any(axis=1).sum()), "row")
+        st.info(wording.markdown(_account(project, rows, counts)))
+    if trained_here and project.has_outcome and (count := int(blanks[project.target].sum())):
+        st.info(f"The fit leaves out {wording.count(count, 'row')} with no outcome.")
+
+
+def _account(project: Project, rows: str, counts: dict[str, int]) -> str:
+    if project.blanks == "fill":
+        fills = project.prepared.fills
+        parts = [f"{name} with {wording.label(fills[name])} ({n:,})" for name, n in counts.items()]
+        return f"Blanks are filled in {rows}: {wording.join(parts)}."
+    where = wording.join([f"{name} ({count:,})" for name, count in counts.items()])
+    fate = "They get no plan" if project.blanks == "skip" else "Plans leave those features alone"
+    return f"The fit leaves out {rows} with blanks in {where}. {fate}."

@@ -1,0 +1,134 @@
+"""One column at a time: its name, its unit, its missing values and its formula."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.project import column_edits as edits
+from ceils_core.project.project import Project
+from ceils_core.table.columns import MAX_LEVELS, is_numeric
+from ceils_core.table.formula import SIGNS, Formula
+from ceils_ui import state, wording
+from ceils_ui.widgets import bound, optional_number, show_refusal
+
+
+def column_card(project: Project) -> None:
+    names = {edits.file_name(project, name): name for name in project.data}
+    first = edits.file_name(project, project.features[0]) if project.features else next(iter(names))
+    with st.card("Names, units, missing values and formulas", border=True, height="content"):
+        with st.container(horizontal=True):
+            original = st.selectbox(
+                "Column", names, list(names).index(first), key="column in hand", width=220
+            )
+            name = names[original]
+            bound(
+                st.text_input,
+                "Display name",
+                key=f"name of {original}",
+                value="" if name == original else name,
+                save=lambda text: state.update(edits.rename(state.current(), name, text)),
+                placeholder=original,
+                help="It replaces the file's name everywhere, in downloads too.",
+                width=220,
+            )
+            bound(
+                st.text_input,
+                "Unit",
+                key=f"unit of {original}",
+                value=project.units.get(name, ""),
+                save=partial(_save_unit, name),
+                placeholder="€, months…",
+                disabled=not is_numeric(project.data[name]),
+                width=130,
+            )
+            _missing_values(project, name, original)
+        show_refusal(f"name of {original}", f"missing in {original}")
+        _replacements(project, name)
+        if is_numeric(project.data[name]) and name not in (project.target, project.label_column):
+            _formula(project, name)
+
+
+def _save_unit(name: str, text: str) -> None:
+    units = {**state.current().units, name: text.strip()}
+    state.change(units={column: unit for column, unit in units.items() if unit})
+
+
+def _missing_values(project: Project, name: str, original: str) -> None:
+    cells, changes = project.table.frame[original], project.preparation.recodes.get(name, {})
+    common = state.remember(
+        f"values of {original}",
+        project.table.key,
+        lambda: [wording.label(x) for x in cells.value_counts().index[:MAX_LEVELS]],
+    )
+    marked = [wording.label(old) for old, new in changes.items() if new is None]
+
+    def save(values: list[str]) -> None:
+        kept = {a: b for a, b in changes.items() if b is not None or wording.label(a) in values}
+        added = dict.fromkeys(value.strip() for value in values if value not in marked)
+        state.update(edits.recode(edits.set_recodes(state.current(), name, kept), name, added))
+
+    bound(
+        st.multiselect,
+        "Values that mean missing",
+        list(dict.fromkeys(marked + common)),
+        key=f"missing in {original}",
+        value=marked,
+        save=save,
+        accept_new_options=True,
+        select_all=False,
+        placeholder="Choose or type, such as ? or -9",
+    )
+
+
+def _replacements(project: Project, name: str) -> None:
+    changes = project.preparation.recodes.get(name, {})
+    if merged := [f"{old!r} into {new!r}" for old, new in changes.items() if new is not None]:
+        missing = {old: new for old, new in changes.items() if new is None}
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(wording.markdown(f"Merged: {wording.join(merged)}."), width="content")
+            st.button(
+                "Undo",
+                type="tertiary",
+                on_click=lambda: state.update(edits.set_recodes(state.current(), name, missing)),
+            )
+
+
+def _formula(project: Project, name: str) -> None:
+    shown = wording.markdown(name)
+    if isinstance(formula := project.mechanisms.get(name), Formula):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text = f"**{shown}** is exactly {wording.markdown(formula)}, and only follows those."
+            st.markdown(text, width="content")
+            st.button(
+                "Remove the formula",
+                type="tertiary",
+                on_click=lambda: state.update(edits.set_formula(state.current(), name, None)),
+            )
+        return
+    numbers = [
+        x for x in project.data if is_numeric(project.data[x]) and x not in (name, project.target)
+    ]
+    if len(numbers) < 2:
+        return
+    with st.expander(f"Is {shown} worked out from two other columns?", key="formula"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            pick: Any = partial(st.selectbox, width=220)
+            left = pick("First column", numbers, key=f"left of {name}")
+            operation = pick(
+                "Operation", SIGNS, format_func=lambda x: f"{SIGNS[x]}  {x}", width=160
+            )
+            right = pick("Second column", numbers, 1, key=f"right of {name}")
+            factor = optional_number(
+                "Times", placeholder="1", help="100 for a percentage.", width=130
+            )
+            declared = st.button("Declare it")
+        if declared:
+            try:
+                given = Formula(operation, left, right, 1.0 if factor is None else factor)
+                state.update(edits.set_formula(project, name, given))
+            except InputError as error:
+                st.error(wording.markdown(error), icon=":material/block:")
+            else:
+                st.rerun()

@@ -1,0 +1,148 @@
+"""Controls for the outcome, and for what counts as a yes."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from ceils_core import AtLeast, AtMost
+from ceils_core.project import column_edits, guess, model_edits
+from ceils_core.project.project import Project
+from ceils_core.project.upload import Upload
+from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
+from ceils_core.table.prepare import cutoff_labels
+from ceils_ui import state, wording
+from ceils_ui.widgets import bound, optional_number, show_refusal
+
+BOUNDS = {"at least": AtLeast, "at most": AtMost}
+SPLIT_HELP = (
+    "The model then learns the chance of ending on the wanted side. Otherwise it predicts the "
+    "number itself."
+)
+
+
+def outcome_editor(project: Project) -> None:
+    own = isinstance(project.model, Upload)
+    inputs = project.model.columns.values() if own else ()
+    target_box, way_box, value_box = st.columns([3, 2, 3])
+    with target_box:
+        bound(
+            st.selectbox,
+            "Outcome",
+            [
+                x
+                for x in project.data
+                if x == project.target or (x not in inputs and _can_be_outcome(project, x))
+            ],
+            key="target",
+            value=project.target if project.has_outcome else None,
+            save=_save_target,
+            placeholder="None: your model decides",
+            help="Your model is checked against it." if own else "The model learns to predict it.",
+            **({"index": None} if own or not project.has_outcome else {}),
+        )
+    if not project.has_outcome:
+        return
+    cutoff = project.preparation.cutoffs.get(project.target)
+    with way_box:
+        _way_editor(project) if cutoff is None else _side_editor(project, cutoff)
+    with value_box:
+        if cutoff is not None:
+            bound(
+                optional_number, "Cut-off", key="cut-off", value=cutoff, save=_save_cutoff, step=1.0
+            )
+        elif isinstance(project.desired, AtLeast | AtMost):
+            bound_editor("Wanted value", project.desired)
+        else:
+            _label_editor(project)
+    if cutoff is not None or isinstance(project.desired, AtLeast | AtMost):
+        bound(
+            st.toggle,
+            "Turn the number into yes or no at this value",
+            key="split",
+            value=cutoff is not None,
+            save=_save_split,
+            help=SPLIT_HELP,
+        )
+    show_refusal("cut-off", "split")
+
+
+def _way_editor(project: Project) -> None:
+    way = next((x for x, kind in BOUNDS.items() if isinstance(project.desired, kind)), "equal to")
+    ways = ["equal to"] * (_distinct(project, project.target) <= MAX_LEVELS)
+    ways += [*BOUNDS] * is_numeric(project.data[project.target])
+    bound(st.selectbox, "Should be", ways or [way], key="way", value=way, save=_save_way)
+
+
+def _side_editor(project: Project, cutoff: float) -> None:
+    sides = dict(zip(("below", "at least"), cutoff_labels(cutoff), strict=True))
+    bound(
+        st.selectbox,
+        "Should be",
+        sides,
+        key="side",
+        value="below" if project.desired == sides["below"] else "at least",
+        save=lambda side: state.change(desired=sides[side]),
+    )
+
+
+def _label_editor(project: Project) -> None:
+    outcome, key = project.data[project.target], (project.data_key, project.target)
+    bound(
+        st.selectbox,
+        "Wanted value",
+        state.remember("labels", key, lambda: sorted_levels(outcome)[: 10 * MAX_LEVELS]),
+        key=f"label {project.target}",
+        value=project.desired,
+        save=lambda label: state.change(desired=label),
+        format_func=wording.label,
+    )
+
+
+def bound_editor(label: str, desired: AtLeast | AtMost) -> None:
+    def save(value: float | None) -> None:
+        if value is not None:
+            state.change(desired=replace(state.current().desired, bound=value))
+
+    bound(optional_number, label, key="bound", value=float(desired.bound), save=save, step=1.0)
+
+
+def _distinct(project: Project, name: str) -> int:
+    count: int = state.remember(f"distinct {name}", project.data_key, project.data[name].nunique)
+    return count
+
+
+def _can_be_outcome(project: Project, name: str) -> bool:
+    distinct = _distinct(project, name)
+    return distinct > 1 and (is_numeric(project.data[name]) or distinct <= MAX_LEVELS)
+
+
+def _save_target(name: str | None) -> None:
+    """A feature that was borrowed as the outcome goes back to being one."""
+    project = state.current()
+    changed = (
+        model_edits.without_outcome(project) if name is None else guess.with_target(project, name)
+    )
+    if st.session_state.get("borrowed outcome") == project.target:
+        changed = changed.with_features([*changed.features, project.target])
+    st.session_state["borrowed outcome"] = name if name in project.features else None
+    state.update(changed)
+
+
+def _save_way(way: str) -> None:
+    project = state.current()
+    if way == "equal to":
+        state.change(desired=sorted_levels(project.data[project.target])[-1])
+    else:
+        state.change(
+            desired=BOUNDS[way](float(getattr(project.desired, "bound", project.desired) or 0))
+        )
+
+
+def _save_split(split: bool) -> None:
+    project = state.current()
+    state.update(column_edits.set_cutoff(project, float(project.desired.bound) if split else None))
+
+
+def _save_cutoff(cutoff: float | None) -> None:
+    if cutoff is not None:
+        state.update(column_edits.set_cutoff(state.current(), cutoff))
