@@ -20,7 +20,7 @@ FORKED = (
 
 @dataclass
 class Place:
-    """`revision` is the stored one that this tab last saw. A sample has none until it is changed."""
+    """`revision` is the stored one that this tab last saw. An unchanged sample has none."""
 
     key: str
     revision: str | None = None

@@ -9,8 +9,8 @@ from ceils_ui.plan import Change, Plan
 from ceils_ui.sentence import baseline_sentence
 from ceils_ui.state import Fitted
 
+FOLLOWS = "No one can do that: it only follows its causes."
 WHY_NOT = {
-    "non_actionable": "No one can do that: it only follows its causes.",
     "increase_only": "Its rule lets you move it up only.",
     "decrease_only": "Its rule lets you move it down only.",
 }
@@ -47,4 +47,4 @@ def _fault(change: Change, rule: Rule) -> str:
     else:
         effect = f"move {feature.name} by {wording.change(feature, change.knock_on)}"
         effort = f"an action of {wording.change(feature, change.action)}"
-    return f"These changes would {effect}. {aim} takes {effort}. {WHY_NOT.get(rule.mode, WHY_NOT['non_actionable'])}"
+    return f"These changes would {effect}. {aim} takes {effort}. {WHY_NOT.get(rule.mode, FOLLOWS)}"

@@ -30,7 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = _parser().parse_args(arguments)
         options.run(options)
     except ceils.InputError as error:
-        print("ceils:", *str(error).splitlines(), file=sys.stderr)
+        message, *code = str(error).splitlines()
+        print(f"ceils: {message} {'; '.join(code)}".strip(), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -66,7 +66,7 @@ def wiring(project: Project, upload: Upload) -> None:
                 "Cut-off",
                 key="model cut-off",
                 value=float(upload.yes.bound),
-                save=lambda x: x is None or _change(yes=replace(upload.yes, bound=x)),
+                save=_save_cutoff,
                 step=1.0 if upload.chosen.label is None else 0.05,
                 width=170,
             )
@@ -81,7 +81,7 @@ def wiring(project: Project, upload: Upload) -> None:
 def _inputs(project: Project, upload: Upload) -> None:
     inputs, unmatched = upload.file.inputs, upload.unmatched
     passing = [name for name in upload.columns.values() if name not in project.features]
-    title = f"{len(inputs) - len(unmatched)} of {wording.count(len(inputs), 'input')} matched to columns"
+    title = f"Inputs: {len(inputs) - len(unmatched)} of {len(inputs)} are matched to columns"
     with st.expander(title, expanded=bool(unmatched)):
         if not upload.file.named:
             st.caption("The file doesn't name its inputs, so only you know their order.")
@@ -115,6 +115,11 @@ def _save_output(name: str) -> None:
     upload: Upload = state.current().model
     fits = upload.with_output(name).chosen.label is None or 0 < upload.yes.bound < 1
     _change(output=name, yes=upload.yes if fits else replace(upload.yes, bound=0.5))
+
+
+def _save_cutoff(cutoff: float | None) -> None:
+    if cutoff is not None:
+        _change(yes=replace(state.current().model.yes, bound=cutoff))
 
 
 def _save_input(name: str, column: str | None) -> None:

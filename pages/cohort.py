@@ -70,6 +70,4 @@ with bar:
     )
 show_cohort(fitted, result)
 if unscored := int(np.isnan(fitted.scores).sum()):
-    st.caption(
-        f"Not included: {wording.count(unscored, 'row')} that a blank or an unknown value leaves without a score."
-    )
+    st.caption(f"Not included: {wording.count(unscored, 'row')} with a blank or unknown value.")

@@ -76,7 +76,7 @@ def holds_dates(cells: pd.Series) -> bool:
     if cells.dtype.kind != "O":
         return cells.dtype.kind in "mM"
     texts = cells.head(5000).dropna().head(200)
-    return len(texts) > 0 and np.mean([bool(DATE.fullmatch(str(x))) for x in texts]) > 0.9
+    return len(texts) > 0 and sum(bool(DATE.fullmatch(str(x))) for x in texts) > 0.9 * len(texts)
 
 
 def holds_numbers(cells: pd.Series) -> bool:
@@ -100,7 +100,7 @@ def _value_flags(cells: pd.Series, counts: pd.Series) -> Iterator[Flag]:
         yield Flag(name, "missing", f"has {shown} {where}, {doubt}.", dict.fromkeys(codes))
     if not holds_numbers(cells) and (merges := _variants(counts, len(counts))):
         odd, usual = next(iter(merges.items()))
-        message = f"has labels that differ only in case or spacing, as {quote(odd)} and {quote(usual)} do."
+        message = f"has labels that differ only in case or spacing: {listing([usual, odd])}."
         yield Flag(name, "spelling", message, merges)
 
 

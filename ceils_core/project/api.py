@@ -17,6 +17,7 @@ from ceils_core.models.own import OwnModel
 from ceils_core.project.project import Project
 from ceils_core.project.stored.archive import MAX_FILE, from_archive, to_archive
 from ceils_core.project.stored.atomic import write_atomically
+from ceils_core.project.stored.tables import check_storable
 from ceils_core.project.table import Table
 from ceils_core.project.upload import Absent, Upload
 from ceils_core.recourse.explainer import Explainer, Usual
@@ -103,6 +104,7 @@ def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = 
             f"save takes what fit or load returns, then a path; got {type(explainer).__name__}."
         )
     project, learned = explainer._project, explainer._fit
+    check_storable(project.table.frame)
     if rules is not None:
         learned.limits(rules)
         given = _spelled(rules, project.features)

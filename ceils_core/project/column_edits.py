@@ -59,7 +59,10 @@ def rename(project: Project, old: str, new: str) -> Project:
         confirmed=frozenset(map(name, project.confirmed)),
         mechanisms=mechanisms,
         model=model,
-        **{key: keys(getattr(project, key)) for key in ("columns", "positions", "rules", "units")},
+        columns=keys(project.columns),
+        positions=keys(project.positions),
+        rules=keys(project.rules),
+        units=keys(project.units),
     )
 
 

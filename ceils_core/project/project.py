@@ -138,8 +138,8 @@ class Project:
     @property
     def absent(self) -> dict[str | None, Absent]:
         """The equations by feature, and under None the model, that must be given again."""
-        parts = {None: self.model, **self._of_features(self.mechanisms)}
-        return {name: part for name, part in parts.items() if isinstance(part, Absent)}
+        parts = [(None, self.model), *self._of_features(self.mechanisms).items()]
+        return {name: part for name, part in parts if isinstance(part, Absent)}
 
     @property
     def current_training(self) -> Trained | None:

@@ -59,7 +59,7 @@ class Table:
 
     @property
     def decimal(self) -> str | None:
-        return self.origin and self.origin.used.decimal
+        return self.origin.used.decimal if self.origin else None
 
     def prepared(self, preparation: Preparation, filled: tuple[str, ...] = ()) -> Prepared:
         """The last answer is kept, since nearly every edit of a project leaves it as it is."""

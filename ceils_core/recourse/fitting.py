@@ -69,9 +69,10 @@ def learn(
     )
     choices, goal = _mechanism_choices(graph, recipe.mechanisms), _make_goal(data, target, recipe)
     trained_here = isinstance(model, str)
-    used, blanks, left_out = _usable_rows(
-        data, [f.name for f in features] + [target] * trained_here, seed
+    needed = [feature.name for feature in features] + (
+        [target] if target is not None and trained_here else []
     )
+    used, blanks, left_out = _usable_rows(data, needed, seed)
     rows = data.iloc[used]
     values = encode(features, rows)
 
@@ -144,7 +145,7 @@ def _checked_target(data: pd.DataFrame, recipe: Recipe) -> str | None:
 
 
 def _usable_rows(
-    data: pd.DataFrame, needed: list[str | None], seed: int
+    data: pd.DataFrame, needed: list[str], seed: int
 ) -> tuple[Indices, dict[str, int], int]:
     """The rows to learn from, each column's count of blanks, and how many rows have any."""
     blanks = pd.DataFrame({name: data[name].isna().to_numpy() for name in needed})

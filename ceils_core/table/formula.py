@@ -11,7 +11,12 @@ from ceils_core.table.columns import is_numeric
 from ceils_core.types import Floats
 
 Operation = Literal["ratio", "sum", "difference", "product"]
-OPERATIONS = {"ratio": np.divide, "sum": np.add, "difference": np.subtract, "product": np.multiply}
+OPERATIONS: dict[str, np.ufunc] = {
+    "ratio": np.divide,
+    "sum": np.add,
+    "difference": np.subtract,
+    "product": np.multiply,
+}
 SIGNS = {"ratio": "÷", "sum": "+", "difference": "−", "product": "×"}
 MOST_DIGITS = 8
 SHARE_THAT_FITS = 0.99

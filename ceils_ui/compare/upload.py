@@ -23,9 +23,10 @@ def uploaded_counterfactuals(fitted: Fitted) -> pd.DataFrame | None:
         widget = f"counterfactual file {st.session_state.get('files taken', 0)}"
         st.file_uploader(
             wording.markdown(
-                f"Its counterfactuals as a table: a column for each feature, and a column {naming!r} "
-                f"that says whose each line is{counted}. Leave the features empty where it found "
-                "none. Only denied rows that are in the file are compared."
+                f"Its counterfactuals as a table: a column for each feature, and a column "
+                f"{naming!r} that says whose each line is{counted}. Leave the features empty "
+                "where it found none. "
+                "Only denied rows that are in the file are compared."
             ),
             type=TABLE_TYPES,
             key=widget,

@@ -66,7 +66,7 @@ def unpack(manifest: schema.Manifest, read: Callable[[str], bytes]) -> Project:
     project = Project(
         **dict(manifest.settings),
         table=unpack_table(manifest.table, read),
-        applicants=manifest.applicants and unpack_table(manifest.applicants, read),
+        applicants=unpack_table(manifest.applicants, read) if manifest.applicants else None,
         preparation=Preparation(**{**dict(manifest.preparation), "recodes": recodes}),
         desired=_unpack_value(manifest.desired),
         columns={name: Column(**dict(x)) for name, x in manifest.columns.items()},
@@ -80,7 +80,8 @@ def unpack(manifest: schema.Manifest, read: Callable[[str], bytes]) -> Project:
         file, yes = open_model(read(stored.part), stored.name), _unpack_value(stored.yes)
         upload = Upload(file, stored.columns, stored.output, yes).with_output(stored.output)
         project = replace(project, model=upload)
-    if absent := [name for name in project.features if name not in project.data]:
+    columns = {project.preparation.names.get(name, name) for name in project.table.frame}
+    if absent := [name for name in project.features if name not in columns]:
         raise InputError(f"Its table has no column named {listing(absent)}.")
     check_acyclic(project.graph)
     if manifest.trained:

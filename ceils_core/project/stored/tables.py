@@ -19,11 +19,6 @@ Parts = dict[str, Callable[[], bytes]]
 def pack_table(table: Table, parts: Parts, *, with_original: bool) -> schema.Table:
     """Add what the table needs to `parts`, each under a name that stands for its contents."""
     frame, origin = table.frame, table.origin
-    if odd := [name for name in frame if not isinstance(name, str)]:
-        raise InputError(f"A project file needs text as column names; got {listing(odd)}.")
-    if len(repeated := frame.columns[frame.columns.duplicated()]):
-        raise InputError(f"More than one column is named {listing(repeated)}. Rename one.")
-    check_shape(*frame.shape, "The table")
     part, original = f"table-{table.key}.parquet", None
     parts[part] = lambda: _to_parquet(frame)
     if with_original and origin and (content := origin.content):
@@ -50,7 +45,13 @@ def unpack_table(record: schema.Table, read: Callable[[str], bytes]) -> Table:
     return Table(frame, origin, key=record.part.removeprefix("table-").removesuffix(".parquet"))
 
 
-def _to_parquet(frame: pd.DataFrame) -> bytes:
+def check_storable(frame: pd.DataFrame) -> None:
+    """A table made in Python may hold what no file that we read can."""
+    if odd := [name for name in frame if not isinstance(name, str)]:
+        raise InputError(f"A project file needs text as column names; got {listing(odd)}.")
+    if len(repeated := frame.columns[frame.columns.duplicated()]):
+        raise InputError(f"More than one column is named {listing(repeated)}. Rename one.")
+    check_shape(len(frame), frame.shape[1], "The table")
     for name in frame.select_dtypes(exclude=["number", "bool", "category"]):
         try:
             plain = not pa.types.is_nested(pa.array(frame[name], from_pandas=True).type)
@@ -60,6 +61,9 @@ def _to_parquet(frame: pd.DataFrame) -> bytes:
             raise InputError(
                 f"Column {quote(name)} can't be stored. Make it all text or all numbers."
             )
+
+
+def _to_parquet(frame: pd.DataFrame) -> bytes:
     try:
         frame.to_parquet(file := io.BytesIO(), engine="pyarrow", compression="zstd")
     except (pa.ArrowException, TypeError, ValueError) as error:
