@@ -221,7 +221,7 @@ def test_floats_come_back_to_the_last_bit():
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("город,сумма\nМосква,1\nКазань,2\nНовосибирск,3\n", "cp1251"),
+        ("\n".join(["город,сумма", "Москва,1", "Казань,2"]), "cp1251"),
         ("città,x\nZürich,1\n", "cp1252"),
     ],
 )

@@ -131,8 +131,8 @@ def _footer_length(body: pd.DataFrame) -> int:
 
 
 def _is_total(tail: Sample, row: int) -> bool:
-    labels = np.flatnonzero(tail.words[row])
-    labels = [column for column in labels if any(map(str.isalpha, tail.text[row][column]))]
+    words = np.flatnonzero(tail.words[row])
+    labels = [column for column in words if any(map(str.isalpha, tail.text[row][column]))]
     if len(labels) != 1 or not TOTAL.fullmatch(label := tail.text[row][labels[0]]):
         return False
     # Where it comes again, as "average" may, it is a level.
