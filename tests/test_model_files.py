@@ -75,11 +75,11 @@ def on_matrix(file, output):
     return file.predict(pd.DataFrame(MATRIX, columns=file.inputs), output)
 
 
-def built(nodes, inputs, outputs, weights=()):
+def built(nodes, inputs, outputs, weights=(), ml=3):
     """An ONNX file from (name, type, shape) for each input and output."""
     ports = [[helper.make_tensor_value_info(*port) for port in side] for side in (inputs, outputs)]
     graph = helper.make_graph(nodes, "model", *ports, initializer=weights)
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 3)]
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", ml)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
 
 
@@ -190,8 +190,10 @@ ORDINARY = {
     "levels in the trees": HistGradientBoostingClassifier(
         max_iter=3, categorical_features=CATEGORIES
     ),
-    "grid": GridSearchCV(logistic(), {"logisticregression__C": [1, 2]}, cv=2, scoring="roc_auc"),
-    "random": RandomizedSearchCV(logistic(), {"logisticregression__C": uniform()}, n_iter=1, cv=2),
+    "grid": GridSearchCV(logistic(), {"logisticregression__tol": [0.1]}, cv=2, scoring="roc_auc"),
+    "random": RandomizedSearchCV(
+        logistic(), {"logisticregression__tol": uniform()}, n_iter=1, cv=2
+    ),
     "sigmoid": CalibratedClassifierCV(logistic(), cv=2),
     "isotonic": CalibratedClassifierCV(logistic(), cv=2, method="isotonic"),
     "vote": VotingClassifier([("only", logistic())], voting="soft"),
@@ -260,12 +262,14 @@ def test_columns_of_every_type_under_altered_names():
         (f"scale {j}", StandardScaler(), [c]) for j, c in enumerate(rows) if c not in CATEGORIES
     ]
     steps = ColumnTransformer([("levels", OneHotEncoder(), CATEGORIES), *scalers])
-    model = make_pipeline(steps, LogisticRegression()).fit(rows, DECISIONS)
-    file = opened(model, "onnx", rows, numbers=None, zipmap=False)
+    model = make_pipeline(steps, LinearRegression()).fit(rows, DECISIONS == "approved")
+    file = opened(model, "onnx", rows, numbers=None)
     matched = match_inputs(file, list(rows))
     assert matched["Credit_amount"] == "Credit amount"
-    scores = file.predict(pd.DataFrame({name: rows[matched[name]] for name in matched}), APPROVED)
-    np.testing.assert_allclose(scores, model.predict_proba(rows)[:, 0], atol=1e-5)
+    scores = file.predict(
+        pd.DataFrame({name: rows[matched[name]] for name in matched}), "prediction"
+    )
+    np.testing.assert_allclose(scores, model.predict(rows), atol=1e-5)
 
 
 def test_only_unambiguous_names_are_matched():
@@ -405,6 +409,41 @@ def test_a_tree_with_a_wrong_index_is_refused(field, value):
     for model in (boosted, histogram):
         with pytest.raises(ceils.InputError, match="trees is damaged"):
             opened(model, "skops")
+
+
+def test_an_onnx_tree_that_leads_back_to_its_root_is_refused():
+    model = onnx.load_from_string(as_onnx(loans_pipeline(), ROWS))
+    attributes = {a.name: a for node in model.graph.node for a in node.attribute}
+    attributes["nodes_truenodeids"].ints[1] = 0
+    with pytest.raises(ceils.InputError, match="trees is damaged"):
+        open_model(model.SerializeToString(), "model")
+
+
+def test_the_newer_tree_operator_is_checked_too():
+    def two_splits(ends_in_leaf):
+        node = helper.make_node(
+            "TreeEnsemble",
+            ["x"],
+            ["y"],
+            domain="ai.onnx.ml",
+            n_targets=1,
+            tree_roots=[0],
+            nodes_featureids=[0, 0],
+            nodes_modes=numpy_helper.from_array(np.uint8([0, 0])),
+            nodes_splits=numpy_helper.from_array(np.float32([2, 1])),
+            nodes_truenodeids=[1, 0],
+            nodes_trueleafs=[0, int(ends_in_leaf)],
+            nodes_falsenodeids=[2, 1],
+            nodes_falseleafs=[1, 1],
+            leaf_targetids=[0, 0, 0],
+            leaf_weights=numpy_helper.from_array(np.float32([10, 20, 30])),
+        )
+        return built([node], [("x", FLOAT, [None, 1])], [("y", FLOAT, [None, 1])], ml=5)
+
+    file = open_model(two_splits(ends_in_leaf=True), "model")
+    assert file.predict(pd.DataFrame({"x": [1, 2, 3]}), "prediction").tolist() == [10, 20, 30]
+    with pytest.raises(ceils.InputError, match="trees is damaged"):
+        open_model(two_splits(ends_in_leaf=False), "model")
 
 
 def test_another_version_is_a_note_not_a_warning():

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ceils_core.errors import InputError
+from ceils_core.models.files.onnx_trees import check_trees
 from ceils_core.models.files.protobuf import Message
 from ceils_core.types import Label
 
@@ -41,7 +42,8 @@ class Node:
     def labels(self) -> list[Label]:
         for name, attribute in self.attributes.items():
             if name.startswith("classlabels_"):
-                return [*attribute.texts(ATTRIBUTE_TEXTS), *attribute.integers(ATTRIBUTE_INTEGERS)]
+                numbers = attribute.integers(ATTRIBUTE_INTEGERS).tolist()
+                return attribute.texts(ATTRIBUTE_TEXTS) or numbers
         return []
 
 
@@ -56,9 +58,7 @@ class Graph:
         for graph in model.messages(MODEL_GRAPH):
             self._tensors |= {t.text(TENSOR_NAME): t for t in graph.messages(GRAPH_INITIALIZER)}
             for node in graph.messages(GRAPH_NODE):
-                attributes = {a.text(ATTRIBUTE_NAME): a for a in node.messages(NODE_ATTRIBUTE)}
-                producer = Node(node.text(NODE_OPERATOR), node.texts(NODE_INPUT), attributes)
-                self._producers |= dict.fromkeys(node.texts(NODE_OUTPUT), producer)
+                self._producers |= dict.fromkeys(node.texts(NODE_OUTPUT), _node(node))
 
     def labels(self, output: str) -> list[Label]:
         """The classes that an output chooses from or is keyed by, in the model's order."""
@@ -90,6 +90,11 @@ class Graph:
         return nodes
 
 
+def _node(message: Message) -> Node:
+    attributes = {a.text(ATTRIBUTE_NAME): a for a in message.messages(NODE_ATTRIBUTE)}
+    return Node(message.text(NODE_OPERATOR), message.texts(NODE_INPUT), attributes)
+
+
 def _check(message: Message, kind: str) -> None:
     if kind == "tensor" and (
         TENSOR_EXTERNAL in message.fields
@@ -99,16 +104,28 @@ def _check(message: Message, kind: str) -> None:
             "its weights are in another file (external data). Save it as one file: "
             'onnx.save(onnx.load("model.onnx"), "whole.onnx").'
         )
-    if kind == "node" and message.text(NODE_OPERATOR) == "Loop":
-        raise InputError("it has a Loop, which might never end. Export it without one.")
+    if kind == "node":
+        _check_ends(_node(message))
     for field, child_kind in CHILDREN[kind].items():
         for child in message.messages(field):
             _check(child, child_kind)
+
+
+def _check_ends(node: Node) -> None:
+    if node.operator == "Loop":
+        raise InputError("it has a Loop, which might never end. Export it without one.")
+    if node.operator.startswith("TreeEnsemble"):
+        integers = {
+            name: attribute.integers(ATTRIBUTE_INTEGERS)
+            for name, attribute in node.attributes.items()
+            if name.startswith("nodes_") and name.endswith(("nodeids", "treeids", "leafs"))
+        }
+        check_trees(integers, node.attributes["nodes_modes"].texts(ATTRIBUTE_TEXTS))
 
 
 def _labels_in(tensor: Message) -> list[Label]:
     dtype = INTEGER_TYPES.get(tensor.integers(TENSOR_TYPE)[-1])
     if dtype is None:
         return tensor.texts(TENSOR_TEXTS)
-    listed = tensor.integers(TENSOR_INT32S) + tensor.integers(TENSOR_INT64S)
+    listed = tensor.integers(TENSOR_INT32S).tolist() + tensor.integers(TENSOR_INT64S).tolist()
     return listed or np.frombuffer(tensor.raw(TENSOR_RAW), dtype).tolist()

@@ -1,76 +1,78 @@
 """Just enough of the protocol buffer encoding to look inside an ONNX file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-VARINT, DELIMITED = 0, 2
-FIXED_SIZES = {1: 8, 5: 4}
+import numpy as np
+
+from ceils_core.models.files.model_file import Array
+
+VARINT, FIXED64, DELIMITED, FIXED32 = 0, 1, 2, 5
+# A forest repeats a field millions of times, so each run of tagged numbers is taken in one step.
+_TAG = rb"([\x80-\xff]{0,4}[\x00-\x7f])"
+RUNS = {
+    kind: re.compile(_TAG + value + rb"(?:\1" + value + rb")*+", re.DOTALL)
+    for kind, value in [
+        (VARINT, rb"[\x80-\xff]{0,9}[\x00-\x7f]"),
+        (FIXED64, rb".{8}"),
+        (FIXED32, rb".{4}"),
+    ]
+}
 
 
 class Message:
     """One level of a message, by field number. Raises ValueError if it is malformed."""
 
     def __init__(self, content: bytes | memoryview) -> None:
-        self._content = memoryview(content)
-        # Trees hold millions of numbers, so those are only decoded when asked for.
-        self._parts: dict[int, list[memoryview]] = defaultdict(list)
-        self.fields: set[int] = set()
-        for field, value in _fields(self._content):
-            self.fields.add(field)
-            if isinstance(value, memoryview):
-                self._parts[field].append(value)
+        self._parts: dict[tuple[int, int], list[memoryview]] = defaultdict(list)
+        self._messages: dict[int, list[Message]] = {}
+        for field, kind, part in _fields(memoryview(content)):
+            self._parts[field, kind].append(part)
+        self.fields = {field for field, _ in self._parts}
 
-    def messages(self, field: int) -> Iterator["Message"]:
-        return map(Message, self._parts[field])
+    def messages(self, field: int) -> list["Message"]:
+        if field not in self._messages:
+            self._messages[field] = [Message(part) for part in self._parts[field, DELIMITED]]
+        return self._messages[field]
 
     def raw(self, field: int) -> bytes:
-        """A message that is given twice is merged, which is the same as joining its bytes."""
-        return b"".join(self._parts[field])
+        return b"".join(self._parts[field, DELIMITED])
 
     def texts(self, field: int) -> list[str]:
-        return [str(part, "utf-8") for part in self._parts[field]]
+        return [str(part, "utf-8") for part in self._parts[field, DELIMITED]]
 
     def text(self, field: int) -> str:
         return ["", *self.texts(field)][-1]
 
-    def integers(self, field: int) -> list[int]:
-        found: list[int] = []
-        for number, value in _fields(self._content):
-            if number == field:
-                found.extend([value] if isinstance(value, int) else _packed(value))
-        return [value - 2**64 if value >= 2**63 else value for value in found]
+    def integers(self, field: int) -> Array:
+        packed, tagged = self.raw(field), b"".join(self._parts[field, VARINT])
+        if packed and tagged:
+            raise ValueError("A list of numbers is written in two ways")
+        return _varints(packed) if packed else _varints(tagged)[1::2]
 
 
-def _fields(content: memoryview) -> Iterator[tuple[int, int | memoryview]]:
+def _fields(content: memoryview) -> Iterator[tuple[int, int, memoryview]]:
     at, end = 0, len(content)
     while at < end:
-        tag, at = _varint(content, at)
+        tag, after_tag = _varint(content, at)
         field, kind = tag >> 3, tag & 7
         if field == 0 or tag >= 2**32:
             raise ValueError("A field's number is out of range")
-        if kind == VARINT:
-            value, at = _varint(content, at)
-            yield field, value
-        elif kind == DELIMITED:
-            size, at = _varint(content, at)
-            yield field, content[at : at + size]
-            at += size
-        elif kind in FIXED_SIZES:
-            at += FIXED_SIZES[kind]
+        if kind == DELIMITED:
+            size, start = _varint(content, after_tag)
+            at = start + size
+        elif kind in RUNS and (run := RUNS[kind].match(content, at)):
+            start, at = run.span()
         else:
-            raise ValueError("A field is of no known kind")
+            raise ValueError("A field cannot be read")
+        yield field, kind, content[start:at]
     if at > end:
         raise ValueError("The data ends too soon")
 
 
-def _packed(content: memoryview) -> Iterator[int]:
-    at = 0
-    while at < len(content):
-        value, at = _varint(content, at)
-        yield value
-
-
 def _varint(content: memoryview, at: int) -> tuple[int, int]:
+    """Seven bits a byte, lowest first. The last byte is the one below 128."""
     value = shift = 0
     while at < len(content) and shift < 70:
         byte = content[at]
@@ -80,3 +82,14 @@ def _varint(content: memoryview, at: int) -> tuple[int, int]:
             return value, at
         shift += 7
     raise ValueError("The data ends too soon")
+
+
+def _varints(content: bytes) -> Array:
+    data = np.frombuffer(content, np.uint8)
+    lasts = np.flatnonzero(data < 128)
+    lengths = np.diff(lasts, prepend=-1)
+    values = data[lasts].astype(np.int64)
+    for back in range(1, min(lengths.max(initial=0), 10)):
+        longer = np.flatnonzero(lengths > back)
+        values[longer] = values[longer] << 7 | data[lasts[longer] - back] & 127
+    return values
