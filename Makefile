@@ -19,6 +19,7 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.graphs
+	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m pip install -c requirements.txt --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks.rivals
 

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import math
+import random
 import sys
 import time
 import warnings
@@ -23,6 +25,7 @@ from ceils_core.types import Floats
 
 ROWS = 40
 DICE_METHODS = ("random", "kdtree", "genetic")
+DICE_SECONDS = 10  # A row. Its genetic method never stops where there is no plan.
 Method = Callable[[pd.DataFrame], Result]
 
 
@@ -31,8 +34,11 @@ class Classifier:
     """Our model as DiCE expects one, with the threshold moved to 0.5."""
 
     fit: Fit
+    deadline: float = math.inf
 
     def predict_proba(self, table: pd.DataFrame) -> Floats:
+        if time.perf_counter() > self.deadline:
+            raise TimeoutError
         scores = self.fit.model.score(encode(self.fit.causal.features, table), None)
         chance = np.interp(scores, [0, self.fit.goal.cutoff, 1], [0, 0.5, 1])
         return np.column_stack([1 - chance, chance])
@@ -54,7 +60,8 @@ def dice(project: Project, fit: Fit, method: str) -> Method:
         continuous_features=[feature.name for feature in numbers],
         outcome_name="outcome",
     )
-    search = dice_ml.Dice(data, dice_ml.Model(Classifier(fit), backend="sklearn"), method=method)
+    model = Classifier(fit)
+    search = dice_ml.Dice(data, dice_ml.Model(model, backend="sklearn"), method=method)
 
     def one_row(row: pd.DataFrame) -> pd.DataFrame | None:
         ranges = {
@@ -65,7 +72,9 @@ def dice(project: Project, fit: Fit, method: str) -> Method:
             for f in numbers
         }
         free = [name for name, rule in rules.items() if rule.mode not in FROZEN]
-        with contextlib.suppress(UserConfigValidationException):  # Its way of finding none.
+        model.deadline = time.perf_counter() + DICE_SECONDS
+        # Its ways of finding none. The genetic one raises ValueError if its population dies out.
+        with contextlib.suppress(UserConfigValidationException, TimeoutError, ValueError):
             answer = search.generate_counterfactuals(
                 row, 1, desired_class=1, features_to_vary=free, permitted_range=ranges
             )
@@ -73,6 +82,7 @@ def dice(project: Project, fit: Fit, method: str) -> Method:
         return None
 
     def run(rows: pd.DataFrame) -> Result:
+        random.seed(project.seed)
         np.random.seed(project.seed)
         with contextlib.redirect_stderr(io.StringIO()), contextlib.redirect_stdout(io.StringIO()):
             found = [one_row(rows.loc[[row], explainer.features]) for row in rows.index]

@@ -34,8 +34,14 @@ def place() -> Place:
 
 
 def begin(project: Project, at: Place) -> None:
-    st.session_state.clear()
+    forget()
     st.session_state.update(project=project, place=at)
+
+
+def forget() -> None:
+    # Not `clear`, after which Streamlit would take the old address for a new visitor's.
+    for key in set(st.session_state) - {LINK}:
+        del st.session_state[key]
 
 
 def begin_stored(key: str) -> None:
@@ -73,16 +79,14 @@ def keep_training(project: Project) -> None:
 
 def follow_workspace() -> None:
     """Call first on each run."""
-    if "project" not in st.session_state and (key := st.query_params.get(LINK)):
+    if LINK not in st.session_state and (key := st.query_params.get(LINK)):
         try:
             begin_stored(key)
         except InputError as error:
-            st.session_state[LINK] = ""
             st.error(wording.markdown(error), icon=":material/error:")
     elif "project" in st.session_state:
         _catch_up()
-    if "project" in st.session_state:
-        st.session_state[LINK] = place().key
+    st.session_state[LINK] = place().key if "project" in st.session_state else ""
     # Only a widget's value stays in the address from page to page. The style sheet hides it.
     st.text_input("Project", key=LINK, bind="query-params", label_visibility="collapsed")
 

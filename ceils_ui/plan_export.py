@@ -31,8 +31,10 @@ def export_plan(
             ["factual", "action", "knock_on", "counterfactual"],
         )
     else:
-        for variable, space in [("result", "latent"), ("baseline", "feature")][: 1 + with_baseline]:
-            options = exports.options(project, space=space)
+        for variable, space in [("result", {}), ("baseline", {"space": "feature"})][
+            : 1 + with_baseline
+        ]:
+            options = exports.options(project, **space)
             code += [f"{variable} = explainer.explain(rows, rules, {options})"]
             code += [f"print({variable}.to_frame().T)"]
     exports.export_menu(project, "plan", lambda: table, len(table), code)

@@ -48,8 +48,7 @@ def _delete(key: str) -> None:
         st.toast(wording.markdown(error), icon=":material/error:")
         return
     if autosave.place().key == key:
-        st.session_state.clear()
-        st.session_state[autosave.LINK] = ""
+        autosave.forget()
 
 
 def project_uploader() -> None:

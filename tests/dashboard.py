@@ -15,8 +15,10 @@ from tests.helpers import fitted_sample
 TRAINED = {}
 
 
-def start():
-    return AppTest.from_file(SITE / "app.py", default_timeout=120).run()
+def start(**address):
+    app = AppTest.from_file(SITE / "app.py", default_timeout=120)
+    app.query_params.update(address)
+    return app.run()
 
 
 def go(app, page):

@@ -32,6 +32,10 @@ class DecisionModel(Protocol):
     def tolerance(self) -> float:
         """How far a score may differ between one batch and another."""
 
+    @property
+    def blur(self) -> float:
+        """By what share of its size a number may be off, in a copy of the model that decides."""
+
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
         """The probability of the desired label, or the predicted number."""
 
@@ -49,6 +53,7 @@ class TrainedModel:
     units: tuple[float, float] | None
     other_columns: tuple[str, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
+    blur: float = 0.0
 
     @property
     def takes_fractions(self) -> tuple[bool, ...]:

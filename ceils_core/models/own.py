@@ -30,6 +30,7 @@ class OwnModel:
     columns: tuple[str, ...]
     takes_fractions: tuple[bool, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
+    blur: float = 0.0
 
     @property
     def other_columns(self) -> tuple[str, ...]:
@@ -90,7 +91,8 @@ def adopt_model(
         )
     fractions = tuple(_takes_fractions(own, values, others, j) for j in range(len(features)))
     tolerance = FLOAT32_TOLERANCE if scores.dtype == np.float32 else FLOAT64_TOLERANCE
-    return replace(own, takes_fractions=fractions, tolerance=tolerance)
+    blur = FLOAT32_TOLERANCE * (getattr(model, "is_converted", False) is True)
+    return replace(own, takes_fractions=fractions, tolerance=tolerance, blur=blur)
 
 
 def _columns_needed(

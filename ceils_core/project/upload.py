@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ceils_core.errors import InputError, listing
+from ceils_core.models.files.onnx_file import OnnxFile
 from ceils_core.models.files.opening import ModelFile, Output, match_inputs
 from ceils_core.recourse.goal import AtLeast, AtMost, Goal
 from ceils_core.table.names import match
@@ -47,6 +48,11 @@ class Upload:
     def check_cutoff(self) -> None:
         if self.chosen.label is not None and not 0 < self.yes.bound < 1:
             raise InputError(f"A probability's cut-off lies between 0 and 1; got {self.yes.bound}.")
+
+    @property
+    def is_converted(self) -> bool:
+        """An ONNX file is a copy in single precision, whose splits may lie a hair elsewhere."""
+        return isinstance(self.file, OnnxFile)
 
     @property
     def unmatched(self) -> list[str]:

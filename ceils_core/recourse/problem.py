@@ -69,7 +69,19 @@ class Problem:
             second = self.judge_values(rows[doubtful], exact.values)
             verdict.reached[doubtful] = second.reached
             verdict.slack[doubtful] = np.minimum(verdict.slack[doubtful], second.slack)
+        if self.model.blur and len(reached := np.flatnonzero(verdict.reached)):
+            verdict.reached[reached] = self._survives_blur(rows[reached], flow.values[reached])
         return verdict
+
+    def _survives_blur(self, rows: Indices, values: Floats) -> Mask:
+        """Whether the goal is still reached with the numbers a hair off, in four patterns."""
+        features = self.world.causal.features
+        sizes = (
+            self.model.blur * (np.abs(values) + [x.std for x in features]) * self._takes_fractions
+        )
+        turns = (-1) ** np.cumsum(self._takes_fractions)
+        nudged = np.vstack([values + sizes * way for way in (1, -1, turns, -turns)])
+        return self.judge_values(np.tile(rows, 4), nudged).reached.reshape(4, -1).all(axis=0)
 
     def judge_values(self, rows: Indices, values: Floats) -> Verdict:
         others = None if self.others is None else self.others.iloc[rows]

@@ -147,7 +147,7 @@ def _describe_number(filled: pd.Series, kind: Kind, column: Column, what: str) -
     if not (usable := np.isfinite(numbers)).all():
         raise InputError(
             f"{what} can't be read as numbers: row {quote(filled.index[~usable][0])} holds "
-            f"{quote(filled[~usable].iloc[0])}. Correct it or leave it blank."
+            f"{quote(filled[~usable].iloc[0])}. Correct it, or mark it as missing."
         )
     feature = _measure(filled, kind, (), numbers)
     if column.step is None:
@@ -165,7 +165,7 @@ def _describe_category(filled: pd.Series, kind: Kind, column: Column, what: str)
     if column == Column() and len(words := stray_words(filled)):
         raise InputError(
             f"{what} is mostly numbers, but row {quote(words.index[0])} holds "
-            f"{quote(words.iloc[0])}. Correct it or leave it blank."
+            f"{quote(words.iloc[0])}. Correct it, or mark it as missing."
         )
     if (count := filled.nunique()) > MAX_LEVELS:
         raise InputError(

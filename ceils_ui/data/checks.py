@@ -14,7 +14,7 @@ from ceils_core.table.columns import is_numeric
 from ceils_ui import state, wording
 
 MENDS = {"missing": "Mark as missing", "spelling": "Merge them"}
-UNUSED = {"id": "ids", "constant": "constant", "date": "dates", "text": "free text"}
+UNUSED = {"id": "an id", "constant": "constant", "date": "dates", "text": "free text"}
 
 
 def checks_card(project: Project) -> None:
@@ -22,7 +22,10 @@ def checks_card(project: Project) -> None:
     in_use = [flag for flag in flags if flag.column in (*project.features, project.target)]
     unused = [flag for flag in flags if flag not in in_use and flag.kind in UNUSED]
     repeated = project.table.origin.repeated if project.table.origin else ()
-    if not (in_use or unused or repeated):
+    if unused:
+        names = [f"{flag.column} ({UNUSED[flag.kind]})" for flag in unused[:30]]
+        st.caption(wording.markdown(f"Not used as features: {wording.join(names)}."))
+    if not (in_use or repeated):
         return
     with st.card("Worth a look", border=True, height="content"):
         for name in repeated:
@@ -32,9 +35,6 @@ def checks_card(project: Project) -> None:
             )
         for flag in sorted(in_use, key=lambda flag: flag.kind != "leak"):
             _flag_row(project, flag)
-        if unused:
-            names = [f"{flag.column} ({UNUSED[flag.kind]})" for flag in unused[:30]]
-            st.caption(wording.markdown(f"Not used as features: {wording.join(names)}."))
 
 
 def _flags(project: Project) -> list[Flag]:

@@ -4,6 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from ceils_core.project.samples import FOLDER
+from tests.full_project import messy_table
 from tests.helpers import AWKWARD_NAMES, awkward_table, needs_alibi
 
 
@@ -104,3 +105,32 @@ def test_proto_runs_in_the_background_and_can_be_cancelled(user):
     expect(page.get_by_text("of 50 searches done")).to_be_visible()
     user.press("Cancel")
     expect(page.get_by_role("button", name="Resume Proto")).to_be_visible()
+
+
+def test_work_survives_a_refresh_and_travels_as_a_file(user, tmp_path):
+    page = user.page
+    user.press("Open Synthetic")
+    user.arrive("Explain")
+    user.go("Start")
+    messy = "Applicants\n\n" + messy_table().to_csv(index=False, sep=";", decimal=",")
+    (tmp_path / "march.csv").write_bytes(messy.encode("utf-16"))
+    user.upload(tmp_path / "march.csv")
+    page.reload()
+    user.press("Mark as missing")
+    user.go("Rules")
+    user.set_rule("debt", "Fixed")
+    page.reload()
+    user.press("Confirm the rules")
+    user.arrive("Explain")
+    plan = user.plan_table()
+    assert plan["debt"][1] == "·"
+
+    user.press("Export")
+    with page.expect_download() as download:
+        user.press("Project file")
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    page.keyboard.press("Escape")
+    user.go("Start")
+    page.locator("input[type=file]").last.set_input_files(tmp_path / "march.ceils")
+    user.arrive("Explain")
+    assert user.plan_table() == plan

@@ -31,7 +31,7 @@ class User:
         self.wait()
 
     def upload(self, path):
-        self.page.locator("input[type=file]").set_input_files(path)
+        self.page.locator("input[type=file]").first.set_input_files(path)
         self.arrive("Data")
 
     def choose(self, label, *options):
