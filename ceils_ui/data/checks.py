@@ -18,7 +18,8 @@ UNUSED = {"id": "an id", "constant": "constant", "date": "dates", "text": "free 
 
 
 def checks_card(project: Project) -> None:
-    flags = _flags(project)
+    with st.spinner("Checking the columns…"):
+        flags = _flags(project)
     in_use = [flag for flag in flags if flag.column in (*project.features, project.target)]
     unused = [flag for flag in flags if flag not in in_use and flag.kind in UNUSED]
     repeated = project.table.origin.repeated if project.table.origin else ()
