@@ -105,9 +105,10 @@ def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margi
     table = compare(Explainer(fit), {"ours": ours, "theirs": theirs})
     costs = [table.at[("common", side, metric), "median"] for side in ("ours", "theirs")]
     plans = [(result.status == "found").sum() for result in (ours, theirs)]
+    shown = "no common rows" if np.isnan(costs[0]) else f"{costs[0]:.2f} · {costs[1]:.2f}"
     return (
         f"{theirs.space} | {1000 * our_time:.1f} · {1000 * their_time:,.0f} | "
-        f"{their_time / our_time:,.0f}× | {plans[0]} · {plans[1]} | {costs[0]:.2f} · {costs[1]:.2f}"
+        f"{their_time / our_time:,.0f}× | {plans[0]} · {plans[1]} | {shown}"
     )
 
 

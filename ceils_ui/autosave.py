@@ -86,9 +86,11 @@ def follow_workspace() -> None:
             st.error(wording.markdown(error), icon=":material/error:")
     elif "project" in st.session_state:
         _catch_up()
-    st.session_state[LINK] = place().key if "project" in st.session_state else ""
+    st.session_state[LINK] = ours = place().key if "project" in st.session_state else ""
     # Only a widget's value stays in the address from page to page. The style sheet hides it.
-    st.text_input("Project", key=LINK, bind="query-params", label_visibility="collapsed")
+    shown = st.text_input("Project", key=LINK, bind="query-params", label_visibility="collapsed")
+    if ours and shown and shown != ours:  # The browser has gone back to another project.
+        begin_stored(shown)
 
 
 def _catch_up() -> None:

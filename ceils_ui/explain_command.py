@@ -156,6 +156,10 @@ def _table(path: Path, options: argparse.Namespace) -> Table:
 
 
 def _desired(options: argparse.Namespace) -> object:
+    if options.desired is None and options.threshold is not None:
+        raise ceils.InputError("--threshold goes with --desired.")
+    if options.desired is not None and options.model_output:
+        raise ceils.InputError("--model-output goes with --at-least or --at-most.")
     if options.at_least is not None:
         return ceils.AtLeast(options.at_least)
     if options.at_most is not None:
@@ -189,7 +193,9 @@ def _output(options: argparse.Namespace, upload: Upload) -> str:
     by_label = {output.label: output.name for output in outputs if output.label is not None}
     if options.model_output:
         return str(options.model_output)
-    if options.desired and by_label:
+    if options.desired and not by_label:
+        raise ceils.InputError("The model gives a number, so it needs --at-least or --at-most.")
+    if options.desired:
         return by_label[
             match(options.desired, by_label, "The desired label", "the model's classes")
         ]

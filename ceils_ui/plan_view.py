@@ -45,10 +45,11 @@ def show_result(
 
 
 def show_filled(fitted: Fitted, row: pd.DataFrame) -> None:
-    if row.index[0] == TYPED or not (fills := fitted.project.prepared.fills):
+    if row.index[0] == TYPED or fitted.project.blanks != "fill":
         return
-    given = fitted.unfilled.loc[row.index[0]]
-    if filled := [f"{x} as {wording.label(fills[x])}" for x in fills if pd.isna(given[x])]:
+    blank = fitted.unfilled.loc[row.index[0]].isna()
+    names = [name for name in fitted.project.features if blank[name]]
+    if filled := [f"{name} as {wording.label(row[name].iloc[0])}" for name in names]:
         st.info(wording.markdown(f"This row has blanks, so it takes {wording.join(filled)}."))
 
 

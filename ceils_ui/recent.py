@@ -19,7 +19,7 @@ def recent_projects() -> None:
     st.subheader(
         "Your projects", anchor=False, help=wording.markdown(f"Kept in {Workspace().folder}")
     )
-    with st.container(border=True, gap="xsmall"):
+    with st.container(gap="xsmall"):
         everything = st.session_state.get("all projects")
         for entry in entries if everything else entries[:SHOWN]:
             _entry_row(entry)
@@ -29,7 +29,7 @@ def recent_projects() -> None:
 
 def _entry_row(entry: Entry) -> None:
     name = wording.markdown(entry.name)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
         note = entry.fault or f"{entry.summary} · {entry.saved:%d %b %Y, %H:%M}"
         st.markdown(f"**{name}** &nbsp; :small[:gray[{wording.markdown(note)}]]", width="stretch")
         opened = st.button("Open", key=f"resume {entry.key}", disabled=bool(entry.fault))

@@ -177,7 +177,13 @@ def chosen_rows(fitted: Fitted) -> Fitted:
         rows = project.prepare(table.frame, table.decimal)
         return Explainer(fitted.fit).score(rows).to_numpy(), rows
 
-    scores, rows = remember("applicants", (project.fit_key, table.key), score_now)
+    try:
+        scores, rows = remember("applicants", (project.fit_key, table.key), score_now)
+    except InputError as error:
+        send_back(f"The new applicants can't be scored. {error}", "data")
+    if np.isnan(scores).all():
+        reason = project.explain(fitted.fit, rows.head(1)).reason.iloc[0]
+        send_back(f"None of the new applicants can be scored. In the first, {reason}", "data")
     return replace(fitted, scores=scores, rows=rows, of_applicants=True)
 
 

@@ -79,6 +79,8 @@ with threshold_box:
         st.markdown(goal_caption(fitted.fit.goal, project.target))
     denied, scored = int(fitted.denied.sum()), int(np.isfinite(fitted.scores).sum())
     st.markdown(f"It denies **{denied:,}** of {scored:,} rows ({wording.share(denied / scored)}).")
+    if unscored := len(fitted.scores) - scored:
+        st.caption(f"It has no score for {wording.count(unscored, 'row')} with blanks.")
 with chart_box:
     show_chart(score_chart(fitted.scores, fitted.fit.goal, project.target), "Scores of all rows")
 

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from ceils_core.project.upload import Upload
 from ceils_ui import state, wording
 from ceils_ui.rule_editor import rules_table
 from ceils_ui.widgets import heading, next_step
@@ -11,6 +12,8 @@ if unconfirmed := project.unconfirmed:
     some = wording.join([wording.markdown(name) for name in unconfirmed])
     which = "each rule" if len(unconfirmed) == len(project.features) else f"the rule for {some}"
     aim = wording.markdown(wording.aim(project.target, project.desired))
+    if isinstance(model := project.model, Upload):
+        aim = wording.markdown(f"your model's {model.output} being {wording.goal_text(model.goal)}")
     st.info(
         f"Check {which}, then confirm below. The first guesses come from column names alone, and "
         f"a plan may ask for anything that is marked as able to change. Plans will aim at {aim}.",

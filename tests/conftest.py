@@ -5,6 +5,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import pytest
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 
 
@@ -19,3 +20,7 @@ def workspace(monkeypatch, tmp_path_factory):
 def through_app_py(monkeypatch):
     """As under `st.App(main)`. Left alone, AppTest would run the files in pages/ directly."""
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    # On each page, AppTest would search every installed package for components. We use none.
+    monkeypatch.setattr(
+        BidiComponentManager, "discover_and_register_components", lambda *_, **__: None
+    )

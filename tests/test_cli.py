@@ -69,7 +69,10 @@ def test_a_numeric_label_and_the_id_column(capsys):
         ([*GERMAN, "--rule", "age"], "age=increase_only"),
         ([*GERMAN, "--rule", "age=up"], "rule for 'age'"),
         ([*GERMAN, "--rule", "height=immutable"], "'height'"),
-        ([*GERMAN, "--rule", "age=immutable", "--rule", "age=actionable"], "two modes"),
+        (
+            [*GERMAN, "--rule", "age=immutable", "--rule", "age=actionable"],
+            "both immutable and actionable",
+        ),
         ([*GERMAN, "--rows", "five"], "0:100"),
         ([*GERMAN, "--rows", "2000:"], "none of the table's 1,000 rows"),
         ([*GERMAN, "--threshold", "70"], "between 0 and 1"),

@@ -100,6 +100,12 @@ def test_another_sheet_can_be_chosen_after_a_refresh():
     app = go(revisit(app), "data")
     labelled(app.selectbox, "Sheet").set_value("April").run()
     assert project_of(app).features == ("in April",)
+    assert len(Workspace().recent()) == 1
+
+    labelled(app.text_input, "Unit").set_value("km").run()
+    labelled(app.selectbox, "Sheet").set_value("March").run()
+    assert "is kept, and Start lists it" in said(app.warning)
+    assert project_of(start(id=Workspace().recent()[1].key)).units == {"in April": "km"}
 
 
 def test_new_applicants_are_explained_without_a_new_fit():

@@ -58,6 +58,7 @@ def test_the_command_line_takes_a_model_file_without_an_outcome(files, capsys):
         (["--input", "income=pay", "--at-least", "0.5"], "Choose one of the model's outputs"),
         (["--input", "income=pay", "--desired", "yes"], "not one of the model's classes"),
         (["--desired", "approved", "--model", "bank.pkl"], "skops.io; skops.io.dump("),
+        (["--desired", "approved", "--model-output", "x"], "goes with --at-least"),
         (["--desired", "approved", "--save", "loans.parquet"], "would overwrite"),
     ],
 )

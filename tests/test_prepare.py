@@ -95,10 +95,44 @@ def test_a_new_name_changes_nothing_else():
 def test_marking_a_value_as_missing_keeps_the_settings_that_still_fit():
     project = edits.recode(full_project(), "grade", {"mid": None})
     assert list(project.columns["grade"].order) == ["low", "high"]
-    assert not project.unconfirmed
-    assert edits.set_recodes(project, "age", {}).unconfirmed == ["age"]
+    assert project.unconfirmed == ["grade"]
+    assert list(edits.set_recodes(project, "grade", {}).columns["grade"].order)[-1] == "mid"
     with pytest.raises(ceils.InputError, match="blank throughout"):
         edits.recode(project, "grade", {"low": None, "high": None})
+
+
+@pytest.mark.parametrize(("name", "value"), [("job", "temp"), ("job", "staff"), ("age", "30")])
+def test_undoing_a_mark_never_loosens_a_rule(name, value):
+    project = full_project().with_rule("age", ceils.Rule("increase_only", maximum=60, effort=3))
+    marked = edits.set_recodes(project, name, {value: None})
+    undone = edits.set_recodes(marked, name, project.preparation.recodes[name])
+    assert undone.data.equals(project.data)
+    assert undone.rules["age"] == project.rules["age"]
+    assert "temp" not in undone.rules["job"].levels
+
+
+def test_the_wanted_label_follows_a_merge_and_is_never_marked_away():
+    table = pd.DataFrame({"x": [1, 5, 5, 2], "y": ["granted", "Granted", "granted", "refused"]})
+    project = replace(new_project("", as_table(table)), desired="Granted")
+    merged = edits.recode(project, "y", {"Granted": "granted"})
+    assert merged.desired == "granted"
+    with pytest.raises(ceils.InputError, match="'granted' is the wanted value"):
+        edits.recode(merged, "y", {"granted": None})
+
+
+def test_filling_keeps_a_formula_true_and_passes_over_an_empty_column():
+    table = messy_table().assign(notes=np.nan)
+    table.loc[0, "dti"] = table.loc[1, "debt"] = np.nan
+    project = full_project(table=as_table(table))
+    data = project.with_features([*project.features, "notes"]).data
+    assert data["dti"].tolist() == (100 * data["debt"] / data["income"]).round(1).tolist()
+
+
+def test_new_rows_take_the_tables_labels_whatever_type_their_file_gave_them():
+    table = pd.DataFrame({"kids": ["0", "1", "3+", "1"], "job": list("ABAB"), "y": [0, 1, 1, 0]})
+    new = as_table(pd.DataFrame({"kids": [1, 0, 7], "job": ["a", "B", None]})).frame
+    rows = new_project("", as_table(table)).prepare(new)
+    assert rows.fillna("").to_dict("list") == {"kids": ["1", "0", 7], "job": ["A", "B", ""]}
 
 
 def test_a_cut_off_keeps_the_wanted_side():

@@ -118,7 +118,8 @@ def fit_mechanism(
 def _check_operands(child: Feature, parents: tuple[Feature, ...], formula: Formula) -> None:
     what = f"{quote(child.name)} is declared to be {formula}"
     if {parent.name for parent in parents} != {formula.left, formula.right}:
-        raise InputError(f"{what}, so those two must be features, and its only causes.")
+        mend = "Otherwise, remove the formula."
+        raise InputError(f"{what}, so those two must be features, and its only causes. {mend}")
     if any(feature.is_category for feature in (child, *parents)):
         raise InputError(f"{what}, so none of the three can be a category.")
 

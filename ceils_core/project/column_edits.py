@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
+from ceils_core.analysis.flags import UNKNOWN, holds_numbers
 from ceils_core.errors import InputError, quote
 from ceils_core.project import graph_edits, guess
 from ceils_core.project.project import Project
@@ -11,7 +14,7 @@ from ceils_core.project.table import Table
 from ceils_core.project.upload import Upload
 from ceils_core.recourse.goal import AtLeast, AtMost
 from ceils_core.recourse.rules import FROZEN, Rule, resolve_rule
-from ceils_core.table.columns import MAX_LEVELS, describe, is_numeric, sorted_levels
+from ceils_core.table.columns import MAX_LEVELS, Column, describe, is_numeric, sorted_levels
 from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula, checked_formula
 from ceils_core.table.names import spelling
@@ -68,9 +71,7 @@ def rename(project: Project, old: str, new: str) -> Project:
 
 def recode(project: Project, name: str, changes: Mapping[Label, Label]) -> Project:
     """Replace these values too, with None for a blank."""
-    earlier = project.preparation.recodes.get(name, {})
-    chained = {old: changes.get(new, new) for old, new in earlier.items()}
-    return set_recodes(project, name, {**chained, **changes})
+    return set_recodes(project, name, {**project.preparation.recodes.get(name, {}), **changes})
 
 
 def set_recodes(project: Project, name: str, changes: Mapping[Label, Label]) -> Project:
@@ -78,6 +79,8 @@ def set_recodes(project: Project, name: str, changes: Mapping[Label, Label]) -> 
     changed = replace(project, preparation=replace(project.preparation, recodes=recodes))
     if changed.data[name].isna().all():
         raise InputError(f"That would leave {quote(name)} blank throughout.")
+    if name == project.target:
+        changed = _follow_wanted_label(changed, changes)
     return _reconcile(changed, project, [name])
 
 
@@ -126,13 +129,12 @@ def with_table(project: Project, table: Table) -> Project:
 
 def with_applicants(project: Project, table: Table) -> Project:
     """Their columns are spelled as the table's are, and must hold all that the model reads."""
-    inputs = project.model.columns.values() if isinstance(project.model, Upload) else ()
     shown = {name: file_name(project, name) for name in project.data}
     known = {spelling(x): original for name, original in shown.items() for x in (name, original)}
     frame = table.frame.rename(
         columns=lambda x: x if x in project.table.frame else known.get(spelling(x), x)
     )
-    check_columns(frame, [shown[name] for name in dict.fromkeys([*project.features, *inputs])])
+    check_columns(frame, [shown[name] for name in project.inputs])
     return replace(project, applicants=Table(frame, table.origin))
 
 
@@ -146,41 +148,50 @@ def _reconcile(project: Project, before: Project, names: Iterable[str]) -> Proje
     return project
 
 
+def _follow_wanted_label(project: Project, changes: Mapping[Label, Label]) -> Project:
+    wanted = {str(old): new for old, new in changes.items()}.get(
+        str(project.desired), project.desired
+    )
+    if wanted is not None:
+        return replace(project, desired=wanted)
+    if spelling(project.desired) in UNKNOWN or is_numeric(project.data[project.target]):
+        return project  # It was never a real label, and is guessed afresh.
+    raise InputError(f"{quote(project.desired)} is the wanted value. Choose another one first.")
+
+
 def _reconcile_goal(project: Project) -> Project:
     outcome = project.data[project.target]
+    if project.target in project.preparation.cutoffs:
+        return project
     if isinstance(project.desired, AtLeast | AtMost):
-        fits = is_numeric(outcome)
+        fits = holds_numbers(outcome)
     else:
         fits = outcome.nunique() <= MAX_LEVELS and project.desired in sorted_levels(outcome)
     return project if fits else replace(project, desired=guess.wanted(outcome))
 
 
 def _reconcile_feature(project: Project, before: Project, name: str) -> Project:
-    cells, rule = project.data[name], project.rules.get(name, Rule())
-    column = project.columns.get(name)
-    present = set(cells.dropna().unique()) if rule.levels or (column and column.order) else set()
+    cells, old = project.data[name], (project.rules.get(name, Rule()), project.columns.get(name))
+    if not is_numeric(cells) and holds_numbers(cells):
+        return project  # Its stray words are flagged. Its settings wait until they are dealt with.
+    guessed = name not in project.confirmed and old[0] == guess.first_rule(before.data[name])
+    rule, column = _fitted_to(cells, guess.first_rule(cells) if guessed else old[0], old[1])
+    columns = {key: x for key, x in {**project.columns, name: column}.items() if x}
+    confirmed = project.confirmed if (rule, column) == old else project.confirmed - {name}
+    rules = {**project.rules, name: rule}
+    return replace(project, columns=columns, rules=rules, confirmed=confirmed)
+
+
+def _fitted_to(cells: pd.Series, rule: Rule, column: Column | None) -> tuple[Rule, Column | None]:
+    """A level that is gone leaves the lists. A new one ranks last, and no plan leads to it."""
+    present = sorted_levels(cells) if cells.nunique() <= MAX_LEVELS else []
     if column and column.order:
-        column = replace(column, order=[level for level in column.order if level in present])
+        order = [level for level in dict.fromkeys([*column.order, *present]) if level in present]
+        column = column if order == list(column.order) else replace(column, order=tuple(order))
     if rule.levels:
         rule = replace(rule, levels=tuple(level for level in rule.levels if level in present))
-        rule = replace(rule, levels=None) if set(rule.levels or ()) == present else rule
-    columns = {key: x for key, x in {**project.columns, name: column}.items() if x}
     try:
         resolve_rule(rule, describe(cells, column))
-        fits = is_numeric(cells) == is_numeric(before.data[name])
     except InputError:
-        fits = False
-    if fits:
-        return replace(project, columns=columns, rules={**project.rules, name: rule})
-    columns.pop(name, None)
-    rule = (
-        Rule(rule.mode)
-        if name in project.confirmed and rule.mode in FROZEN
-        else guess.first_rule(cells)
-    )
-    return replace(
-        project,
-        columns=columns,
-        rules={**project.rules, name: rule},
-        confirmed=project.confirmed - {name},
-    )
+        return Rule(rule.mode if rule.mode in FROZEN else "immutable", effort=rule.effort), None
+    return rule, column

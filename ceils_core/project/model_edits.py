@@ -10,6 +10,7 @@ from ceils_core.project.upload import Upload
 from ceils_core.recourse.fitting import MAX_FEATURES, unused_name
 from ceils_core.recourse.goal import AtLeast, AtMost
 from ceils_core.table.names import spelling
+from ceils_core.table.prepare import cutoff_labels
 
 
 def adopt_file(project: Project, file: ModelFile) -> Project:
@@ -22,6 +23,9 @@ def adopt_file(project: Project, file: ModelFile) -> Project:
         upload = replace(upload, output=output, yes=AtLeast(project.threshold))
     elif isinstance(project.desired, AtLeast | AtMost):
         upload = replace(upload, yes=project.desired)
+    elif (cutoff := project.preparation.cutoffs.get(project.target)) is not None:
+        wants_high = project.desired != cutoff_labels(cutoff)[0]
+        upload = replace(upload, yes=(AtLeast if wants_high else AtMost)(cutoff))
     return with_upload(project, upload)
 
 

@@ -20,8 +20,9 @@ from ceils_core.recourse.fitting import Cache, Recipe, learn
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
+from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula
-from ceils_core.table.prepare import Preparation, fill_blanks
+from ceils_core.table.prepare import Preparation, conform, fill_blanks
 from ceils_core.types import Label, Progress
 
 Blanks = Literal["skip", "fill", "freeze"]
@@ -66,7 +67,24 @@ class Project:
 
     @property
     def prepared(self) -> Prepared:
-        return self.table.prepared(self.preparation, self.features * (self.blanks == "fill"))
+        filled = self.features * (self.blanks == "fill")
+        return self.table.prepared(self.preparation, filled, self.formulas)
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        """Causes first, since one formula may use another."""
+        found = {
+            x: y for x, y in self._of_features(self.mechanisms).items() if isinstance(y, Formula)
+        }
+        if len(found) < 2:
+            return found
+        return {x: found[x] for x in nx.topological_sort(self.graph) if x in found}
+
+    @property
+    def inputs(self) -> list[str]:
+        """The features, and any other column that an uploaded model reads."""
+        others = self.model.columns.values() if isinstance(self.model, Upload) else ()
+        return list(dict.fromkeys([*self.features, *others]))
 
     @property
     def data(self) -> pd.DataFrame:
@@ -79,7 +97,12 @@ class Project:
 
     def prepare(self, rows: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
         """Other rows, corrected and filled as the table's own are."""
-        return fill_blanks(self.preparation.apply(rows, decimal), self.prepared.fills)
+        prepared, rows = self.prepared, self.preparation.apply(rows, decimal).copy(deep=False)
+        check_columns(rows, [name for name in self.inputs if name in rows])
+        for name in self.inputs:
+            if name in rows and (labels := prepared.labels(name)):
+                rows[name] = conform(rows[name], labels)
+        return fill_blanks(rows, prepared.fills, self.formulas)
 
     @property
     def graph(self) -> nx.DiGraph:

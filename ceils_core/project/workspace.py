@@ -115,6 +115,10 @@ class Workspace:
             raise InputError(f"Can't use the workspace {self.folder}: {error.strerror}.") from error
 
 
+def same_choices(one: Project, other: Project) -> bool:
+    return _revision(pack(one)[0]) == _revision(pack(other)[0])
+
+
 def _revision(manifest: schema.Manifest) -> str:
     return fingerprint(manifest.model_dump_json(exclude={"trained"}))
 

@@ -187,7 +187,7 @@ def _mechanism_choices(graph: nx.DiGraph, mechanisms: Mapping[str, Choice]) -> d
         choice = mechanisms[key]
         if not callable(choice) and not isinstance(choice, Formula):
             check_choice(f"The mechanism for {quote(name)}, if not a function,", choice, MECHANISMS)
-        if name in choices:
+        if name in choices or isinstance(choice, Formula):
             choices[name] = choice
         elif not isinstance(choice, str):
             raise InputError(f"{quote(name)} has an equation but no parents. Add its edges.")

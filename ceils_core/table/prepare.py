@@ -1,13 +1,14 @@
 """The user's corrections to a table, kept apart from it so that they apply to new rows too."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, quote
 from ceils_core.table.columns import is_numeric
+from ceils_core.table.formula import Formula
+from ceils_core.table.names import spelling
 from ceils_core.table.read import parse_cells
 from ceils_core.types import Label
 
@@ -42,27 +43,46 @@ def cutoff_labels(cutoff: float) -> tuple[str, str]:
 
 def typical_value(cells: pd.Series) -> Label:
     """What a blank is filled with: a median that occurs in the column, or its commonest level."""
-    if cells.isna().all():
-        raise InputError(f"Column {quote(cells.name)} is blank throughout, so can't be filled.")
     if is_numeric(cells) and cells.nunique() > 2:
         return cells.quantile(0.5, interpolation="lower")
     return cells.mode().iloc[0]
 
 
-def fill_blanks(table: pd.DataFrame, values: Mapping[str, Label]) -> pd.DataFrame:
-    gaps = {name: value for name, value in values.items() if name in table}
-    gaps = {name: value for name, value in gaps.items() if table[name].hasnans}
+def fill_blanks(
+    table: pd.DataFrame, values: Mapping[str, Label], formulas: Mapping[str, Formula]
+) -> pd.DataFrame:
+    """A formula is worked out afresh wherever it or an operand was blank."""
+    gaps = {name: table[name].isna() for name in values if name in table and table[name].hasnans}
     if not gaps:
         return table
     table = table.copy(deep=False)
-    for name, value in gaps.items():
-        table[name] = table[name].mask(table[name].isna(), value)
+    for name, blank in gaps.items():
+        table[name] = table[name].mask(blank, values[name])
+    for name, formula in formulas.items():
+        names = [name, formula.left, formula.right]
+        if gaps.keys() & names and all(x in table and is_numeric(table[x]) for x in names):
+            exact = formula.evaluate(*table[names[1:]].to_numpy(dtype=float).T)
+            gaps[name] = np.any([gaps[x] for x in names if x in gaps], axis=0) & np.isfinite(exact)
+            table[name] = table[name].mask(gaps[name], exact)
     return table
+
+
+def conform(cells: pd.Series, levels: Sequence[Label]) -> pd.Series:
+    """Spell other rows' labels as the table does. Without its "3+", a file's "1" is a number."""
+    spellings = pd.Series([spelling(level) for level in levels], dtype=object)
+    known = {spellings[n]: levels[n] for n in np.flatnonzero(~spellings.duplicated(keep=False))}
+    distinct = cells.dropna().unique()
+    changes = {x: known[spelling(x)] for x in distinct if x not in levels and spelling(x) in known}
+    if not changes:
+        return cells
+    return cells.astype(object).map({x: changes.get(x, x) for x in distinct})
 
 
 def _recode(cells: pd.Series, changes: Mapping[Label, Label], decimal: str | None) -> pd.Series:
     """As text, since -9 is a number in one file and, beside a "?", text in another."""
     spelled = {_as_text(old): new for old, new in changes.items()}
+    # A label may be merged into one that is itself marked as missing.
+    spelled = {old: spelled.get(_as_text(new), new) for old, new in spelled.items()}
     codes, distinct = pd.factorize(cells)
     hit = np.array([_as_text(value) in spelled for value in distinct], dtype=bool)
     if not hit.any():

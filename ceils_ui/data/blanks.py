@@ -37,9 +37,15 @@ def blanks_editor(project: Project) -> None:
 
 def _account(project: Project, rows: str, counts: dict[str, int]) -> str:
     if project.blanks == "fill":
-        fills = project.prepared.fills
-        parts = [f"{name} with {wording.label(fills[name])} ({n:,})" for name, n in counts.items()]
+        fills = {**project.prepared.fills, **project.formulas}
+        parts = [
+            f"{x} with {wording.label(fills[x])} ({n:,})" for x, n in counts.items() if x in fills
+        ]
         return f"Blanks are filled in {rows}: {wording.join(parts)}."
     where = wording.join([f"{name} ({count:,})" for name, count in counts.items()])
-    fate = "They get no plan" if project.blanks == "skip" else "Plans leave those features alone"
+    fate = (
+        "They get no plan"
+        if project.blanks == "skip"
+        else "They get a plan only if the model accepts them"
+    )
     return f"The fit leaves out {rows} with blanks in {where}. {fate}."

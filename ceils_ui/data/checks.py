@@ -23,6 +23,10 @@ def checks_card(project: Project) -> None:
     in_use = [flag for flag in flags if flag.column in (*project.features, project.target)]
     unused = [flag for flag in flags if flag not in in_use and flag.kind in UNUSED]
     repeated = project.table.origin.repeated if project.table.origin else ()
+    for name, formula in project.formulas.items():
+        if set(project.graph.predecessors(name)) != {formula.left, formula.right}:
+            fault = f"{name} is declared to be {formula}, which must be its only causes."
+            st.warning(wording.markdown(f"{fault} Put them back, or remove the formula below."))
     if unused:
         names = [f"{flag.column} ({UNUSED[flag.kind]})" for flag in unused[:30]]
         st.caption(wording.markdown(f"Not used as features: {wording.join(names)}."))

@@ -65,9 +65,9 @@ def _missing_values(project: Project, name: str, original: str) -> None:
     marked = [wording.label(old) for old, new in changes.items() if new is None]
 
     def save(values: list[str]) -> None:
-        kept = {a: b for a, b in changes.items() if b is not None or wording.label(a) in values}
-        added = dict.fromkeys(value.strip() for value in values if value not in marked)
-        state.update(edits.recode(edits.set_recodes(state.current(), name, kept), name, added))
+        merges = {old: new for old, new in changes.items() if new is not None}
+        missing = dict.fromkeys(value.strip() for value in values)
+        state.update(edits.set_recodes(state.current(), name, {**merges, **missing}))
 
     bound(
         st.multiselect,

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ceils_core import AtLeast, AtMost
+from ceils_core.analysis.flags import holds_dates
 from ceils_core.project import column_edits, guess, model_edits
 from ceils_core.project.project import Project
 from ceils_core.project.upload import Upload
@@ -40,6 +41,8 @@ def outcome_editor(project: Project) -> None:
             help="Your model is checked against it." if own else "The model learns to predict it.",
             **({"index": None} if own or not project.has_outcome else {}),
         )
+    if own:
+        st.caption("Plans aim at your model's own cut-off, which is set on the Model page.")
     if not project.has_outcome:
         return
     cutoff = project.preparation.cutoffs.get(project.target)
@@ -113,7 +116,10 @@ def _distinct(project: Project, name: str) -> int:
 
 def _can_be_outcome(project: Project, name: str) -> bool:
     distinct = _distinct(project, name)
-    return distinct > 1 and (is_numeric(project.data[name]) or distinct <= MAX_LEVELS)
+    cells = project.data[name]
+    return distinct > 1 and (
+        is_numeric(cells) or (distinct <= MAX_LEVELS and not holds_dates(cells))
+    )
 
 
 def _save_target(name: str | None) -> None:

@@ -5,8 +5,9 @@ import streamlit as st
 from ceils_core.project import column_edits, guess
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
+from ceils_core.project.workspace import same_choices
 from ceils_core.table.read import Reading
-from ceils_ui import state, wording
+from ceils_ui import autosave, state, wording
 from ceils_ui.data.intake import take_table
 from ceils_ui.data.reading import reading_controls, show_notes
 
@@ -33,10 +34,14 @@ def _read_again(asked: Reading) -> None:
     table = Table.read(origin.content, origin.name, asked)
     if list(table.frame) == list(project.table.frame):
         state.update(column_edits.with_table(project, table))
-    elif project.edges or project.confirmed:  # Other columns are another project. This one stays.
-        state.open_project(guess.new_project(origin.name, table))
-    else:
+    elif same_choices(project, guess.new_project(project.name, project.table)):
         state.update(guess.new_project(project.name, table))
+    else:
+        state.open_project(guess.new_project(f"{origin.name} (read again)", table))
+        autosave.place().notice = (
+            f"Read this way, the file has other columns, so it is a new project. Your work on "
+            f"{project.name!r} is kept, and Start lists it."
+        )
 
 
 def applicants_card(project: Project) -> None:

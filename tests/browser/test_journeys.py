@@ -54,8 +54,9 @@ def test_from_an_upload_to_plans_and_their_distributions(user, tmp_path):
     user.go("Cohort")
     expect(user.page.get_by_text("Never acted on")).to_be_visible()
     expect(user.page.locator(".js-plotly-plot").nth(3).locator(".bars")).to_be_visible()
+    user.press("Export")
     with user.page.expect_download() as download:
-        user.press("Download")
+        user.page.get_by_role("button", name=re.compile("CSV$")).click()
     plans = pd.read_csv(download.value.path(), index_col="Id")
     assert f"{plans.at['A1', 'counterfactual:amount']:,.0f}" == shown["amount"][-1]
     assert plans["score_after"].min() > 0.7
@@ -133,4 +134,13 @@ def test_work_survives_a_refresh_and_travels_as_a_file(user, tmp_path):
     user.go("Start")
     page.locator("input[type=file]").last.set_input_files(tmp_path / "march.ceils")
     user.arrive("Explain")
+    assert user.plan_table() == plan
+
+    user.go("Start")
+    user.press("Open Synthetic")
+    user.arrive("Explain")
+    while "synthetic" in page.url:
+        page.go_back()
+        user.wait()
+    user.go("Explain")
     assert user.plan_table() == plan

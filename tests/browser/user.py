@@ -24,7 +24,7 @@ class User:
 
     def go(self, title):
         self.page.get_by_role("link", name=re.compile(f"^(\\w+ )?{title}$")).first.click()
-        self.arrive(title)
+        self.arrive("Try a sample" if title == "Start" else title)
 
     def press(self, name):
         self.page.locator("button").filter(has_text=name, visible=True).first.click()

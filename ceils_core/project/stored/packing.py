@@ -51,7 +51,7 @@ def pack(project: Project, *, with_originals: bool = False) -> tuple[schema.Mani
         "mechanisms": project.mechanisms,
         "trained": trained_part,
     }
-    return schema.Manifest.model_validate(record), parts
+    return schema.checked(schema.Manifest, record), parts
 
 
 def read_manifest(content: bytes) -> schema.Manifest:

@@ -1,13 +1,24 @@
 """The stored format. A change here needs a new FORMAT, and a migration from each older one."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ceils_core.errors import InputError, quote
 
 FORMAT = 1
+R = TypeVar("R", bound=BaseModel)
+
+
+def checked(kind: type[R], record: Any) -> R:
+    try:
+        return kind.model_validate(record)
+    except ValidationError as error:
+        faults = error.errors()
+        named = (fault["ctx"]["error"] for fault in faults if fault["type"] == "value_error")
+        where = ".".join(map(str, faults[0]["loc"]))
+        raise next(named, InputError(f"A project file can't hold this {where}.")) from error
 
 
 def plain_label(value: Any) -> Any:
@@ -39,7 +50,6 @@ class Origin(Record):
     format: str
     asked: Reading
     used: Reading
-    sheets: tuple[str, ...]
     notes: tuple[str, ...]
     repeated: tuple[str, ...]
 

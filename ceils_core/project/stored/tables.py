@@ -31,7 +31,7 @@ def pack_table(table: Table, parts: Parts, *, with_original: bool) -> schema.Tab
         if isinstance(dtype, pd.CategoricalDtype)
     }
     record = {"part": part, "categories": categories, "origin": origin, "original": original}
-    return schema.Table.model_validate(record)
+    return schema.checked(schema.Table, record)
 
 
 def unpack_table(record: schema.Table, read: Callable[[str], bytes]) -> Table:

@@ -29,7 +29,7 @@ def dump_trained(trained: Trained) -> bytes:
         "units": trained.model.units,
     }
     record = {"features": trained.features, "model": model, "mechanisms": mechanisms}
-    return schema.Trained.model_validate(record).model_dump_json().encode()
+    return schema.checked(schema.Trained, record).model_dump_json().encode()
 
 
 def load_trained(content: bytes, data: pd.DataFrame) -> Trained:
