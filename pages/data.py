@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ceils_core.recourse.fitting import MAX_FEATURES
+from ceils_core.recourse.recipe import MAX_FEATURES
 from ceils_ui import state
 from ceils_ui.data.blanks import blanks_editor
 from ceils_ui.data.checks import checks_card

@@ -22,8 +22,9 @@ from ceils_core.project.table import Table
 from ceils_core.project.upload import Absent, Upload
 from ceils_core.recourse.explainer import Explainer, Usual
 from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.fitting import Recipe, learn
+from ceils_core.recourse.fitting import learn
 from ceils_core.recourse.goal import AtLeast, AtMost
+from ceils_core.recourse.recipe import Recipe
 from ceils_core.recourse.rules import Rule, Rules
 from ceils_core.table.columns import Column
 from ceils_core.table.names import match_all

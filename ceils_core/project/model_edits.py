@@ -7,8 +7,9 @@ from ceils_core.models.files.opening import ModelFile
 from ceils_core.project import guess
 from ceils_core.project.project import Project
 from ceils_core.project.upload import Upload
-from ceils_core.recourse.fitting import MAX_FEATURES, unused_name
+from ceils_core.recourse.fitting import unused_name
 from ceils_core.recourse.goal import AtLeast, AtMost
+from ceils_core.recourse.recipe import MAX_FEATURES
 from ceils_core.table.names import spelling
 from ceils_core.table.prepare import cutoff_labels
 

@@ -16,7 +16,8 @@ from ceils_core.project.table import Prepared, Table
 from ceils_core.project.upload import Absent, Upload
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.fit import Fit, Trained
-from ceils_core.recourse.fitting import Cache, Recipe, learn
+from ceils_core.recourse.fitting import Cache, learn
+from ceils_core.recourse.recipe import Recipe
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column

@@ -12,10 +12,10 @@ from ceils_core.errors import check_whole
 from ceils_core.project.paper.checkpoint import Checkpoint
 from ceils_core.project.paper.experiments import EXPERIMENTS
 from ceils_core.recourse.engines.proto import alibi_fault
-from ceils_ui import explain_command
-from ceils_ui.console import report, write
+from ceils_ui.cli import explain as explain_command
+from ceils_ui.cli.console import report, write
+from ceils_ui.cli.reproduce import table_lines
 from ceils_ui.paths import SITE
-from ceils_ui.reproduce import table_lines
 
 PROTO_ROWS = 30
 

@@ -1,0 +1,123 @@
+"""`ceils explain`: from a table and a graph, or a project file, to a plan a row."""
+
+import argparse
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+import ceils_core as ceils
+from ceils_core.project import column_edits
+from ceils_core.project.project import Project
+from ceils_core.project.stored.archive import SUFFIX, to_archive
+from ceils_core.project.stored.atomic import write_atomically
+from ceils_core.recourse.rules import MODES, resolve_rule, with_mode
+from ceils_core.table.columns import describe
+from ceils_core.table.names import match_all
+from ceils_core.table.write import to_csv, to_excel
+from ceils_ui.cli.console import report, write
+from ceils_ui.cli.projects import make_project, open_project, pairs, read_file
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "data",
+        type=Path,
+        metavar="DATA",
+        help="a CSV, TSV, Excel or Parquet table, or a .ceils project",
+    )
+    add("--rule", action="append", default=[], metavar="NAME=MODE", help=", ".join(MODES))
+    add("--new", type=Path, metavar="TABLE", help="explain these rows instead of those in DATA")
+    add("--rows", default=":", metavar="A:B", help="rows A up to but not B, counted from 0")
+    add(
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="CSV, or Excel if .xlsx; default: standard output",
+    )
+    add("--save", type=Path, metavar="PROJECT", help="also write a .ceils project file")
+
+    group = parser.add_argument_group("with a table")
+    add = group.add_argument
+    add("--graph", type=Path, metavar="FILE", help="DAGitty, DOT, GML, Tetrad or edges")
+    add("--target", metavar="COLUMN", help="the outcome; optional with --model")
+    goal = group.add_mutually_exclusive_group().add_argument
+    goal("--desired", metavar="LABEL", help="the wanted label")
+    goal("--at-least", type=float, metavar="X", help="the goal for a number")
+    goal("--at-most", type=float, metavar="X", help="the goal for a number")
+    add("--threshold", type=float, metavar="T", help="for a label; default: 0.5")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--missing", action="append", metavar="VALUE", help="a value that means missing")
+    add("--blanks", choices=("skip", "fill", "freeze"), help="default: skip")
+    add("--model", type=Path, metavar="FILE", help="your own, as ONNX or skops")
+    add("--model-output", metavar="NAME", help="the output that --at-least or --at-most bounds")
+    add("--input", action="append", metavar="INPUT=COLUMN", help="where the names don't match")
+
+    add = parser.add_argument_group("reading a table, where that can't be worked out").add_argument
+    add("--sheet", metavar="NAME")
+    add("--encoding", metavar="NAME")
+    add("--separator", metavar="CHARACTER")
+    add("--decimal", metavar="MARK", help="a point or a comma")
+    add("--header", type=int, metavar="LINE", help="counted from 1, or 0 for none")
+
+
+def run(options: argparse.Namespace) -> None:
+    inputs = [options.data, options.graph, options.model, options.new]
+    _check_output("--output", options.output, [*inputs, options.save])
+    is_project = options.data.suffix.lower() == SUFFIX
+    _check_output("--save", options.save, inputs[is_project:])
+    project = _with_rules(
+        open_project(options) if is_project else make_project(options), options.rule
+    )
+    rows = project.data
+    if options.new:
+        table = column_edits.with_applicants(project, read_file(options.new, options)).applicants
+        assert table
+        rows = project.prepare(table.frame, table.decimal)
+    rows = _slice(rows, options.rows)
+
+    fit = project.fit(progress=report)
+    if fit.rows_left_out:
+        report(1, f"Fitted without {fit.rows_left_out:,} rows that have blanks")
+    if project.blanks == "fill":
+        filled = project.prepared.blanks[list(project.features)].any(axis=1).sum()
+        report(1, f"Filled the blanks in {filled:,} rows of the table")
+    if options.save:
+        write_atomically(options.save, to_archive(project.with_training(fit.trained)))
+    plans = project.explain(fit, rows, progress=report).to_frame().rename_axis("row")
+    if (ids := project.label_column) in rows:
+        plans.insert(0, ids, rows[ids], allow_duplicates=True)
+    excel = options.output and options.output.suffix.lower() == ".xlsx"
+    write(to_excel(plans) if excel else to_csv(plans).encode(), options.output)
+
+
+def _with_rules(project: Project, given: list[str]) -> Project:
+    """Checked here, so that a slip is reported before the fit and not after it."""
+    modes = pairs(given, "--rule", "age=increase_only")
+    for key, name in match_all(
+        modes, project.features, "The rule's feature", "the features"
+    ).items():
+        rule = with_mode(project.active_rules[name], modes[key])  # type: ignore[arg-type]
+        resolve_rule(rule, describe(project.data[name], project.columns.get(name)))
+        project = replace(project.with_rule(name, rule), confirmed=project.confirmed | {name})
+    return project
+
+
+def _slice(data: pd.DataFrame, span: str) -> pd.DataFrame:
+    if not (ends := re.fullmatch(r"([0-9]*):([0-9]*)", span)):
+        raise ceils.InputError(f"--rows must look like 0:100; got {span!r}.")
+    rows = data.iloc[slice(*(int(end) if end else None for end in ends.groups()))]
+    if rows.empty:
+        raise ceils.InputError(f"--rows {span} selects none of the table's {len(data):,} rows.")
+    return rows
+
+
+def _check_output(flag: str, output: Path | None, others: list[Path | None]) -> None:
+    if output is None:
+        return
+    if output.is_dir() or not output.parent.is_dir():
+        raise ceils.InputError(f"{flag} must name a file in an existing folder; got {output}.")
+    if output.resolve() in [path.resolve() for path in others if path]:
+        raise ceils.InputError(f"{flag} would overwrite {output}, which is in use as an input.")
