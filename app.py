@@ -1,13 +1,16 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_ui.access import cookie, gate, settings, visitors
 from ceils_ui.autosave import follow_workspace
-from ceils_ui.paths import ASSETS
+from ceils_ui.paths import ASSETS, SITE
 from ceils_ui.wording import markdown
 
-PAGES = {
+MAIN_PATH = {
     "start": "home",
     "data": "table",
     "graph": "account_tree",
@@ -15,19 +18,43 @@ PAGES = {
     "model": "monitoring",
     "explain": "lightbulb",
     "cohort": "groups",
-    "compare": "balance",
 }
+MORE = {"compare": "balance"}
+FOR_OTHERS = {"study": "science"}
 
 
 def main() -> None:
     st.set_page_config("CEILS Studio", page_icon=ASSETS / "icon.svg", layout="wide")
     st.logo(ASSETS / "logo.svg", size="large")
     st.html(ASSETS / "style.css")
-    pages = [
-        st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
-        for name, icon in PAGES.items()
-    ]
-    page = st.navigation(pages, position="top")
+    st.html(ASSETS / "cards.css")
+    if visitors.is_visitor():
+        _only(visitors.show_visit)
+    elif not gate.is_open():
+        _only(gate.show_door)
+    else:
+        _analyst_pages()
+
+
+def _only(show: Callable[[], None]) -> None:
+    """Every page's address shows this instead, so that signing in leads on to the page meant."""
+    names = [*MAIN_PATH, *MORE, *FOR_OTHERS]
+    pages = [st.Page(show, title="CEILS Studio", url_path=name) for name in names]
+    st.navigation(pages, position="hidden").run()
+
+
+def _analyst_pages() -> None:
+    more = MORE if settings.is_demo() else MORE | FOR_OTHERS
+    groups = {
+        group: [
+            st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
+            for name, icon in icons.items()
+            if (SITE / f"pages/{name}.py").exists()
+        ]
+        for group, icons in {"": MAIN_PATH | more}.items()
+    }
+    page = st.navigation(groups, position="top")
+    gate.remember_browser()
     try:
         follow_workspace()
         page.run()
@@ -36,7 +63,7 @@ def main() -> None:
 
 
 # Given a script instead of a function, Streamlit would serve pages/ directly, bypassing `main`.
-app = st.App(main)
+app = st.App(main, routes=[cookie.ROUTE])
 
 if __name__ == "__main__":  # Under AppTest, and hosts that run this file as a plain script.
     main()

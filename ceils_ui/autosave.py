@@ -10,6 +10,7 @@ from ceils_core.project.project import Project
 from ceils_core.project.samples import SAMPLES, load_sample
 from ceils_core.project.workspace import ConflictError, Workspace, new_key
 from ceils_ui import wording
+from ceils_ui.access import gate
 
 LINK = "id"  # The key in the page's address.
 FORKED = (
@@ -40,7 +41,7 @@ def begin(project: Project, at: Place) -> None:
 
 def forget() -> None:
     # Not `clear`, after which Streamlit would take the old address for a new visitor's.
-    for key in set(st.session_state) - {LINK}:
+    for key in set(st.session_state) - {LINK, gate.PASS}:
         del st.session_state[key]
 
 

@@ -16,24 +16,26 @@ GRADES = {"rating", "rank", "grade", "score"}
 def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
     your = "your " if project.about_people else ""
     ending = _ending(plan, project, goal)
-    actions = [_action(change, project) for change in plan.moving if change.action is not None]
+    actions = [
+        action_phrase(change, project) for change in plan.moving if change.action is not None
+    ]
     if not actions:
         return f"With no action, {ending}"
-    actions[0] = _capital(actions[0])
+    actions[0] = capital(actions[0])
     doing = wording.join([f'<span class="action">{action}</span>' for action in actions])
     effects = [change for change in plan.moving if change.knock_on is not None]
     following = "".join(
-        f'{your}<span class="knock-on">{_effect(change, project, change is effects[0])}</span>, '
-        for change in effects
+        f'{your}<span class="knock-on">{effect_phrase(x, project, x is effects[0])}</span>, '
+        for x in effects
     )
-    return f"{doing}. {_capital(following + 'and ' * bool(effects) + ending)}"
+    return f"{doing}. {capital(following + 'and ' * bool(effects) + ending)}"
 
 
 def baseline_sentence(plan: Plan, project: Project, goal: Goal) -> str:
     """An ordinary counterfactual names new values, and says nothing of how to reach them."""
     values = [
         f"{escape(x.feature.name)} were <b>{escape(wording.cell(x.feature, x.after))}"
-        f"{_unit(x, project)}</b>"
+        f"{unit_of(x, project)}</b>"
         for x in plan.changes
         if x.moves and x.after != x.before
     ]
@@ -48,11 +50,11 @@ def _ending(plan: Plan, project: Project, goal: Goal, goes: str = "goes") -> str
     return f"{'your' if project.about_people else 'the'} {subject} {course} <b>{after}</b>."
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _action(change: Change, project: Project) -> str:
+def action_phrase(change: Change, project: Project) -> str:
     feature, name = change.feature, escape(change.feature.name)
     if feature.kind == "unordered":
         return f"change {name} to {escape(wording.label(change.after))}"
@@ -62,15 +64,15 @@ def _action(change: Change, project: Project) -> str:
     if feature.is_category:
         return f"{verb} {name} to {escape(wording.label(change.after))}"
     size = wording.number(abs(change.action), feature.decimals)
-    return f"{verb} {name} by {size}{_unit(change, project)}"
+    return f"{verb} {name} by {size}{unit_of(change, project)}"
 
 
-def _unit(change: Change, project: Project) -> str:
+def unit_of(change: Change, project: Project) -> str:
     unit = None if change.feature.is_category else project.units.get(change.feature.name)
     return f"&nbsp;{escape(unit)}" if unit else ""
 
 
-def _effect(change: Change, project: Project, first: bool) -> str:
+def effect_phrase(change: Change, project: Project, first: bool) -> str:
     feature, subject = change.feature, escape(change.feature.name) + " then" * first
     before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
     s = "" if re.search(r"[a-z][^isu]s$", feature.name) else "s"  # Hours rise; a status rises.
@@ -80,9 +82,9 @@ def _effect(change: Change, project: Project, first: bool) -> str:
         return f"{subject} change{s} from {before} to {after}"
     verb = "rise" if change.knock_on > 0 else "fall"
     if change.action is not None:
-        size = wording.change(feature, change.knock_on)[1:] + _unit(change, project)
+        size = wording.change(feature, change.knock_on)[1:] + unit_of(change, project)
         if (change.action > 0) == (change.knock_on > 0):
             return f"{subject} {verb}{s} by a further {size}"
         return f"{subject} {verb}{s} back by {size}"
     verb = "improve" if change.helps and GRADES & words_in(feature.name) else verb
-    return f"{subject} {verb}{s} from {before} to {after}{_unit(change, project)}"
+    return f"{subject} {verb}{s} from {before} to {after}{unit_of(change, project)}"

@@ -13,6 +13,8 @@ from streamlit.runtime.pages_manager import PagesManager
 def workspace(monkeypatch, tmp_path_factory):
     folder = tmp_path_factory.mktemp("workspace")
     monkeypatch.setenv("CEILS_WORKSPACE", str(folder))
+    for name in ("CEILS_PASSWORD", "CEILS_ANALYSTS", "CEILS_DEMO", "CEILS_PUBLIC_URL"):
+        monkeypatch.delenv(name, raising=False)
     return folder
 
 

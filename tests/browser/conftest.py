@@ -1,19 +1,12 @@
-"""A real server on loopback and the system's Chromium.
-
-CEILS_COMMAND names another installation's `ceils` to test. CHROMIUM names the browser.
-"""
+"""A real server on loopback and the system's Chromium, or the browser that CHROMIUM names."""
 
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.server import serve
 from tests.browser.user import User
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -31,24 +24,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = os.environ.get("CEILS_COMMAND") or Path(sys.executable).with_name("ceils")
-    folder = tmp_path_factory.mktemp("server")
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    process = subprocess.Popen(
-        [command, "app", "--port", str(port), "--workspace", "work"], cwd=folder, env=environment
-    )
-    try:
-        for _ in range(600):
-            with socket.socket() as client:
-                if process.poll() is not None or client.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        process.kill()
-        process.wait()
+    with serve(tmp_path_factory.mktemp("server")) as address:
+        yield address
 
 
 @pytest.fixture

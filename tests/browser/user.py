@@ -26,6 +26,10 @@ class User:
         self.page.get_by_role("link", name=re.compile(f"^(\\w+ )?{title}$")).first.click()
         self.arrive("Try a sample" if title == "Start" else title)
 
+    def sign_in(self, password):
+        self.page.get_by_label("Password", exact=True).fill(password)
+        self.press("Sign in")
+
     def press(self, name):
         self.page.locator("button").filter(has_text=name, visible=True).first.click()
         self.wait()

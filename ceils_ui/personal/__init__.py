@@ -1,0 +1,1 @@
+"""The page for the person whom a decision is about."""

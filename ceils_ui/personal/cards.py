@@ -1,0 +1,102 @@
+"""A decision and its plans as cards of HTML, in plain words and with no one else's data."""
+
+from dataclasses import replace
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from ceils_core import Explainer, Result
+from ceils_core.project.project import Project
+from ceils_core.recourse.fit import Fit
+from ceils_core.table.columns import Feature
+from ceils_core.table.steps import tidy
+from ceils_ui import wording
+from ceils_ui.plan import Change, Plan
+from ceils_ui.sentence import action_phrase, capital, effect_phrase, unit_of
+
+FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reaches the plans.
+
+
+def decision_card(project: Project, fit: Fit, row: pd.DataFrame) -> str:
+    score, goal = float(Explainer(fit).score(row).iloc[0]), fit.goal
+    if np.isnan(score):
+        verdict, why = "There is no answer yet", "A detail that it needs is missing."
+    else:
+        verdict = f"The answer is {'yes' if goal.is_met(np.array([score]))[0] else 'no'}"
+        why = (
+            f"{_score_name(project, fit)} is <b>{wording.score(score, goal)}</b>. "
+            f"A yes needs {wording.goal_text(goal)}."
+        )
+    features = fit.causal.features
+    facts = "".join(_fact(project, feature, row[feature.name].iloc[0]) for feature in features)
+    return (
+        f'<section class="card decision"><h2>{verdict}</h2><p>{why}</p>'
+        f"<details{' open' * (len(features) <= FEW_FACTS)}><summary>What it is based on</summary>"
+        f"<dl>{facts}</dl></details></section>"
+    )
+
+
+def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
+    doing = [_step(x, project) for x in plan.moving if x.action is not None]
+    following = [
+        f'<span class="knock-on">{effect_phrase(x, project, False)}</span>'
+        for x in plan.moving
+        if x.knock_on is not None
+    ]
+    before, after = (wording.score(x, fit.goal) for x in (plan.score_before, plan.score_after))
+    reached = fit.goal.is_met(np.array([plan.score_after]))[0]
+    return (
+        f'<section class="card plan"><h3>{escape(title)}</h3>'
+        f"{_part(wording.ACTION, doing)}{_part(wording.KNOCK_ON, following)}"
+        f'<p class="ending">{_score_name(project, fit)} goes from {before} to <b>{after}</b>, '
+        f"which is {'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
+    )
+
+
+def as_given(fit: Fit, row: pd.DataFrame, result: Result) -> Plan:
+    """A non-causal answer as its maker means it: new values to reach, and nothing that follows."""
+    plan = Plan.of_result(fit, row, result)
+    changes = tuple(
+        replace(x, action=_difference(x), knock_on=None, helps=False, breaks_rule=False)
+        for x in plan.changes
+    )
+    moving = tuple(changes[j] for j in fit.causal.order if changes[j].moves)
+    return replace(plan, changes=changes, moving=moving)
+
+
+def _difference(change: Change) -> object:
+    feature = change.feature
+    if not change.moves or change.after == change.before:
+        return None
+    if feature.kind == "unordered":
+        return change.after
+    start, end = (
+        feature.levels.index(x) if feature.is_category else float(x)
+        for x in (change.before, change.after)
+    )
+    return float(tidy(np.array([end - start], dtype=float), feature.exact_decimals)[0])
+
+
+def _score_name(project: Project, fit: Fit) -> str:
+    subject = "score" if fit.goal.is_label else f"predicted {escape(project.target)}"
+    return f"{'Your' if project.about_people else 'The'} {subject}"
+
+
+def _fact(project: Project, feature: Feature, value: object) -> str:
+    name = wording.titled(feature.name, project.units.get(feature.name))
+    return f"<div><dt>{escape(name)}</dt><dd>{escape(wording.cell(feature, value))}</dd></div>"
+
+
+def _step(change: Change, project: Project) -> str:
+    before, after = (escape(wording.cell(change.feature, x)) for x in (change.before, change.after))
+    course = f"from {before} to {after}" if before != after else f"so that it stays at {after}"
+    counting = ", counting what follows" * (change.knock_on is not None and before != after)
+    return (
+        f'<span class="action">{capital(action_phrase(change, project))}</span>'
+        f"<small>{course}{unit_of(change, project)}{counting}</small>"
+    )
+
+
+def _part(heading: str, items: list[str]) -> str:
+    return f"<h4>{heading}</h4><ul><li>{'</li><li>'.join(items)}</li></ul>" if items else ""
