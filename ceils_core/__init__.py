@@ -12,6 +12,7 @@ from ceils_core.recourse.goal import OPPOSITE, AtLeast, AtMost
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule
 from ceils_core.recourse.task import Task
+from ceils_core.recourse.way_out import WayOut
 from ceils_core.table.columns import Column
 from ceils_core.table.read import read_table
 
@@ -25,6 +26,7 @@ __all__ = [
     "Result",
     "Rule",
     "Task",
+    "WayOut",
     "compare",
     "fit",
     "load",

@@ -40,11 +40,11 @@ class Plan:
     score_after: float
 
     @classmethod
-    def of_result(cls, fit: Fit, row: pd.DataFrame, result: Result) -> "Plan":
+    def of_result(cls, fit: Fit, row: pd.DataFrame, result: Result, line: int = 0) -> "Plan":
         """A row with no plan is shown as it is."""
-        after = result.counterfactual if result.status.iloc[0] == "found" else result.factual
-        broken = result.broken_rules.iloc[0]
-        return _assemble(fit, row, result.action, result.knock_on, after, broken)
+        after = result.counterfactual if result.status.iloc[line] == "found" else result.factual
+        action, knock_on, after = (x.iloc[[line]] for x in (result.action, result.knock_on, after))
+        return _assemble(fit, row, action, knock_on, after, result.broken_rules.iloc[line])
 
     @classmethod
     def of_actions(cls, fit: Fit, row: pd.DataFrame, actions: pd.DataFrame, rules: Rules) -> "Plan":

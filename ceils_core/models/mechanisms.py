@@ -39,7 +39,9 @@ class Mechanism:
             return self._evaluate_formula(self.function, parent_values)
         if not isinstance(self.function, Network):
             return self._evaluate_equation(self.function, parent_values)
-        outputs = self.function(model_inputs(self.parents, parent_values))
+        return self.in_own_units(self.function(model_inputs(self.parents, parent_values)))
+
+    def in_own_units(self, outputs: Floats) -> Floats:
         if self.child.kind == "unordered":
             return softmax(outputs)
         return outputs[:, 0] * self.child.std + self.child.mean

@@ -19,16 +19,21 @@ class Network:
     layers: tuple[tuple[Floats, Floats], ...]
 
     def __call__(self, inputs: Floats) -> Floats:
-        *hidden, (last_weights, last_bias) = self.layers
+        last_weights, last_bias = self.layers[-1]
         outputs = np.empty((len(inputs), len(last_bias)))
         for start in range(0, len(inputs), BLOCK):
-            block = inputs[start : start + BLOCK]
-            for weights, bias in hidden:
-                block = block @ weights
-                block += bias
-                np.maximum(block, 0.0, out=block)
-            outputs[start : start + BLOCK] = block @ last_weights
+            outputs[start : start + BLOCK] = (
+                self.hidden(inputs[start : start + BLOCK]) @ last_weights
+            )
         return outputs + last_bias
+
+    def hidden(self, inputs: Floats) -> Floats:
+        """What the last layer is given."""
+        for weights, bias in self.layers[:-1]:
+            inputs = inputs @ weights
+            inputs += bias
+            np.maximum(inputs, 0.0, out=inputs)
+        return inputs
 
 
 def model_inputs(features: Sequence[Feature], values: Floats) -> Floats:

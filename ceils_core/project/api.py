@@ -20,7 +20,7 @@ from ceils_core.project.stored.atomic import write_atomically
 from ceils_core.project.stored.tables import check_storable
 from ceils_core.project.table import Table
 from ceils_core.project.upload import Absent, Upload
-from ceils_core.recourse.explainer import Explainer, Usual
+from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.fitting import learn
 from ceils_core.recourse.goal import AtLeast, AtMost
@@ -33,12 +33,11 @@ from ceils_core.types import Label, Progress, Source
 
 
 class ProjectExplainer(Explainer):
-    """Its rules, cost and margin apply unless others are given, and its corrections to any rows."""
+    """Its rules and options apply unless others are given, and its corrections to any rows."""
 
     def __init__(self, project: Project, fit: Fit) -> None:
-        super().__init__(fit)
+        super().__init__(fit, replace(project.usual, prepare=project.prepare))
         self._project = project
-        self._usual = Usual(project.active_rules, project.cost, project.margin, project.prepare)
 
     @property
     def data(self) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from ceils_core.graph.sketch import Edge, Point
 from ceils_core.models.mechanisms import Choice
 from ceils_core.project.table import Prepared, Table
 from ceils_core.project.upload import Absent, Upload
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.explainer import Explainer, Usual
 from ceils_core.recourse.fit import Fit, Trained
 from ceils_core.recourse.fitting import Cache, learn
 from ceils_core.recourse.recipe import Recipe
@@ -57,6 +57,7 @@ class Project:
     seed: int = 0
     cost: str = "l1"
     margin: float = 0.0
+    max_actions: int | None = None
     about_people: bool = True
     simulated: bool = False
     credit: str = ""
@@ -141,7 +142,9 @@ class Project:
 
     @property
     def plan_key(self) -> str:
-        return fingerprint(self.fit_key, self.active_rules, self.cost, self.margin)
+        return fingerprint(
+            self.fit_key, self.active_rules, self.cost, self.margin, self.max_actions
+        )
 
     @property
     def _recipe(self) -> Recipe:
@@ -181,9 +184,19 @@ class Project:
             check_outcome_is_last(self.graph, self.target)
         return learn(self.data, graph, self._recipe, progress, cache, stored)
 
+    @property
+    def usual(self) -> Usual:
+        return Usual(self.active_rules, self.cost, self.margin, self.max_actions)
+
+    def explainer(self, fit: Fit) -> Explainer:
+        """For rows that are prepared already."""
+        return Explainer(fit, self.usual)
+
     def explain(self, fit: Fit, rows: pd.DataFrame, **options: Any) -> Result:
-        options = {"cost": self.cost, "margin": self.margin, **options}
-        return Explainer(fit).explain(rows, self.active_rules, **options)
+        return self.explainer(fit).explain(rows, **options)
+
+    def alternatives(self, fit: Fit, row: pd.DataFrame, **options: Any) -> Result:
+        return self.explainer(fit).alternatives(row, **options)
 
     def with_features(self, names: Iterable[str]) -> "Project":
         chosen = set(names) - {self.target, self.label_column}

@@ -6,27 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, check_choice, check_whole, quote
-from ceils_core.models.decision import other_inputs
+from ceils_core.errors import InputError, check_choice, check_number, check_whole, quote
+from ceils_core.recourse.actions import encode_actions
+from ceils_core.recourse.alternatives import alternatives
 from ceils_core.recourse.costs import make_cost
-from ceils_core.recourse.engines import Engine, make_engine, propose
+from ceils_core.recourse.engines import Engine, make_engine
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.foreign import encode_counterfactuals
-from ceils_core.recourse.gate import audit, gate
-from ceils_core.recourse.plans import Plans
-from ceils_core.recourse.problem import Problem
-from ceils_core.recourse.propagation import World
+from ceils_core.recourse.gate import audit
+from ceils_core.recourse.request import Request
 from ceils_core.recourse.result import Result
+from ceils_core.recourse.robustness import robustness
 from ceils_core.recourse.rules import Rules
+from ceils_core.recourse.solving import check_workers, solve_all
+from ceils_core.recourse.way_out import WayOut, way_out
 from ceils_core.recourse.what_if import what_if
 from ceils_core.table.encoding import check_columns, encode
-from ceils_core.types import Floats, Indices, Label, Progress
+from ceils_core.types import Floats, Label, Progress
 
 SPACES = ("latent", "feature")
 CHUNK_CELLS = 2000  # Rows times features searched at once, which bounds the memory used.
-NONE_EXISTS = "Every action that the rules allow was tried, and none reaches the goal."
-NONE_FOUND = "The search found no action within the rules that reaches the goal."
-TOO_MANY = "The engine's answer changes more features than max_actions allows."
+ROBUST_CHUNK = 10  # Each of these rows is searched in many worlds.
+MOST_ALTERNATIVES = 5
 NONE_GIVEN = "No counterfactual was given for this row."
 FALLS_SHORT = "The counterfactual given does not reach the goal."
 
@@ -38,15 +39,16 @@ class Usual:
     rules: Rules | None = None
     cost: str = "l1"
     margin: float = 0.0
+    max_actions: int | None = None
     prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
 
 
 class Explainer:
     """A decision model and the causal model around it. `ceils.fit` makes one."""
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, usual: Usual | None = None) -> None:
         self._fit = fit
-        self._usual = Usual()
+        self._usual = usual or Usual()
 
     @property
     def features(self) -> list[str]:
@@ -73,7 +75,7 @@ class Explainer:
     ) -> pd.DataFrame:
         """The features that the rows would have after `actions`, knock-on effects included."""
         rules = self._usual.rules if rules is None else rules
-        return what_if(self._fit, self._usual.prepare(_as_table(rows)), actions, rules)[0]
+        return what_if(self._fit, self._usual.prepare(as_table(rows)), actions, rules)[0]
 
     def explain(
         self,
@@ -85,29 +87,80 @@ class Explainer:
         cost: str | None = None,
         margin: float | None = None,
         max_actions: int | None = None,
+        holds: float | None = None,
         desired: Label = None,
+        jobs: int = 1,
+        cluster: str | None = None,
         progress: Progress | None = None,
     ) -> Result:
         """Find each row's cheapest plan that obeys `rules` and clears the goal by `margin`."""
         check_choice("space", space, SPACES)
+        check_workers(jobs, cluster)
         search = make_engine(engine, self._fit.seed, space)
-        plans, pending, pose = self._prepare(rows, rules, space, cost, margin, max_actions, desired)
-        size = getattr(search, "rows_at_once", max(1, CHUNK_CELLS // len(self.features)))
-        for start in range(0, len(pending), size):
-            chunk = pending[start : start + size]
-            problem = pose(chunk)
-            proposal = propose(search, problem)
-            too_many = np.count_nonzero(proposal.actions, axis=1) > problem.max_actions
-            why_not = np.select(
-                [too_many, proposal.exhaustive], [TOO_MANY, NONE_EXISTS], NONE_FOUND
-            )
-            checked, note = gate(problem, proposal.actions), getattr(search, "note", "")
-            plans.record(chunk, checked, problem.cost, why_not.tolist(), note)
-            plans.exhaustive[chunk] = proposal.exhaustive
+        request = self._request(rows, rules, desired, cost, margin, max_actions, holds, space)
+        plans, pending = request.blank_plans(), request.pending
+        size = max(1, CHUNK_CELLS // len(self.features)) if holds is None else ROBUST_CHUNK
+        size = getattr(search, "rows_at_once", size)
+        chunks = [pending[start : start + size] for start in range(0, len(pending), size)]
+        if engine == "vae":  # Each worker would train a generator of its own.
+            jobs, cluster = 1, None
+        jobs = jobs if len(chunks) > 1 else 1
+        answers, done = solve_all(search, map(request.pose, chunks), jobs, cluster), 0
+        for chunk, solved in zip(chunks, answers, strict=True):
+            note = getattr(search, "note", "")
+            plans.record(chunk, solved.checked, request.cost, solved.why_not, note)
+            plans.exhaustive[chunk], done = solved.exhaustive, done + len(chunk)
             if progress:
-                done = start + len(chunk)
                 progress(done / len(pending), f"Explained {done:,} of {len(pending):,} rows")
         return plans.result(space)
+
+    def alternatives(
+        self,
+        row: pd.DataFrame | pd.Series,
+        rules: Rules | None = None,
+        *,
+        count: int = MOST_ALTERNATIVES,
+        cost: str | None = None,
+        margin: float | None = None,
+        max_actions: int | None = None,
+        holds: float | None = None,
+        desired: Label = None,
+    ) -> Result:
+        """Up to `count` plans for one row that act on different features, the cheapest first."""
+        if check_whole("count", count, 1) > MOST_ALTERNATIVES:
+            raise InputError(f"count can be at most {MOST_ALTERNATIVES}; got {count}.")
+        request = self._request(_one_row(row), rules, desired, cost, margin, max_actions, holds)
+        return alternatives(request, int(count))
+
+    def way_out(
+        self,
+        row: pd.DataFrame | pd.Series,
+        rules: Rules | None = None,
+        *,
+        cost: str | None = None,
+        margin: float | None = None,
+        max_actions: int | None = None,
+        desired: Label = None,
+    ) -> WayOut:
+        """How close a row with no plan can get, and the smallest change of rules that gives one."""
+        rules = self._usual.rules if rules is None else rules
+        request = self._request(_one_row(row), rules, desired, cost, margin, max_actions)
+        return way_out(request, rules)
+
+    def robustness(
+        self,
+        rows: pd.DataFrame,
+        actions: pd.DataFrame,
+        rules: Rules | None = None,
+        *,
+        desired: Label = None,
+    ) -> pd.DataFrame:
+        """How well these actions stand up to doubt. One row may be given with its alternatives."""
+        request, actions = self._request(rows, rules, desired), as_table(actions, "actions")
+        if len(request.rows) == 1:
+            request = request.repeated(actions.index)
+        features, index = self._fit.causal.features, request.rows.index
+        return robustness(request, encode_actions(features, request.limits, actions, index))
 
     def ex_post(
         self,
@@ -119,68 +172,59 @@ class Explainer:
         desired: Label = None,
     ) -> Result:
         """The actions that would lead to another tool's counterfactuals, and the rules broken."""
-        plans, pending, pose = self._prepare(rows, rules, "feature", cost, 0.0, None, desired)
-        given = _as_table(counterfactuals, "counterfactuals")
-        values = encode_counterfactuals(plans.features, given, plans.factual)
+        request = self._request(rows, rules, desired, cost, 0.0, space="feature")
+        plans, pending = request.blank_plans(), request.pending
+        given = as_table(counterfactuals, "counterfactuals")
+        values = encode_counterfactuals(plans.features, given, plans.factual)[pending]
         if len(pending):
-            problem, values = pose(pending), values[pending]
             why_not = np.where(np.isnan(values).any(axis=1), NONE_GIVEN, FALLS_SHORT).tolist()
-            plans.record(pending, audit(problem, values), problem.cost, why_not)
+            plans.record(pending, audit(request.pose(pending), values), request.cost, why_not)
         return plans.result("feature")
 
-    def _prepare(
+    def _request(
         self,
         rows: pd.DataFrame,
         rules: Rules | None,
-        space: str,
-        cost: str | None,
-        margin: float | None,
-        max_actions: int | None,
         desired: Label,
-    ) -> tuple[Plans, Indices, Callable[[Indices], Problem]]:
-        """Blank plans, the rows that need one, and how to pose the problem for some of those."""
-        fit, features = self._fit, self._fit.causal.features
-        rules = self._usual.rules if rules is None else rules
-        margin = self._usual.margin if margin is None else margin
-        limits = fit.limits(rules)
-        costs = make_cost(self._usual.cost if cost is None else cost, features, limits)
-        cap = len(features) if max_actions is None else check_whole("max_actions", max_actions, 1)
+        cost: str | None = None,
+        margin: float | None = None,
+        max_actions: int | None = None,
+        holds: float | None = None,
+        space: str = "latent",
+    ) -> Request:
+        fit, features, usual = self._fit, self._fit.causal.features, self._usual
+        margin = usual.margin if margin is None else margin
+        limits = fit.limits(usual.rules if rules is None else rules)
+        costs = make_cost(usual.cost if cost is None else cost, features, limits)
+        cap = (usual.max_actions or len(features)) if max_actions is None else max_actions
+        cap = check_whole("max_actions", cap, 1)
+        if holds is not None and not 0 < check_number("holds", holds) <= 1:
+            raise InputError(f"holds is a share above 0 and at most 1, such as 0.9; got {holds}.")
+        if holds is not None and space != "latent":
+            raise InputError("holds needs space='latent': in feature space nothing follows.")
         rows, values = self._read(rows)
-        scores = self._fit.scores(rows, values)
+        scores = fit.scores(rows, values)
         goal, sides = fit.goal.aim(desired, scores, fit.target)
         goal.check_margin(margin, sides)
-
-        def pose(chunk: Indices) -> Problem:
-            world = causal_world = World(fit.causal, limits, values[chunk])
-            if space == "feature":
-                world = World(fit.causal.without_edges(), limits, values[chunk])
-            return Problem(
-                world=world,
-                causal_world=causal_world,
-                model=fit.model,
-                others=other_inputs(fit.model, rows, chunk),
-                goal=goal,
-                sides=sides[chunk],
-                margin=margin,
-                cost=costs,
-                max_actions=cap,
-                examples=fit.examples,
-                example_scores=fit.example_scores,
-            )
-
-        already = goal.clears(scores, sides)
-        plans = Plans(features, rows[self.features].copy(), values, scores, already)
-        return plans, np.flatnonzero(~already & ~np.isnan(scores)), pose
+        return Request(
+            fit, rows, values, scores, goal, sides, limits, costs, margin, cap, holds, space
+        )
 
     def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
-        rows = self._usual.prepare(_as_table(rows))
+        rows = self._usual.prepare(as_table(rows))
         check_columns(rows, self._fit.model.other_columns)
         return rows, encode(self._fit.causal.features, rows)
 
 
-def _as_table(rows: pd.DataFrame | pd.Series, what: str = "rows") -> pd.DataFrame:
+def as_table(rows: pd.DataFrame | pd.Series, what: str = "rows") -> pd.DataFrame:
     if isinstance(rows, pd.Series):
         return rows.to_frame().T.infer_objects()
     if not isinstance(rows, pd.DataFrame):
         raise InputError(f"{what} must be a DataFrame; got {type(rows).__name__}.")
     return rows
+
+
+def _one_row(row: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    if len(row := as_table(row, "row")) != 1:
+        raise InputError(f"Give one row, such as data.iloc[[0]]; got {len(row):,}.")
+    return row

@@ -3,12 +3,15 @@
 import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.models.decision import DecisionModel, TrainedModel, other_inputs
 from ceils_core.models.mechanisms import Mechanism
+from ceils_core.models.neighbours import Neighbours
+from ceils_core.recourse.draws import Draws, draw_worlds
 from ceils_core.recourse.goal import Goal
 from ceils_core.recourse.propagation import CausalModel
 from ceils_core.recourse.rules import Limit, Rules, resolve_rules
@@ -29,20 +32,35 @@ class Trained:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Row numbers are positions in the data. `examples` are some of the rows learned from."""
+    """Row numbers are positions in the data. `sample` has some of the rows learned from.
+
+    `example_scores` are the model's for the first few of those, the `examples`.
+    """
 
     target: str
     goal: Goal
     causal: CausalModel
     model: DecisionModel
     seed: int
-    examples: Floats
+    sample: Floats
     example_scores: Floats
     used: Indices
     held_out: Indices
     blanks: dict[str, int]
     rows_left_out: int
     freezes_blanks: bool
+
+    @property
+    def examples(self) -> Floats:
+        return self.sample[: len(self.example_scores)]
+
+    @cached_property
+    def draws(self) -> Draws:
+        return draw_worlds(self.causal, self.sample, self.seed)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.causal.features, self.sample)
 
     @property
     def trained(self) -> Trained:

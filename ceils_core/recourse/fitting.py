@@ -32,7 +32,7 @@ from ceils_core.table.encoding import encode
 from ceils_core.types import Floats, Indices, Progress
 
 MOST_ROWS_LEARNED = 250_000  # More would cost memory, and change these small models little.
-EXAMPLE_ROWS = 4096
+EXAMPLE_ROWS, SAMPLE_ROWS = 4096, 20_000
 Cache = MutableMapping[str, Any]
 
 
@@ -78,14 +78,15 @@ def learn(
         report(done, f"Fitting the equation for {name}")
         mechanisms[name] = learner.mechanism(graph, name, choice)
     seen = np.delete(np.arange(len(used)), held_out)
-    chosen = np.random.default_rng(seed).permutation(seen)[:EXAMPLE_ROWS]
+    shuffled = np.random.default_rng(seed).permutation(seen)
+    chosen, sample = shuffled[:EXAMPLE_ROWS], np.append(shuffled, held_out)[:SAMPLE_ROWS]
     return Fit(
         target=unused_name(data) if target is None else target,
         goal=goal,
         causal=CausalModel(features, graph, mechanisms),
         model=model,
         seed=seed,
-        examples=values[chosen],
+        sample=values[sample],
         example_scores=model.score(values[chosen], other_inputs(model, rows, chosen)),
         used=used,
         held_out=used[held_out],

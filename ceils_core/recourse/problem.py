@@ -28,6 +28,7 @@ class Problem:
 
     `world` is where the search happens. In feature space it has no edges, and `causal_world` does.
     `others` holds the rows' columns outside the graph, and `examples` some rows of the data.
+    `barred` marks, by row and feature, what may not be acted on although the rules allow it.
     """
 
     world: World
@@ -39,6 +40,7 @@ class Problem:
     margin: float
     cost: Cost
     max_actions: int
+    barred: Mask
     examples: Floats
     example_scores: Floats
 
@@ -83,17 +85,19 @@ class Problem:
         nudged = np.vstack([values + sizes * way for way in (1, -1, turns, -turns)])
         return self.judge_values(np.tile(rows, 4), nudged).reached.reshape(4, -1).all(axis=0)
 
-    def judge_values(self, rows: Indices, values: Floats) -> Verdict:
+    def score(self, rows: Indices, values: Floats) -> Floats:
         others = None if self.others is None else self.others.iloc[rows]
-        scores = self.model.score(self.world.with_blanks(rows, values), others)
-        sides = self.sides[rows]
+        return self.model.score(self.world.with_blanks(rows, values), others)
+
+    def judge_values(self, rows: Indices, values: Floats) -> Verdict:
+        scores, sides = self.score(rows, values), self.sides[rows]
         reached = self.goal.clears(scores, sides, self.margin, self.model.tolerance)
         return Verdict(scores, reached, self.goal.slack(scores, sides, self.margin))
 
 
 @dataclass(frozen=True, eq=False)
 class Proposal:
-    """An engine's actions for each row, all 0 where it has none, and whether it tried all."""
+    """An engine's actions for each row, which may fall short, and whether it tried all."""
 
     actions: Floats
     exhaustive: Mask

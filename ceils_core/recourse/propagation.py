@@ -68,15 +68,24 @@ class Flow:
 class World:
     """Some rows under some rules, with each row's own noise held fixed. A blank is frozen."""
 
-    def __init__(self, causal: CausalModel, limits: Sequence[Limit], factual: Floats) -> None:
+    def __init__(
+        self,
+        causal: CausalModel,
+        limits: Sequence[Limit],
+        factual: Floats,
+        ranges: tuple[Floats, Floats] | None = None,
+    ) -> None:
         self.causal, self.limits, self.blank = causal, limits, np.isnan(factual)
         self.factual = factual = with_typical(causal.features, factual)
-        self.low = np.where(self.blank, factual, np.minimum(factual, [x.low for x in limits]))
-        self.high = np.where(self.blank, factual, np.maximum(factual, [x.high for x in limits]))
+        low, high = ranges or np.array([(limit.low, limit.high) for limit in limits]).T
+        self.low = np.where(self.blank, factual, np.minimum(factual, low))
+        self.high = np.where(self.blank, factual, np.maximum(factual, high))
         self.actionable = np.array([limit.mode not in FROZEN for limit in limits])
         # The features that listen to their parents, and those of them that an action can reach.
         self._expected = {
-            j: causal.expected(j, factual) for j in causal.parents if limits[j].mode != "immutable"
+            j: self._predict(j, np.arange(len(factual)), factual[:, parents])
+            for j, parents in causal.parents.items()
+            if limits[j].mode != "immutable"
         }
         self.follows = np.zeros(len(limits), dtype=bool)
         for j in causal.order:
@@ -148,12 +157,22 @@ class World:
                 actions[:, j] = np.where(np.abs(rest) > feature.step * STEP_DUST, rest, 0.0)
         return Flow(values, actions, knock_on, np.zeros_like(changed))
 
+    def _predict(self, j: int, rows: Indices, parent_values: Floats) -> Floats:
+        return self.causal.mechanisms[self.causal.features[j].name].predict(parent_values)
+
+    def _position(self, j: int, rows: Indices) -> Floats | float:
+        """Where in its step a value really lies. Here each such draw is at its median."""
+        return 0.0
+
+    def _handicap(self, j: int, rows: Indices) -> Floats | float:
+        return 1.0
+
     def _knock_on(
         self, j: int, rows: Indices, parent_values: Floats, exact: bool
     ) -> tuple[Floats, Mask | bool]:
         """What these parents do to feature j, and whether rounding has altered that."""
         feature = self.causal.features[j]
-        now = self.causal.mechanisms[feature.name].predict(parent_values)
+        now = self._predict(j, rows, parent_values)
         if feature.kind == "unordered":
             return self._follow_level(j, rows, now), False
         if j in self.causal.exact:
@@ -161,7 +180,8 @@ class World:
             known = ~self.blank[rows][:, [j, *self.causal.parents[j]]].any(axis=1)
             return np.where(known, now - self.factual[rows, j], 0.0), False
         shift = now - self._expected[j][rows]
-        whole = shift if exact else np.rint(shift / feature.step) * feature.step
+        steps = np.rint(shift / feature.step + self._position(j, rows))
+        whole = shift if exact else steps * feature.step
         return self._cut_shift(j, rows, whole), whole != shift
 
     def with_blanks(self, rows: Indices, values: Floats) -> Floats:
@@ -202,7 +222,7 @@ class World:
         return np.where(stop == wanted, shift, stop - own)
 
     def rival_weights(self, j: int, rows: Indices) -> tuple[Floats, Floats]:
-        """The Gumbel-max counterfactual, with its posterior draws fixed at their medians.
+        """The Gumbel-max counterfactual, given its posterior draws as `_handicap`.
 
         A level of category j takes over if its new probability times its weight is the highest,
         and beats the own level's new probability over its old one, which is returned too.
@@ -213,7 +233,7 @@ class World:
         open_to = self.may_become(j, rows[:, None], codes) & (codes != own)
         if limit.bind_value:
             open_to &= codes > own if limit.may_raise else codes < own
-        return open_to / (1 + before), before[codes == own]
+        return open_to / (self._handicap(j, rows) + before), before[codes == own]
 
     def _follow_level(self, j: int, rows: Indices, after: Floats) -> Floats:
         own, each = self.factual[rows, j].astype(np.intp), np.arange(len(rows))

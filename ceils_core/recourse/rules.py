@@ -87,9 +87,7 @@ class Limit:
         return stops
 
 
-def resolve_rules(
-    rules: Rules | None, features: Sequence[Feature], graph: nx.DiGraph
-) -> tuple[Limit, ...]:
+def rules_by_feature(rules: Rules | None, features: Sequence[Feature]) -> dict[str, Rule]:
     rules = {} if rules is None else rules
     if not isinstance(rules, Mapping):
         raise InputError(f"rules must map features to rules; got {type(rules).__name__}.")
@@ -98,7 +96,14 @@ def resolve_rules(
         names[key]: rule if isinstance(rule, Rule) else Rule(rule)  # type: ignore[arg-type]
         for key, rule in rules.items()
     }
-    limits = {f.name: resolve_rule(given.get(f.name, Rule()), f) for f in features}
+    return {feature.name: given.get(feature.name, Rule()) for feature in features}
+
+
+def resolve_rules(
+    rules: Rules | None, features: Sequence[Feature], graph: nx.DiGraph
+) -> tuple[Limit, ...]:
+    given = rules_by_feature(rules, features)
+    limits = {feature.name: resolve_rule(given[feature.name], feature) for feature in features}
     for name in [name for name, rule in given.items() if rule.freeze_ancestors]:
         for ancestor in nx.ancestors(graph, name):
             limits[ancestor] = replace(limits[ancestor], mode="immutable")

@@ -22,6 +22,10 @@ class OnnxFile(ModelFile):
     feeds: tuple[Feed, ...]
     readings: dict[str, Reading]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A session can't travel to a worker, so the worker opens the file itself."""
+        return open_onnx, (self.content, self.name)
+
     def _scores(self, table: pd.DataFrame, output: str) -> Array:
         matrices = [
             np.column_stack([cast(table[column], feed.dtype) for column in feed.columns])

@@ -131,6 +131,7 @@ class Settings(Record):
     seed: int
     cost: Literal["l1", "l1_mad", "l2", "l2_scaled", "l2_standard"]
     margin: float
+    max_actions: Annotated[int, Field(ge=1)] | None = None
     about_people: bool
     simulated: bool
     credit: str

@@ -53,8 +53,10 @@ class Board:
 
         # Room is measured from the factual. A knock-on can add to it, up to the whole range: reach.
         factual, low, high = (part[:, columns] for part in (world.factual, world.low, world.high))
-        lowers = np.array([limit.may_lower for limit in world.limits])[columns] & ~self.sets_level
-        raises = np.array([limit.may_raise for limit in world.limits])[columns] & ~self.sets_level
+        self.open = ~problem.barred[:, columns]
+        shifts = self.open & ~self.sets_level
+        lowers = np.array([limit.may_lower for limit in world.limits])[columns] & shifts
+        raises = np.array([limit.may_raise for limit in world.limits])[columns] & shifts
         self.room_down = self._whole_steps(factual - low) * lowers
         self.room_up = self._whole_steps(high - factual) * raises
         span, follows = self._whole_steps(high - low), world.follows[columns]
@@ -86,7 +88,7 @@ class Board:
     def attempt(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Trials:
         """Score the wanted moves, and keep any that reaches the goal for less than the best."""
         shape = moves.shape[:2]
-        made = self._cap(moves).reshape(-1, moves.shape[2])
+        made = self._cap(moves * self.open[rows, None]).reshape(-1, moves.shape[2])
         reached, slack = np.zeros(len(made), dtype=bool), np.full(len(made), -np.inf)
         chosen = np.arange(len(made)) if wanted is None else np.flatnonzero(wanted)
         for start in range(0, len(chosen), TRIAL_BLOCK):
@@ -99,14 +101,27 @@ class Board:
             reached[block], slack[block] = verdict.reached, verdict.slack.astype(np.float32)
         trials = Trials(made.reshape(moves.shape), reached.reshape(shape), slack.reshape(shape))
         self._keep_cheapest(rows, trials)
+        self._keep_nearest(rows, trials)
         return trials
 
     def _cap(self, moves: Floats) -> Floats:
-        """A copy in which only the `max_actions` dearest parts of each move are left."""
+        """Only the `max_actions` dearest parts of each move are left."""
         if self.problem.max_actions >= moves.shape[2]:
-            return moves.copy()
+            return moves
         order = np.argsort(-self.cost.by_feature(moves), axis=2, kind="stable")
         return np.where(order.argsort(axis=2) < self.problem.max_actions, moves, 0.0)
+
+    def _keep_nearest(self, rows: Indices, trials: Trials) -> None:
+        """Until a row has a plan, its best move is its nearest miss."""
+        if len(stuck := np.flatnonzero(~self.solved(rows))) and trials.slack.size:
+            rows, trials = rows[stuck], trials.take(stuck)
+            highest = trials.slack == trials.slack.max(axis=1, keepdims=True)
+            top = trials.best(np.where(highest, -self.cost(trials.moves), -np.inf))
+            nearer = top.slack > self.best_slack[rows].astype(np.float32)
+            self.best[rows[nearer]], self.best_slack[rows[nearer]] = (
+                top.moves[nearer],
+                top.slack[nearer],
+            )
 
     def _keep_cheapest(self, rows: Indices, trials: Trials) -> None:
         winners = np.flatnonzero(trials.reached.any(axis=1))

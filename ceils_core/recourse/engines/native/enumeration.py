@@ -11,7 +11,7 @@ PAGE = 256
 def enumerate_few(board: Board, most: int) -> Mask:
     """Settle the rows with at most `most` moves, and say which those are."""
     shifts = board.reach_down + board.reach_up
-    choices = 1 + np.where(board.sets_level, board.level_counts, shifts)
+    choices = 1 + np.where(board.sets_level, board.level_counts * board.open, shifts)
     few: Mask = np.log(choices).sum(axis=1) <= np.log(most + 0.5)
     rows, choices = board.rows[few], choices[few]
     if not len(rows) or not len(board.columns):
