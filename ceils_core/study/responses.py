@@ -1,0 +1,155 @@
+"""Writing what a participant sees and does, as it happens.
+
+Each write names its page, and counts only while the participant is on it. So a double click, a
+second tab or a retry changes nothing that was confirmed, and nothing is written after a withdrawal.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sql
+
+from ceils_core.errors import InputError, quote
+from ceils_core.project.preferences import Ease
+from ceils_core.study import participants, schema, studies
+from ceils_core.study.cases import FrozenPlan
+from ceils_core.study.database import Database
+from ceils_core.study.design import PLAN_SHOWN, Question
+from ceils_core.study.participants import Participant
+from ceils_core.study.schema import answers, events
+from ceils_core.study.sequence import Page, pages_of
+from ceils_core.study.studies import Study
+
+LONGEST_ANSWER = 5000
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What a page holds now: its answers so far, the participant's own rules, and the plans."""
+
+    answers: dict[str, str]
+    eases: dict[str, Ease]
+    plans: tuple[FrozenPlan, ...]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A participant on the page that they had reached when they were read."""
+
+    database: Database
+    study: Study
+    participant: Participant
+
+    @property
+    def pages(self) -> list[Page]:
+        return pages_of(self.study.design, self.participant.trials)
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.participant.page]
+
+    @property
+    def frozen_plans(self) -> tuple[FrozenPlan, ...]:
+        if not (trial := self.page.trial):
+            return ()
+        kinds = trial.sides if self.page.stage == "comparison" else [PLAN_SHOWN[trial.condition]]
+        return tuple(self.study.cases[trial.case].plans[kind] for kind in kinds if kind)
+
+    def show(self) -> Screen:
+        """Record that the page is on screen, unless it has been before."""
+        with self._writing() as connection:
+            if not connection:
+                return Screen({}, {}, self.frozen_plans)
+            history = events.select().filter_by(**self._here).order_by(events.c.id.desc())
+            if not connection.execute(history).first():
+                self._record(connection, "shown", {}, self.frozen_plans)
+            last = connection.execute(history.limit(1)).one()
+            plans = tuple(map(FrozenPlan.model_validate, last.plans))
+            return Screen(self._answers(connection), last.eases, plans)
+
+    def adjust(self, eases: Mapping[str, Ease], plans: Sequence[FrozenPlan]) -> None:
+        """Record the participant's own rules, and the plan that they lead to."""
+        history = events.select().filter_by(**self._here).order_by(events.c.id.desc())
+        with self._writing() as connection:
+            if connection and (last := connection.execute(history).first()) and last.eases != eases:
+                self._record(connection, "adjusted", eases, plans)
+
+    def answer(self, given: Mapping[str, str]) -> None:
+        """Keep answers, by question name, that may still change. An empty one is taken back."""
+        with self._writing() as connection:
+            if connection:
+                self._keep(connection, given)
+
+    def confirm(self, given: Mapping[str, str]) -> None:
+        """Keep the page's answers for good, and move on."""
+        with self._writing() as connection:
+            if not connection:
+                return
+            self._keep(connection, given)
+            if missing := self.unanswered(self._answers(connection)):
+                raise InputError(f"Please answer {quote(missing[0].text)}")
+            self._record(connection, "confirmed", {}, ())
+            page = self.participant.page + 1
+            state = "finished" if page == len(self.pages) else "in_progress"
+            self._note(connection, page=page, state=state)
+
+    def unanswered(self, given: Mapping[str, str]) -> list[Question]:
+        return [x for x in self.page.questions if x.required and not given.get(x.name, "").strip()]
+
+    @property
+    def _here(self) -> dict[str, int]:
+        return {"participant": self.participant.id, "page": self.participant.page}
+
+    @contextmanager
+    def _writing(self) -> Iterator[sql.Connection | None]:
+        """None if the participant has moved on, finished or withdrawn."""
+        with self.database.locked(self.study.id) as connection:
+            study, now = studies.latest(connection, self.study), self.database.now()
+            (stored,) = participants.read(connection, study, now, id=self.participant.id)
+            if stored.page != self.participant.page or stored.status in ("finished", "withdrawn"):
+                yield None
+                return
+            if study.state == "closed" and stored.status == "abandoned":
+                raise InputError(participants.CLOSED)
+            self._note(connection, last_seen=now)
+            yield connection
+
+    def _note(self, connection: sql.Connection, **values: Any) -> None:
+        mine = schema.participants.update().filter_by(id=self.participant.id)
+        connection.execute(mine.values(**values))
+
+    def _answers(self, connection: sql.Connection) -> dict[str, str]:
+        rows = connection.execute(answers.select().filter_by(**self._here))
+        return {row.question: row.answer for row in rows}
+
+    def _keep(self, connection: sql.Connection, given: Mapping[str, str]) -> None:
+        kept, asked = self._answers(connection), {x.name: x for x in self.page.questions}
+        for name, typed in given.items():
+            answer = typed.replace("\0", "")  # PostgreSQL can't hold it.
+            _check(asked.get(name), answer)
+            if answer != kept.get(name, ""):
+                key = {**self._here, "question": name}
+                connection.execute(answers.delete().filter_by(**key))
+                if answer.strip():
+                    now = self.database.now()
+                    connection.execute(answers.insert().values(**key, answer=answer, time=now))
+
+    def _record(
+        self,
+        connection: sql.Connection,
+        event: str,
+        eases: Mapping[str, Ease],
+        plans: Sequence[FrozenPlan],
+    ) -> None:
+        details = {"eases": dict(eases), "plans": [plan.model_dump(mode="json") for plan in plans]}
+        new = events.insert().values(**self._here, **details, event=event, time=self.database.now())
+        connection.execute(new)
+
+
+def _check(question: Question | None, answer: str) -> None:
+    if not question or (answer and question.allowed and answer not in question.allowed):
+        raise InputError("That is not an answer to a question on this page.")
+    if len(answer) > LONGEST_ANSWER:
+        raise InputError(f"Please keep an answer to {LONGEST_ANSWER:,} characters.")
