@@ -78,7 +78,9 @@ def usual_database() -> Database:
     folder = Workspace().folder.absolute()
     with suppress(OSError):  # SQLite then reports that it can't open the file.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return _shared(sql.URL.create("sqlite", database=str(folder / "studies.sqlite")).render_as_string())
+    return _shared(
+        sql.URL.create("sqlite", database=str(folder / "studies.sqlite")).render_as_string()
+    )
 
 
 _shared = functools.lru_cache(maxsize=4)(Database)

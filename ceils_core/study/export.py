@@ -75,7 +75,9 @@ class Responses:
         return _table(lines, "events")
 
     def _person(self, person: Participant) -> Line:
-        checks = {x.name: str(x.expected) for x in self.study.design.questions if x.kind == "attention"}
+        checks = {
+            x.name: str(x.expected) for x in self.study.design.questions if x.kind == "attention"
+        }
         passed = [
             row.answer == checks[row.question]
             for row in self._answers[person.id]

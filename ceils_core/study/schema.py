@@ -23,7 +23,9 @@ metadata = MetaData()
 
 def _owner(name: str, *, primary_key: bool = False) -> Column[int]:
     parent = ForeignKey(OWNERS[name], ondelete="CASCADE")
-    return Column(name, Integer, parent, nullable=False, primary_key=primary_key, index=not primary_key)
+    return Column(
+        name, Integer, parent, nullable=False, primary_key=primary_key, index=not primary_key
+    )
 
 
 versions = Table("ceils_schema", metadata, Column("version", Integer, nullable=False))

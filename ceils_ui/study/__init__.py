@@ -1,0 +1,1 @@
+"""User studies: the participant's pages, and the researcher's."""

@@ -1,0 +1,125 @@
+"""Choosing a draft's conditions and cases."""
+
+import streamlit as st
+from ceils_core.project.frozen import freeze
+
+from ceils_core.project.project import Project
+from ceils_core.project.workspace import same_choices
+from ceils_core.recourse.fit import Fit
+from ceils_core.study import studies
+from ceils_core.study.cases import Case, denied_rows, find_cases
+from ceils_core.study.codebook import CONDITIONS
+from ceils_core.study.design import Design
+from ceils_ui import state, wording
+from ceils_ui.study.draft import Draft
+from ceils_ui.study.shared import text_table, thawed
+
+SEARCHED = 100
+DESIGNS = {True: "Within participants", False: "Between participants"}
+
+
+def edit_cases(draft: Draft) -> None:
+    project, fit = thawed(draft.database, draft.study)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        draft.field(
+            st.pills,
+            "Conditions",
+            "conditions",
+            options=list(CONDITIONS),
+            format_func=CONDITIONS.__getitem__,
+            selection_mode="multi",
+            wrap=True,
+            help="A **causal plan** says what to do and what follows. A **non-causal plan** is an "
+            "ordinary counterfactual. In an **adjustable** condition, participants mark features "
+            "easy, hard or impossible, and the plan follows. Participants never see these names.",
+        )
+    with right:
+        draft.field(
+            st.radio,
+            "Design",
+            "within",
+            options=list(DESIGNS),
+            format_func=DESIGNS.__getitem__,
+            captions=["Everyone meets every condition.", "Everyone meets one condition."],
+        )
+    _pick_rows(draft, project, fit)
+    show_cases(draft.design, draft.cases)
+    _offer_open_project(draft, project)
+
+
+def candidates(project: Project, fit: Fit, key: str, most: int = SEARCHED) -> list[Case]:
+    """The first denied rows, with whatever plans they have."""
+
+    def search() -> list[Case]:
+        with st.spinner("Finding plans…"):
+            return find_cases(project, fit, denied_rows(project, fit)[:most].tolist())
+
+    return state.remember("study candidates", (key, most), search)
+
+
+def first_rows(design: Design, cases: list[Case]) -> list[int]:
+    """Two for each condition. Rows whose plans differ come first, as they have more to tell."""
+    suited = sorted((x for x in cases if x.suits(design)), key=lambda case: not case.plans_differ)
+    count = len(design.conditions) or 1
+    return [case.row for case in suited[: 2 * count if len(suited) >= 2 * count else count]]
+
+
+def show_cases(design: Design, cases: list[Case]) -> None:
+    def plans(case: Case) -> list[str]:
+        texts = [
+            case.plans[x].text if x in case.plans else "None found" for x in design.plans_needed
+        ]
+        return (
+            [texts[0], "The same"]
+            if len(texts) == 2 == len(case.plans) and not case.plans_differ
+            else texts
+        )
+
+    if cases and design.plans_needed:
+        titles = ["Case", *(CONDITIONS[kind] for kind in design.plans_needed)]
+        text_table(titles, [[case.label, *plans(case)] for case in cases])
+
+
+def _pick_rows(draft: Draft, project: Project, fit: Fit) -> None:
+    key = draft.study.project_key
+    most = st.session_state.get(f"searched {key}", SEARCHED)
+    searched = candidates(project, fit, key, most)
+    offered = [case for case in searched if case.suits(draft.design)]
+    labels = {case.row: case.label for case in [*offered, *draft.cases]}
+    repeated = len(set(labels.values())) < len(labels)
+    draft.field(
+        st.multiselect,
+        "Cases",
+        "rows",
+        options=sorted(labels),
+        format_func=lambda row: labels[row] + f" (row {row})" * repeated,
+        select_all=False,
+        wrap=True,
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            f"{len(offered):,} of the first {wording.count(len(searched), 'denied row')} have "
+            "every plan that this study shows. Participants never see a row's id.",
+            width="content",
+        )
+        if len(searched) == most and st.button("Search more rows", type="tertiary"):
+            st.session_state[f"searched {key}"] = 4 * most
+            st.rerun()
+
+
+def _offer_open_project(draft: Draft, frozen: Project) -> None:
+    ours = st.session_state.get("project")
+    st.caption(f"The draft has its own copy of the project {wording.markdown(frozen.name)}.")
+    if not ours or same_choices(ours, frozen):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(f"The open project, {wording.markdown(ours.name)}, differs from that copy.")
+        pressed = st.button("Use the open project")
+    if pressed:
+        fitted = state.require_denied(state.require_rules())
+        project, fit, rows = fitted.project, fitted.fit, list(draft.design.rows)
+        if project.table.key != frozen.table.key or len(project.data) != len(frozen.data):
+            rows = first_rows(draft.design, candidates(project, fit, fitted.key))
+        studies.replace_project(draft.database, draft.study, freeze(project, fit), rows)
+        st.rerun()

@@ -1,0 +1,100 @@
+"""A draft's tabs, from its cases to opening it."""
+
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.study import studies
+from ceils_core.study.cases import check_ready
+from ceils_ui import access, wording
+from ceils_ui.study.case_editor import edit_cases
+from ceils_ui.study.draft import Draft
+from ceils_ui.study.preview import show_preview
+from ceils_ui.study.question_editor import edit_questions
+from ceils_ui.study.shared import show_tabs
+
+
+def edit_draft(draft: Draft) -> None:
+    fault = ""
+    try:
+        check_ready(draft.design, draft.cases)
+    except InputError as error:
+        fault = wording.markdown(error)
+
+    def preview() -> None:
+        if not fault:
+            show_preview(draft.database, draft.study, draft.cases)
+
+    tabs = {
+        "Cases": lambda: edit_cases(draft),
+        "Questions": lambda: edit_questions(draft),
+        "Texts": lambda: _edit_texts(draft),
+        "Recruiting": lambda: _edit_recruiting(draft),
+        "Preview": preview,
+        "Open": lambda: _offer_opening(draft, ready=not fault),
+    }
+    show_tabs(tabs, f"draft-tabs-{draft.study.id}")
+    if fault:
+        st.warning(f"**Not ready yet.** {fault}", icon=":material/edit_note:")
+
+
+def _edit_texts(draft: Draft) -> None:
+    left, right = st.columns(2)
+    with left:
+        draft.field(st.text_input, "Name, which only you see", "name")
+    with right:
+        draft.field(st.text_input, "Title, which participants see", "title")
+    draft.field(st.text_area, "Consent", "consent", height="content")
+    st.caption(
+        "These texts are a starting point, and are shown as plain text. Add who runs the study, "
+        "how to reach them, and whatever your ethics approval asks for."
+    )
+    draft.field(st.text_area, "Instructions", "instructions", height="content")
+    draft.field(st.text_area, "Debrief", "debrief", height="content")
+
+
+def _edit_recruiting(draft: Draft) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        draft.field(st.text_input, "Completion code", "completion_code")
+        draft.field(
+            st.text_input,
+            "Return address",
+            "redirect",
+            placeholder="https://…",
+            help="The last page gets a button that leads here, such as a platform's completion URL.",
+        )
+        draft.field(
+            st.text_input,
+            "Parameter that holds a platform's id",
+            "id_parameter",
+            help="The id is read from the link, kept apart from the answers, and exported only if "
+            "you ask. Leave this empty to store no id.",
+        )
+    with right:
+        draft.field(
+            st.number_input,
+            "Places",
+            "places",
+            min_value=1,
+            placeholder="No limit",
+            help="Once this many have finished or are under way, newcomers are turned away.",
+        )
+        draft.field(
+            st.number_input,
+            "Idle minutes before a place is given out again",
+            "idle_minutes",
+            min_value=1,
+            help="Someone who comes back later can still finish, and is marked in the export.",
+        )
+
+
+def _offer_opening(draft: Draft, ready: bool) -> None:
+    st.markdown(
+        "Opening the study gives you its link. Its model, plans, questions and texts are then "
+        "frozen, whatever happens to the project. To change them later, copy it to a new draft."
+    )
+    may_share = access.may_share()
+    if st.button("Open the study", type="primary", disabled=not (ready and may_share)):
+        access.note_sharing()
+        studies.launch(draft.database, draft.study, draft.cases)
+        st.rerun()

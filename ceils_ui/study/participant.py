@@ -1,0 +1,104 @@
+"""A study as a participant meets it: consent, the pages in turn, and the end."""
+
+import logging
+import re
+from collections.abc import MutableMapping
+
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.study import participants, studies
+from ceils_core.study.database import Database, DatabaseError, usual_database
+from ceils_core.study.design import Design
+from ceils_core.study.participants import Participant
+from ceils_core.study.responses import Sitting
+from ceils_core.study.studies import Study
+from ceils_ui import access, wording
+from ceils_ui.study.shared import prose, use_style
+from ceils_ui.study.sitting import scroll_to_top, show_page
+
+Address = MutableMapping[str, str]
+UNFILLED = re.compile(r"\{\{.*\}\}")  # A platform's placeholder, as in its own preview.
+
+
+def show_study(token: str) -> None:
+    use_style()
+    with st.container(key="study"):
+        try:
+            database = usual_database()
+            study = studies.by_token(database, token) or access.refuse()
+            st.set_page_config(study.design.title)
+            take_part(database, study, st.query_params)
+        except DatabaseError as error:
+            logging.getLogger(__name__).error("%s", error)
+            st.warning("The study can't be reached just now. The pages you finished are safe.")
+            st.button("Try again", type="primary")
+        except InputError as error:
+            st.info(wording.markdown(error), icon=":material/info:")
+
+
+def take_part(database: Database, study: Study, address: Address) -> None:
+    """`address` holds the participant's token, so that a refresh finds them again."""
+    if "participant" not in address:
+        _ask_consent(database, study, address)
+        return
+    person = participants.by_token(database, study, address["participant"]) or access.refuse()
+    if person.status == "withdrawn":
+        st.title("You have withdrawn", anchor=False)
+        prose("Your answers have been deleted. You can close this page.")
+        return
+    try:
+        if person.status == "finished":
+            _show_ending(study.design)
+        else:
+            show_page(Sitting(database, study, person))
+    except DatabaseError:
+        raise
+    except InputError as error:
+        st.info(wording.markdown(error), icon=":material/info:")
+    _offer_withdrawal(database, study, person)
+
+
+def _ask_consent(database: Database, study: Study, address: Address) -> None:
+    design = study.design
+    platform_id = address.get(design.id_parameter, "").strip() if design.id_parameter else ""
+    platform_id = "" if UNFILLED.fullmatch(platform_id) else platform_id
+    if known := participants.admit(database, study, platform_id):
+        _seat(known, address)
+    # Made before the click, so that a second click joins no second time.
+    token = st.session_state.setdefault(f"newcomer {study.token}", studies.new_token())
+    st.title(wording.markdown(design.title), anchor=False)
+    prose(design.consent)
+    with st.container(horizontal=True):
+        if st.button("I agree to take part", type="primary"):
+            _seat(participants.join(database, study, token, platform_id), address)
+        declined = st.button("I don't agree")
+    if declined:
+        st.info("Nothing has been stored. You can close this page.", icon=":material/info:")
+
+
+def _seat(person: Participant, address: Address) -> None:
+    for name in set(address) - {"study"}:  # The platform's ids leave the address.
+        del address[name]
+    address["participant"] = person.token
+    st.rerun()
+
+
+def _show_ending(design: Design) -> None:
+    scroll_to_top("end")
+    st.title("Thank you", anchor=False)
+    st.success("Your answers have been saved.", icon=":material/check:")
+    prose(design.debrief)
+    if design.completion_code:
+        st.markdown("**Your completion code**")
+        st.code(design.completion_code, language=None, wrap_lines=True)
+    if design.redirect:
+        st.link_button("Finish and return", design.redirect, type="primary", width="stretch")
+
+
+def _offer_withdrawal(database: Database, study: Study, person: Participant) -> None:
+    with st.container(key="study-withdrawal"), st.popover("Withdraw", type="tertiary"):
+        st.markdown("Leave the study and delete all your answers? This can't be undone.")
+        if st.button("Delete my answers"):
+            participants.withdraw(database, study, person)
+            st.rerun()

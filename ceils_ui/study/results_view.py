@@ -1,0 +1,120 @@
+"""A study's answers, question by question."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from ceils_core.study.codebook import CONDITIONS
+from ceils_core.study.design import Condition, Design, Question
+from ceils_core.study.export import Responses
+from ceils_core.study.results import Estimate, by_condition, differences, included
+from ceils_ui import wording
+from ceils_ui.charts.style import GREEN, figure, named_ticks, show_chart
+from ceils_ui.study.shared import text_table
+
+TEXTS_SHOWN = 100
+METHOD = (
+    "Each participant's answers in a condition are averaged first, so that everyone counts once. "
+    "Intervals are 95% t intervals over those means. Differences are paired within participants "
+    "and Welch's between them, with no correction for making several."
+)
+
+
+def show_results(responses: Responses) -> None:
+    design, everything = responses.study.design, responses.answers()
+    failed = everything.index[everything["passed_attention"].eq(0)].nunique()
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        summary = st.empty()
+        attentive = any(x.kind == "attention" for x in design.questions) and st.toggle(
+            f"Leave out those who failed an attention check ({failed:,})", key="attentive only"
+        )
+        unfinished = st.toggle("Include those who haven't finished")
+    answers = included(everything, unfinished=unfinished, inattentive=not attentive)
+    summary.markdown(f"**{wording.count(answers.index.nunique(), 'participant')}**", help=METHOD)
+    if answers.empty:
+        st.info("There are no answers to show yet.", icon=":material/info:")
+        return
+    for stage in ("case", "comparison", "after", "before"):
+        for question in design.asked(stage):
+            lines = answers[answers["question"] == question.name]
+            if question.kind != "attention" and len(lines):
+                with st.container(border=True):
+                    _show_question(design, question, lines)
+
+
+def _show_question(design: Design, question: Question, lines: pd.DataFrame) -> None:
+    scale = f"1 is {question.low}, and {question.points} is {question.high}"
+    note = {"rating": scale, "choice": "How often the causal plan was chosen"}.get(
+        question.kind, ""
+    )
+    note = wording.markdown(" · ".join(filter(None, [question.name, note])))
+    st.markdown(f"**{wording.markdown(question.text)}**  \n:small[:gray[{note}]]")
+    if question.kind == "text":
+        _show_texts(lines)
+    elif question.kind == "options":
+        counts = lines["answer"].value_counts()
+        text_table(
+            ["Option", "Answers"],
+            [[x, f"{counts.get(x, 0):,}"] for x in question.options],
+            "numbers",
+        )
+    else:
+        means = by_condition(design, question, lines)
+        rows = [_line(_name(name), x, question, "") for name, x in means.items()]
+        for (first, second), gap in differences(design, question, lines).items():
+            rows.append(_line(f"{_name(first)} − {_name(second).lower()}", gap, question, "+"))
+        left, right = st.columns(2, gap="large")
+        with left:
+            show_chart(_chart(question, means), f"Means and 95% intervals of {question.name}")
+        with right:
+            text_table(["", "Mean", "95% interval", "People"], rows, "numbers")
+
+
+def _name(condition: Condition | None) -> str:
+    return CONDITIONS[condition] if condition else "Everyone"
+
+
+def _line(name: str, estimate: Estimate, question: Question, sign: str) -> list[str]:
+    def number(value: float) -> str:
+        return f"{value:{sign}z{'.0%' if question.kind == 'choice' else '.2f'}}".replace("-", "−")
+
+    mean, margin, interval = estimate.mean, estimate.margin, "too few people"
+    if margin is not None:
+        ends = [mean - margin, mean + margin]
+        if not sign:  # A mean can't leave its scale.
+            ends = [min(max(end, _scale(question)[0]), _scale(question)[1]) for end in ends]
+        interval = " to ".join(map(number, ends))
+    return [name, number(mean), interval, f"{estimate.participants:,}"]
+
+
+def _scale(question: Question) -> tuple[int, int]:
+    return (0, 1) if question.kind == "choice" else (1, question.points)
+
+
+def _chart(question: Question, means: dict[Condition | None, Estimate]) -> go.Figure:
+    (low, high), is_share = _scale(question), question.kind == "choice"
+    chart, edge = figure(45 + 38 * len(means)), (high - low) / 30
+    chart.add_scatter(
+        x=[x.mean for x in means.values()],
+        y=list(range(len(means))),
+        error_x={"array": [x.margin or 0 for x in means.values()], "color": GREEN, "width": 5},
+        mode="markers",
+        marker={"size": 12, "color": GREEN},
+        hoverinfo="skip",
+    )
+    ticks = {"dtick": 0.25, "tickformat": ".0%"} if is_share else {"dtick": 1}
+    chart.update_xaxes(range=[low - edge, high + edge], showgrid=True, zeroline=False, **ticks)
+    names = named_ticks([_name(name) for name in means])
+    return chart.update_yaxes(range=[len(means) - 0.5, -0.5], showgrid=False, **names)
+
+
+def _show_texts(lines: pd.DataFrame) -> None:
+    latest = lines.sort_values("time", ascending=False).head(TEXTS_SHOWN)
+    titles, columns = ["Participant", "Answer"], [latest.index.map(str), latest["answer"]]
+    if latest["condition"].notna().all():
+        titles.insert(1, "Condition")
+        columns.insert(1, latest["condition"].map(CONDITIONS))
+    with st.container(height=320 if len(latest) > 8 else "content", border=False):
+        text_table(titles, [list(line) for line in zip(*columns, strict=True)])
+    if len(lines) > TEXTS_SHOWN:
+        st.caption(f"The latest {TEXTS_SHOWN} of {len(lines):,}. The export has them all.")

@@ -1,0 +1,50 @@
+"""What the participant's and the researcher's pages both need."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+
+import streamlit as st
+from ceils_core.project.frozen import thaw
+
+from ceils_core.project.project import Project
+from ceils_core.recourse.fit import Fit
+from ceils_core.study import studies
+from ceils_core.study.database import Database
+from ceils_core.study.studies import Study
+from ceils_ui.paths import ASSETS
+
+
+def use_style() -> None:
+    st.html(ASSETS / "study.css")
+
+
+def prose(text: str) -> None:
+    """Plain text, with its line breaks."""
+    st.html(f'<div class="study-prose">{escape(text.strip())}</div>')
+
+
+def thawed(database: Database, study: Study) -> tuple[Project, Fit]:
+    return _thawed(study.project_key, database, study)
+
+
+@st.cache_resource(max_entries=8, show_spinner="Loading…")
+def _thawed(project_key: str, _database: Database, _study: Study) -> tuple[Project, Fit]:
+    """One copy for all of a study's participants."""
+    return thaw(studies.frozen_project(_database, _study))
+
+
+def text_table(titles: list[str], lines: list[list[str]], style: str = "") -> None:
+    head = "".join(f"<th>{escape(title)}</th>" for title in titles)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(x)}</td>' for x in line)}</tr>" for line in lines)
+    table = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    st.html(f'<div class="scrolls"><table class="study-table {style}">{table}</table></div>')
+
+
+def show_tabs(tabs: Mapping[str, Callable[[], None]], key: str) -> None:
+    """Only the open tab is computed."""
+    for tab, show in zip(
+        st.tabs(list(tabs), key=key, on_change="rerun"), tabs.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                show()

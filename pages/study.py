@@ -1,0 +1,20 @@
+from ceils_core.study.database import usual_database
+from ceils_ui.study.draft import Draft
+from ceils_ui.study.editor import edit_draft
+from ceils_ui.study.listing import chosen_study, list_studies, study_bar
+from ceils_ui.study.running import follow_study
+from ceils_ui.study.shared import use_style
+from ceils_ui.widgets import heading
+
+use_style()
+heading("Study", "Show plans to participants, and learn what they make of them.")
+database = usual_database()
+
+if not (study := chosen_study(database)):
+    list_studies(database)
+else:
+    study_bar(database, study)
+    if study.state == "draft":
+        edit_draft(Draft(database, study))
+    else:
+        follow_study(database, study)
