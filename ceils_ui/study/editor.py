@@ -61,7 +61,7 @@ def _edit_recruiting(draft: Draft) -> None:
             "Return address",
             "redirect",
             placeholder="https://…",
-            help="The last page gets a button that leads here, such as a platform's completion URL.",
+            help="Such as a platform's completion URL. The last page gets a button to it.",
         )
         draft.field(
             st.text_input,
