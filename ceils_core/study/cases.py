@@ -14,7 +14,7 @@ from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.result import Result
 from ceils_core.study.design import PLAN_KINDS, Design, PlanKind, Record
 from ceils_core.table.encoding import encode
-from ceils_core.types import Indices
+from ceils_core.types import Indices, Mask
 
 SPACES: dict[PlanKind, str] = {"causal": "latent", "non_causal": "feature"}
 
@@ -113,7 +113,7 @@ def check_ready(design: Design, cases: Sequence[Case]) -> None:
         raise InputError(" ".join(faults))
 
 
-def _moves(result: Result, line: int, columns: np.ndarray) -> str:
+def _moves(result: Result, line: int, columns: Mask) -> str:
     def cell(table: pd.DataFrame, column: int) -> str:
         value = table.iat[line, column]
         return f"{value:.12g}" if isinstance(value, float) else str(value)

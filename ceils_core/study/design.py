@@ -48,10 +48,10 @@ class Question(Record):
     text: str
     required: bool = True
     needs_plan: bool = False
-    points: int = Field(7, ge=2, le=11)
+    points: int = Field(default=7, ge=2, le=11)
     low: str = "Strongly disagree"
     high: str = "Strongly agree"
-    expected: int = Field(2, ge=1)
+    expected: int = Field(default=2, ge=1)
     options: tuple[str, ...] = ()
 
     @model_validator(mode="after")
@@ -91,8 +91,8 @@ class Design(Record):
     completion_code: str = ""
     redirect: str = ""
     id_parameter: str = "PROLIFIC_PID"
-    places: int | None = Field(None, ge=1)
-    idle_minutes: int = Field(30, ge=1)
+    places: int | None = Field(default=None, ge=1)
+    idle_minutes: int = Field(default=30, ge=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

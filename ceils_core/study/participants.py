@@ -50,7 +50,8 @@ def read(connection: sql.Connection, study: Study, now: float, **match: Any) -> 
     for row in connection.execute(query):
         idle = row.state == "in_progress" and now - row.last_seen > 60 * study.design.idle_minutes
         trials = tuple(map(Trial.model_validate, row.trials))
-        progress = (row.page, "abandoned" if idle else row.state, row.started, row.last_seen)
+        status: Status = "abandoned" if idle else row.state
+        progress = (row.page, status, row.started, row.last_seen)
         found.append(Participant(row.id, row.number, row.token, row.slot, trials, *progress))
     return found
 

@@ -1,8 +1,8 @@
 """Choosing a draft's conditions and cases."""
 
 import streamlit as st
-from ceils_core.project.frozen import freeze
 
+from ceils_core.project.frozen import freeze
 from ceils_core.project.project import Project
 from ceils_core.project.workspace import same_choices
 from ceils_core.recourse.fit import Fit

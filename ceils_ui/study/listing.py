@@ -3,8 +3,8 @@
 from datetime import datetime
 
 import streamlit as st
-from ceils_core.project.frozen import freeze
 
+from ceils_core.project.frozen import freeze
 from ceils_core.study import participants, studies
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study

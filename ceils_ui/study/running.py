@@ -18,7 +18,7 @@ from ceils_ui.study.preview import show_preview
 from ceils_ui.study.results_view import show_results
 from ceils_ui.study.shared import show_tabs, text_table
 
-STATUSES = {
+STATUSES: dict[participants.Status, str] = {
     "finished": "Finished",
     "in_progress": "Under way",
     "abandoned": "Abandoned",

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from html import escape
 
 import streamlit as st
-from ceils_core.project.frozen import thaw
 
+from ceils_core.project.frozen import thaw
 from ceils_core.project.project import Project
 from ceils_core.recourse.fit import Fit
 from ceils_core.study import studies

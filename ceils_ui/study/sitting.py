@@ -7,8 +7,8 @@ from html import escape
 
 import pandas as pd
 import streamlit as st
-from ceils_core.project.preferences import Ease, tightened
 
+from ceils_core.project.preferences import Ease, tightened
 from ceils_core.project.project import Project
 from ceils_core.recourse.fit import Fit
 from ceils_core.study.cases import FrozenPlan, find_plans
@@ -92,7 +92,8 @@ def _queue(key: str) -> dict[str, Ease]:
 
 
 def _adjusted(sitting: Sitting, screen: Screen, row: pd.DataFrame, key: str) -> Screen:
-    eases = {name: ease for name, ease in (screen.eases | _queue(key)).items() if ease != "easy"}
+    marks = screen.eases | _queue(key)
+    eases = {name: marks[name] for name in marks if marks[name] != "easy"}
     if eases != screen.eases:
         plans = sitting.frozen_plans
         if eases:
