@@ -4,6 +4,7 @@ The names listed here are the whole public interface.
 """
 
 from ceils_core.analysis.comparison import compare
+from ceils_core.analysis.fairness import Fairness, fairness
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
 from ceils_core.project.api import fit, load, save
@@ -22,12 +23,14 @@ __all__ = [
     "AtMost",
     "Column",
     "Explainer",
+    "Fairness",
     "InputError",
     "Result",
     "Rule",
     "Task",
     "WayOut",
     "compare",
+    "fairness",
     "fit",
     "load",
     "read_graph",

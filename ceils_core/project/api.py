@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,10 @@ from ceils_core.project.project import Project
 from ceils_core.project.stored.archive import MAX_FILE, from_archive, to_archive
 from ceils_core.project.stored.atomic import write_atomically
 from ceils_core.project.stored.tables import check_storable
+from ceils_core.project.streaming import PlanStream, check_suffix
 from ceils_core.project.table import Table
 from ceils_core.project.upload import Absent, Upload
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.explainer import Explainer, as_table
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.fitting import learn
 from ceils_core.recourse.goal import AtLeast, AtMost
@@ -51,6 +53,22 @@ class ProjectExplainer(Explainer):
     @property
     def rules(self) -> dict[str, Rule]:
         return self._project.active_rules
+
+    def explain_to(
+        self,
+        path: str | PathLike[str],
+        rows: pd.DataFrame,
+        rules: Rules | None = None,
+        *,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> dict[str, int]:
+        """As `explain`, but written to CSV or Parquet as it goes. Returns each status's count."""
+        check_suffix(path := Path(path))
+        explain, features = partial(self.explain, rules=rules, **options), self._fit.causal.features
+        stream = PlanStream(explain, as_table(rows), features, self._project.label_column, progress)
+        stream.save(path)
+        return dict(stream.counts)
 
 
 def fit(

@@ -24,6 +24,13 @@ LOANS_EQUATIONS: dict[str, Equation] = {
     "instalments": lambda row: 14 + 60 * (1 - np.exp(-row["amount"] / 25_000)),
     "rating": _rating,
 }
+# The step, lowest and highest value that each is recorded with.
+LOANS_GRIDS = {
+    "income": (100, 9000, 90_000),
+    "seniority": (1, 0, 40),
+    "instalments": (6, 12, 96),
+    "rating": (1, 1, 10),
+}
 
 
 def loans_approval(row: pd.DataFrame) -> pd.Series:
@@ -34,24 +41,53 @@ def loans_approval(row: pd.DataFrame) -> pd.Series:
 
 
 def simulate_loans(count: int, seed: int) -> pd.DataFrame:
-    random = np.random.default_rng(seed)
+    return draw_loans(count, seed)[0]
+
+
+def draw_loans(count: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table, and the noise behind it, which no fit gets to see."""
+    random, noise = np.random.default_rng(seed), pd.DataFrame()
     table = pd.DataFrame({"applicant": [f"L{number:04}" for number in range(1, count + 1)]})
     table["age"] = (20 + 51 * random.beta(1.8, 2.4, count)).astype(int)
     table["gender"] = random.choice(["female", "male"], count)
     table["citizenship"] = random.choice(["citizen", "non-citizen"], count, p=[0.8, 0.2])
 
-    def add(name: str, noise: float, step: int, low: int, high: int) -> None:
-        exact = LOANS_EQUATIONS[name](table) + random.normal(0, noise, count)
-        table[name] = (np.rint(exact / step) * step).clip(low, high).astype(int)
+    def add(name: str, spread: float) -> None:
+        noise[name] = random.normal(0, spread, count)
+        table[name] = _recorded(name, table, noise)
 
-    add("income", noise=8000, step=100, low=9000, high=90_000)
-    add("seniority", noise=3, step=1, low=0, high=40)
+    add("income", spread=8000)
+    add("seniority", spread=3)
     amounts = np.rint(random.lognormal(np.log(15_000), 0.55, count) / 500) * 500
     table["amount"] = amounts.clip(2000, 60_000).astype(int)
-    add("instalments", noise=8, step=6, low=12, high=96)
-    add("rating", noise=0.8, step=1, low=1, high=10)
+    add("instalments", spread=8)
+    add("rating", spread=0.8)
     table["decision"] = np.where(random.random(count) < loans_approval(table), "approved", "denied")
-    return table
+    return table, noise
+
+
+def carry_out_loans(
+    rows: pd.DataFrame,
+    noise: pd.DataFrame,
+    shifts: pd.DataFrame | None = None,
+    values: pd.DataFrame | None = None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What truly becomes of rows that make `shifts` or reach `values`, and the actions it takes."""
+    after, actions = rows.copy(), pd.DataFrame(index=rows.index)
+    for name in ("age", "amount", *LOANS_EQUATIONS):
+        own = _recorded(name, after, noise) if name in LOANS_EQUATIONS else rows[name]
+        if shifts is not None:
+            actions[name] = shifts[name]
+        elif values is not None:
+            actions[name] = (values[name] - own).fillna(0)
+        after[name] = own + actions[name]
+    return after, actions
+
+
+def _recorded(name: str, table: pd.DataFrame, noise: pd.DataFrame) -> pd.Series:
+    step, low, high = LOANS_GRIDS[name]
+    exact = LOANS_EQUATIONS[name](table) + noise.loc[table.index, name]
+    return (np.rint(exact / step) * step).clip(low, high).astype(int)
 
 
 def simulate_synthetic(count: int, seed: int) -> pd.DataFrame:

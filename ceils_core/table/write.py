@@ -20,13 +20,13 @@ DATE_FORMAT = "yyyy-mm-dd hh:mm:ss"
 EXCEL_WHOLE = 10**15  # Excel keeps 15 digits.
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, *, with_header: bool = True) -> str:
     """CSV with the index as its first column, and every number to the last digit."""
     flat = table.reset_index(allow_duplicates=True)
     cells = [values if is_numeric(values) else values.map(_inert) for _, values in flat.items()]
     header = [_inert(name) for name in flat.columns]
     text: str = pd.concat(cells, axis=1).to_csv(
-        index=False, header=header, lineterminator="\n", float_format=_shortest
+        index=False, header=with_header and header, lineterminator="\n", float_format=_shortest
     )
     return text
 

@@ -2,21 +2,26 @@
 
 import argparse
 import re
+import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import ceils_core as ceils
+from ceils_core.errors import check_number, check_whole
 from ceils_core.project import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.stored.archive import SUFFIX, to_archive
 from ceils_core.project.stored.atomic import write_atomically
+from ceils_core.project.streaming import PlanStream
 from ceils_core.recourse.rules import MODES, resolve_rule, with_mode
+from ceils_core.recourse.solving import check_workers
 from ceils_core.table.columns import describe
 from ceils_core.table.names import match_all
-from ceils_core.table.write import to_csv, to_excel
-from ceils_ui.cli.console import report, write
+from ceils_core.table.write import to_excel
+from ceils_ui.cli.console import report
 from ceils_ui.cli.projects import make_project, open_project, pairs, read_file
 
 
@@ -35,8 +40,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="FILE",
-        help="CSV, or Excel if .xlsx; default: standard output",
+        help="CSV, or .parquet or .xlsx; default: standard output",
     )
+    add("--margin", type=float, metavar="X", help="how far past the goal a plan must go")
+    add("--max-actions", type=int, metavar="N", help="the most features that a plan may act on")
+    add("--holds", type=float, metavar="SHARE", help="of sampled worlds, such as 0.9")
+    add("--jobs", type=int, default=1, metavar="N", help="processes; -1 for one a core")
+    add("--cluster", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
     add("--save", type=Path, metavar="PROJECT", help="also write a .ceils project file")
 
     group = parser.add_argument_group("with a table")
@@ -71,7 +81,7 @@ def run(options: argparse.Namespace) -> None:
     project = _with_rules(
         open_project(options) if is_project else make_project(options), options.rule
     )
-    rows = project.data
+    project, rows = _with_limits(project, options), project.data
     if options.new:
         table = column_edits.with_applicants(project, read_file(options.new, options)).applicants
         assert table
@@ -86,11 +96,24 @@ def run(options: argparse.Namespace) -> None:
         report(1, f"Filled the blanks in {filled:,} rows of the table")
     if options.save:
         write_atomically(options.save, to_archive(project.with_training(fit.trained)))
-    plans = project.explain(fit, rows, progress=report).to_frame().rename_axis("row")
-    if (ids := project.label_column) in rows:
-        plans.insert(0, ids, rows[ids], allow_duplicates=True)
-    excel = options.output and options.output.suffix.lower() == ".xlsx"
-    write(to_excel(plans) if excel else to_csv(plans).encode(), options.output)
+    how = {name: getattr(options, name) for name in ("holds", "jobs", "cluster")}
+    explain = partial(project.explain, fit, **how)
+    plans = PlanStream(explain, rows, fit.causal.features, project.label_column, report)
+    if options.output is None:
+        plans.write_csv(sys.stdout.buffer)
+    elif options.output.suffix.lower() == ".xlsx":
+        write_atomically(options.output, to_excel(pd.concat(plans.tables())))
+    else:
+        plans.save(options.output)
+
+
+def _with_limits(project: Project, options: argparse.Namespace) -> Project:
+    check_workers(options.jobs, options.cluster)
+    if options.margin is not None:
+        project = replace(project, margin=check_number("--margin", options.margin))
+    if options.max_actions is not None:
+        project = replace(project, max_actions=check_whole("--max-actions", options.max_actions, 1))
+    return project
 
 
 def _with_rules(project: Project, given: list[str]) -> Project:

@@ -1,0 +1,136 @@
+"""Who is denied, who has a way out and at what cost, by group."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, check_whole, quote
+from ceils_core.recourse.result import Result
+from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
+from ceils_core.table.names import match
+from ceils_core.types import Floats, Indices, Label, Mask
+
+RESAMPLES = 2000
+SMALL_GROUP = 30  # With fewer plans than this, a bootstrap interval is too narrow to trust.
+FEW_NUMBERS = 10
+BUDGETS = 200
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True, eq=False)
+class Fairness:
+    """`groups` has a line a group, with 95% intervals, and gaps measured from `reference`.
+
+    `success` has, for each budget and group, the share of the denied whose plan costs no more.
+    """
+
+    groups: pd.DataFrame
+    success: pd.DataFrame
+    reference: Label
+
+
+def fairness(
+    result: Result, groups: pd.Series, *, reference: Label = None, seed: int = 0
+) -> Fairness:
+    """Compare groups in a result for all rows, approved ones too. `groups` has the same index."""
+    if not isinstance(result, Result):
+        raise InputError(f"result must come from explain; got {type(result).__name__}.")
+    if not isinstance(groups, pd.Series):
+        raise InputError(
+            f"groups must be a Series, such as data['sex']; got {type(groups).__name__}."
+        )
+    index = result.status.index
+    if not groups.index.equals(index):
+        if not (groups.index.is_unique and index.isin(groups.index).all()):
+            raise InputError("groups must have one value for each row of the result, by its index.")
+        groups = groups.reindex(index)
+    scored = (result.status != "skipped").to_numpy()
+    denied = (result.status != "already").to_numpy()[scored]
+    costs = result.cost.to_numpy()[scored][denied]
+    return by_group(groups[scored], denied, np.flatnonzero(denied), costs, reference, seed)
+
+
+def by_group(
+    groups: pd.Series,
+    denied: Mask,
+    explained: Indices,
+    costs: Floats,
+    reference: Label = None,
+    seed: int = 0,
+) -> Fairness:
+    """`explained` are the positions of some denied rows, whose `costs` are NaN with no plan."""
+    if groups.empty:
+        raise InputError("No row has a score, so there are no groups to compare.")
+    random, (codes, names) = np.random.default_rng(check_whole("seed", seed, 0)), _coded(groups)
+    members = [codes == code for code in range(len(names))]
+    own_costs = [costs[member[explained]] for member in members]
+    plans = [own[~np.isnan(own)] for own in own_costs]
+    samples = {
+        "denied": [denied[member].astype(float) for member in members],
+        "with_plan": [np.isfinite(own).astype(float) for own in own_costs],
+        "cost": plans,
+    }
+    if reference is None:
+        base = int(np.argmax([len(own) for own in plans]))
+    else:
+        base = names.index(match(reference, names, "The reference", "the groups"))
+    table = {"rows": [member.sum() for member in members], "plans": list(map(len, plans))}
+    for name, by_member in samples.items():
+        means = np.array([_means(sample, random) for sample in by_member])
+        table |= _with_interval(name, means) | _with_interval(f"{name}_gap", means - means[base])
+    table["small"] = [len(own) < SMALL_GROUP for own in plans]
+    index = pd.Index(names, name=groups.name, dtype=object)
+    return Fairness(pd.DataFrame(table, index), _success(own_costs, index), names[base])
+
+
+def _coded(groups: pd.Series) -> tuple[Indices, list[Label]]:
+    """A number with many values is cut at its quartiles."""
+    if is_numeric(groups) and groups.nunique() > FEW_NUMBERS:
+        numbers = groups.to_numpy(dtype=float, na_value=np.nan)
+        cuts = np.unique(np.nanquantile(numbers, [0.25, 0.5, 0.75], method="lower"))
+        quarters = groups.groupby(np.searchsorted(cuts, numbers))
+        names = [_span(part) for _, part in quarters if part.notna().any()]
+        groups = quarters.transform(_span).where(groups.notna())
+    elif (count := groups.nunique()) > MAX_LEVELS:
+        raise InputError(
+            f"{quote(groups.name)} has {count:,} different values, and at most {MAX_LEVELS} "
+            "groups can be compared."
+        )
+    else:
+        names = sorted_levels(groups)
+    codes = pd.Index(names, dtype=object).get_indexer(groups.astype(object))
+    return np.where(codes < 0, len(names), codes), names + [BLANK] * bool((codes < 0).any())
+
+
+def _span(numbers: pd.Series) -> str:
+    ends = (f"{float(end):,.10g}" for end in numbers.dropna().quantile([0, 1]).dropna().unique())
+    return " to ".join(ends)
+
+
+def _means(sample: Floats, random: np.random.Generator) -> Floats:
+    """The sample's mean, and then that of each resample."""
+    if not len(sample):
+        return np.full(RESAMPLES + 1, np.nan)
+    # Drawing a count for each distinct value keeps a million yes-or-no rows quick.
+    values, counts = np.unique(sample, return_counts=True)
+    totals = (
+        random.multinomial(len(sample), counts / len(sample)) @ values for _ in range(RESAMPLES)
+    )
+    return np.array([sample.sum(), *totals]) / len(sample)
+
+
+def _with_interval(name: str, means: Floats) -> dict[str, list[float]]:
+    low, high = np.quantile(means[:, 1:], [0.025, 0.975], axis=1)
+    return {name: list(means[:, 0]), f"{name}_low": list(low), f"{name}_high": list(high)}
+
+
+def _success(own_costs: list[Floats], names: pd.Index) -> pd.DataFrame:
+    costs = np.concatenate(own_costs)
+    budgets = np.unique(np.append(costs[~np.isnan(costs)], 0.0))
+    budgets = budgets[np.unique(np.linspace(0, len(budgets) - 1, BUDGETS).round().astype(np.intp))]
+    shares = [
+        np.searchsorted(np.sort(own), budgets, side="right") / (len(own) or np.nan)
+        for own in own_costs
+    ]
+    return pd.DataFrame(np.column_stack(shares), pd.Index(budgets, name="budget"), names)
