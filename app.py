@@ -6,7 +6,7 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_ui.access import cookie, gate, settings, visitors
-from ceils_ui.autosave import follow_workspace
+from ceils_ui.autosave import follow_workspace, forget
 from ceils_ui.paths import ASSETS, SITE
 from ceils_ui.wording import markdown
 
@@ -19,13 +19,12 @@ MAIN_PATH = {
     "explain": "lightbulb",
     "cohort": "groups",
 }
-MORE = {"compare": "balance"}
-FOR_OTHERS = {"study": "science"}
+MORE = {"compare": "balance", "story": "auto_stories", "share": "share", "study": "science"}
+NOT_IN_DEMO = ("share", "study")
 
 
 def main() -> None:
     st.set_page_config("CEILS Studio", page_icon=ASSETS / "icon.svg", layout="wide")
-    st.logo(ASSETS / "logo.svg", size="large")
     st.html(ASSETS / "style.css")
     st.html(ASSETS / "cards.css")
     if visitors.is_visitor():
@@ -38,21 +37,23 @@ def main() -> None:
 
 def _only(show: Callable[[], None]) -> None:
     """Every page's address shows this instead, so that signing in leads on to the page meant."""
-    names = [*MAIN_PATH, *MORE, *FOR_OTHERS]
-    pages = [st.Page(show, title="CEILS Studio", url_path=name) for name in names]
+    pages = [st.Page(show, title="CEILS Studio", url_path=name) for name in MAIN_PATH | MORE]
     st.navigation(pages, position="hidden").run()
 
 
 def _analyst_pages() -> None:
-    more = MORE if settings.is_demo() else MORE | FOR_OTHERS
+    st.logo(ASSETS / "logo.svg", size="large")
     groups = {
         group: [
             st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
             for name, icon in icons.items()
+            if not (settings.is_demo() and name in NOT_IN_DEMO)
             if (SITE / f"pages/{name}.py").exists()
         ]
-        for group, icons in {"": MAIN_PATH | more}.items()
+        for group, icons in {"": MAIN_PATH, "More": MORE}.items()
     }
+    if settings.is_protected():
+        groups["More"].append(st.Page(sign_out, title="Sign out", icon=":material/logout:"))
     page = st.navigation(groups, position="top")
     gate.remember_browser()
     try:
@@ -60,6 +61,12 @@ def _analyst_pages() -> None:
         page.run()
     except InputError as error:
         st.error(markdown(error), icon=":material/error:")
+
+
+def sign_out() -> None:
+    forget()
+    gate.sign_out()
+    st.switch_page("pages/start.py")
 
 
 # Given a script instead of a function, Streamlit would serve pages/ directly, bypassing `main`.

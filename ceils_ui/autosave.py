@@ -1,4 +1,7 @@
-"""Keeping a tab's project in the workspace, and finding it again after a refresh."""
+"""Keeping a tab's project in the workspace, and finding it again after a refresh.
+
+A demo neither reads nor writes the workspace: there, a project lasts as long as its tab.
+"""
 
 import contextlib
 from dataclasses import dataclass, replace
@@ -10,7 +13,7 @@ from ceils_core.project.project import Project
 from ceils_core.project.samples import SAMPLES, load_sample
 from ceils_core.project.workspace import ConflictError, Workspace, new_key
 from ceils_ui import wording
-from ceils_ui.access import gate
+from ceils_ui.access import gate, settings
 
 LINK = "id"  # The key in the page's address.
 FORKED = (
@@ -47,8 +50,10 @@ def forget() -> None:
 
 def begin_stored(key: str) -> None:
     workspace, sample = Workspace(), key.split("-")[0]
-    if sample in SAMPLES and workspace.revision(key) is None:
+    if sample in SAMPLES and (settings.is_demo() or workspace.revision(key) is None):
         begin(load_sample(sample), Place(key))
+    elif settings.is_demo():
+        raise InputError("This demo has only the samples. Open one on Start.")
     else:
         project, revision = workspace.open(key)
         begin(project, Place(key, revision))
@@ -57,6 +62,8 @@ def begin_stored(key: str) -> None:
 def keep(project: Project) -> None:
     at = place()
     st.session_state.project = project
+    if settings.is_demo():
+        return
     try:
         try:
             at.revision = Workspace().save(at.key, project, at.revision)
@@ -85,7 +92,7 @@ def follow_workspace() -> None:
             begin_stored(key)
         except InputError as error:
             st.error(wording.markdown(error), icon=":material/error:")
-    elif "project" in st.session_state:
+    elif "project" in st.session_state and not settings.is_demo():
         _catch_up()
     st.session_state[LINK] = ours = place().key if "project" in st.session_state else ""
     # Only a widget's value stays in the address from page to page. The style sheet hides it.

@@ -1,4 +1,4 @@
-"""Taking results away: as a spreadsheet, or as Python that repeats them."""
+"""Taking results away: as a spreadsheet or a report, or as Python that repeats them."""
 
 import re
 from collections.abc import Callable
@@ -19,11 +19,18 @@ SHEET_ROWS = 1_048_575
 
 
 def export_menu(
-    project: Project, stem: str, table: Callable[[], pd.DataFrame], rows: int, code: list[str]
+    project: Project,
+    stem: str,
+    table: Callable[[], pd.DataFrame],
+    rows: int,
+    code: list[str],
+    report: Callable[[], bytes] | None = None,
 ) -> None:
     """`code` is what follows the opening of the project and the statement of its rules."""
     with st.popover("Export", icon=":material/download:"), st.container(width=620):
         with st.container(horizontal=True):
+            if report:
+                _download("Report", f"{stem}-report.html", report)
             # The byte-order mark tells Excel that the text is UTF-8.
             _download("CSV", f"{stem}.csv", lambda: to_csv(table()).encode("utf-8-sig"))
             _download("Excel", f"{stem}.xlsx", lambda: to_excel(table()), rows > SHEET_ROWS)

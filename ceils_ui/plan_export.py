@@ -1,11 +1,14 @@
 """The Export menu of one row's plan or what-if."""
 
+from functools import partial
+
 import pandas as pd
 
 from ceils_core import Result
 from ceils_ui import exports
 from ceils_ui.plan import Plan
-from ceils_ui.row_picker import TYPED
+from ceils_ui.report.person import row_report
+from ceils_ui.row_picker import TYPED, row_name
 from ceils_ui.state import Fitted
 
 
@@ -37,4 +40,16 @@ def export_plan(
             options = exports.options(project, **space)
             code += [f"{variable} = explainer.explain(rows, rules, {options})"]
             code += [f"print({variable}.to_frame().T)"]
-    exports.export_menu(project, "plan", lambda: table, len(table), code)
+    report = partial(_report, fitted, row, result, what_if)
+    exports.export_menu(project, "plan", lambda: table, len(table), code, report)
+
+
+def _report(fitted: Fitted, row: pd.DataFrame, result: Result, what_if: Plan | None) -> bytes:
+    project, fit = fitted.project, fitted.fit
+    plans, note = {}, result.reason.iloc[0]
+    if what_if:
+        plans, note = {"A what-if": what_if}, "These actions were chosen by hand, not searched for."
+    elif result.status.iloc[0] == "found":
+        plans = {"The plan": Plan.of_result(fit, row, result)}
+        note = f"Its cost is {result.cost.iloc[0]:,.3g}. {note}"
+    return row_report(project, fit, row, plans, row_name(fitted, row), note)

@@ -1,11 +1,13 @@
 """The projects in the workspace, and opening a project file."""
 
+from collections import Counter
 from dataclasses import replace
 
 import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.project.api import read_project
+from ceils_core.project.links import Links
 from ceils_core.project.table import Table
 from ceils_core.project.workspace import Entry, Workspace
 from ceils_ui import autosave, state, wording
@@ -19,15 +21,16 @@ def recent_projects() -> None:
     st.subheader(
         "Your projects", anchor=False, help=wording.markdown(f"Kept in {Workspace().folder}")
     )
+    shared = Counter(link.project_key for link in Links().listed()[0])
     with st.container(gap="xsmall"):
         everything = st.session_state.get("all projects")
         for entry in entries if everything else entries[:SHOWN]:
-            _entry_row(entry)
+            _entry_row(entry, shared[entry.key])
         if len(entries) > SHOWN:
             st.toggle(f"Show all {len(entries)}", key="all projects")
 
 
-def _entry_row(entry: Entry) -> None:
+def _entry_row(entry: Entry, links: int) -> None:
     name = wording.markdown(entry.name)
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         note = entry.fault or f"{entry.summary} · {entry.saved:%d %b %Y, %H:%M}"
@@ -35,6 +38,8 @@ def _entry_row(entry: Entry) -> None:
         opened = st.button("Open", key=f"resume {entry.key}", disabled=bool(entry.fault))
         with st.popover("Delete", type="tertiary", key=f"menu {entry.key}"):
             st.markdown(f"Delete **{name}**, with its copy of the table? This can't be undone.")
+            if links:
+                st.markdown(f"That also revokes its {wording.count(links, 'personal link')}.")
             st.button("Delete it", key=f"delete {entry.key}", on_click=_delete, args=(entry.key,))
     if opened:
         autosave.begin_stored(entry.key)
@@ -43,6 +48,7 @@ def _entry_row(entry: Entry) -> None:
 
 def _delete(key: str) -> None:
     try:
+        Links().revoke(*(link.token for link in Links().of_project(key)))
         Workspace().delete(key)
     except InputError as error:
         st.toast(wording.markdown(error), icon=":material/error:")

@@ -80,6 +80,13 @@ def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
     return fitted.rows.iloc[[chosen]]
 
 
+def row_name(fitted: Fitted, row: pd.DataFrame) -> str:
+    if row.index[0] == TYPED:
+        return "a row typed in"
+    ids = fitted.project.row_labels(row)
+    return f"{ids.name} {wording.label(ids[0])}{' (new)' * fitted.of_applicants}"
+
+
 def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
     """Rows whose id is the text come first, then ids that contain it, then levels that start so."""
     project, text = fitted.project, search.lower()

@@ -19,6 +19,7 @@ from ceils_core.recourse.fit import Fit
 from ceils_core.table.columns import Feature, describe
 from ceils_core.types import Floats, Mask, Progress
 from ceils_ui import autosave, wording
+from ceils_ui.access import settings
 
 T = TypeVar("T")
 
@@ -99,7 +100,8 @@ def send_back(message: str, page: str) -> NoReturn:
 
 def require_project() -> Project:
     if "project" not in st.session_state:
-        send_back("There is no data yet. Open a sample or upload a table first.", "start")
+        upload = "" if settings.is_demo() else " or upload a table"
+        send_back(f"There is no data yet. Open a sample{upload} first.", "start")
     return current()
 
 

@@ -11,6 +11,7 @@ from ceils_core import InputError
 from ceils_core.project.project import Project
 from ceils_core.recourse.goal import Goal
 from ceils_ui import state, wording
+from ceils_ui.access import settings
 from ceils_ui.exports import project_download
 
 
@@ -84,6 +85,10 @@ def _project_menu(project: Project) -> None:
             save=lambda text: state.change(name=text.strip() or project.name),
         )
         saved = "Every change is saved on this computer. Start lists your projects."
+        if settings.is_demo():
+            saved = (
+                "This demo stores nothing. Your changes last until you close or refresh the tab."
+            )
         st.caption(f"{saved} {wording.markdown(project.credit)}")
         project_download(project, "menu")
 

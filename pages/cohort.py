@@ -6,6 +6,7 @@ from ceils_core import Result
 from ceils_core.fingerprint import fingerprint
 from ceils_ui import exports, state, wording
 from ceils_ui.cohort_view import filter_rows, show_cohort
+from ceils_ui.report.cohort import cohort_report
 from ceils_ui.widgets import heading
 
 QUICK_LOOK = 1000
@@ -67,6 +68,7 @@ with bar:
             f"result = explainer.explain(rows, rules, {exports.options(project)})",
             "print(result.to_frame())",
         ],
+        lambda: cohort_report(fitted, rows, result, filters),
     )
 show_cohort(fitted, result)
 if unscored := int(np.isnan(fitted.scores).sum()):

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ceils_core.recourse.recipe import MAX_FEATURES
 from ceils_ui import state
+from ceils_ui.access import settings
 from ceils_ui.data.blanks import blanks_editor
 from ceils_ui.data.checks import checks_card
 from ceils_ui.data.column_card import column_card
@@ -61,5 +62,6 @@ with st.card("Features", border=True, height="content"):
     blanks_editor(project)
 
 column_card(project)
-applicants_card(project)
+if not settings.is_demo():
+    applicants_card(project)
 next_step("graph", "Next: the graph")

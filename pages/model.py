@@ -5,6 +5,7 @@ from ceils_core import AtLeast, AtMost
 from ceils_core.project.model_edits import with_kind
 from ceils_core.project.upload import Upload
 from ceils_ui import state, wording
+from ceils_ui.access import settings
 from ceils_ui.charts.model import score_chart
 from ceils_ui.charts.style import show_chart
 from ceils_ui.model_view import (
@@ -21,7 +22,8 @@ heading("Model", "Check the model that says no, and the equations that carry an 
 project = state.require_features()
 is_number = isinstance(project.desired, AtLeast | AtMost)
 names = {"neural": "Network", "logistic": "Linear" if is_number else "Logistic", "trees": "Trees"}
-names["own"] = "Your own"
+if not settings.is_demo():
+    names["own"] = "Your own"
 trained_here = isinstance(project.model, str)
 
 

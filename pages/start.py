@@ -4,6 +4,7 @@ from ceils_core.project.guess import new_project
 from ceils_core.project.samples import SAMPLES, sample_card
 from ceils_core.project.workspace import new_key
 from ceils_ui import autosave, state, wording
+from ceils_ui.access import settings
 from ceils_ui.data.intake import take_table
 from ceils_ui.paths import ASSETS
 from ceils_ui.recent import project_uploader, recent_projects
@@ -16,16 +17,21 @@ with words:
         "each action through a causal graph, so that its advice asks only for what a person can "
         "do and counts what follows from it."
     )
-    if "project" in st.session_state:
-        resume = f"Continue with {wording.markdown(state.current().name)}"
-        st.page_link("pages/explain.py", label=resume, icon=":material/arrow_forward:")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("See how, in four steps", icon=":material/auto_stories:"):
+            st.session_state["story step"] = 0
+            st.switch_page("pages/story.py")
+        if "project" in st.session_state:
+            resume = f"Continue with {wording.markdown(state.current().name)}"
+            st.page_link("pages/explain.py", label=resume, icon=":material/arrow_forward:")
 picture.image(
     ASSETS / "how-it-works.svg",
     width="stretch",
     alt="You raise your income, your rating improves as a result, and the decision becomes yes.",
 )
 
-recent_projects()
+if not settings.is_demo():
+    recent_projects()
 
 st.subheader("Try a sample", anchor=False)
 for first in range(0, len(SAMPLES), 3):
@@ -44,6 +50,12 @@ for first in range(0, len(SAMPLES), 3):
                 st.caption(
                     "Simulated data" if card.simulated else "Real data", text_alignment="right"
                 )
+
+if settings.is_demo():
+    st.caption(
+        "This is a demo. It has only these samples, stores nothing, and keeps visitors apart."
+    )
+    st.stop()
 
 table_box, project_box = st.columns([2, 1], gap="medium")
 with table_box:

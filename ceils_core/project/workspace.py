@@ -56,7 +56,7 @@ class Workspace:
     def save(self, key: str, project: Project, last_seen: str | None) -> str:
         manifest, parts = pack(project, with_originals=True)
         folder = self._folder(key)
-        with self._locked():
+        with self.locked():
             if self.revision(key) != last_seen:
                 raise ConflictError(key)
             folder.mkdir(exist_ok=True)
@@ -71,7 +71,7 @@ class Workspace:
 
     def open(self, key: str) -> tuple[Project, str]:
         folder = self._folder(key)
-        with self._locked():
+        with self.locked():
             if not (folder / MANIFEST).exists():
                 raise InputError("That project is not in the workspace. It may have been deleted.")
             with opening("That project"):
@@ -96,7 +96,7 @@ class Workspace:
         return sorted(entries, key=lambda entry: entry.saved, reverse=True)
 
     def delete(self, key: str) -> None:
-        with self._locked(), contextlib.suppress(FileNotFoundError):
+        with self.locked(), contextlib.suppress(FileNotFoundError):
             (self._folder(key) / MANIFEST).unlink()
             shutil.rmtree(self._folder(key))
 
@@ -106,7 +106,7 @@ class Workspace:
         return self.folder / key
 
     @contextlib.contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.folder / ".lock"):

@@ -42,6 +42,10 @@ def link(**query: str) -> str:
     return f"{(os.environ.get('CEILS_PUBLIC_URL') or usual).rstrip('/')}/?{urlencode(query)}"
 
 
+def is_local(address: str) -> bool:
+    return settings.is_loopback(urlsplit(address).hostname)
+
+
 def refuse() -> NoReturn:
     """The same words whatever is wrong, so that they tell nothing about any other link."""
     st.title("Sorry, this link doesn't work", anchor=False)

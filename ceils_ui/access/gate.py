@@ -6,7 +6,7 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_ui import wording
-from ceils_ui.access import cookie, passes, settings
+from ceils_ui.access import cookie, is_local, passes, settings
 
 PASS, UNSENT = "pass", "pass not yet in a cookie"
 
@@ -47,7 +47,9 @@ def _why_locked() -> str:
         return ""
     if os.path.lexists(settings.sharing_marker()):
         return "Links to this server have been given out, and it has no password."
-    if not settings.is_loopback(st.get_option("server.address")):
+    # Another name in the address bar means a proxy, or a page that has rebound its name to ours.
+    called = f"//{st.context.headers.get('host', 'localhost')}"
+    if not settings.is_loopback(st.get_option("server.address")) or not is_local(called):
         return "This server can be reached from other computers, and it has no password."
     return ""
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ceils_ui import access
 from ceils_ui.access import settings
+from ceils_ui.personal.visit import show_person
 
 KINDS = ("study", "person")
 
@@ -23,7 +24,7 @@ def show_visit() -> None:
 
             show_study(st.query_params["study"])
         else:
-            access.refuse()
+            show_person(st.query_params["person"])
     except Exception:  # An error's words may quote other people's rows.
         logging.getLogger(__name__).exception("A visitor's page failed")
         st.error("Sorry, something went wrong on our side. Please try again in a moment.")

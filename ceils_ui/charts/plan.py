@@ -16,7 +16,7 @@ def change_chart(plan: Plan) -> go.Figure:
     chart = figure(110 + 44 * len(changes), "Size, in standard deviations", barmode="relative")
     sizes = {}
     for part, style in (("action", ACTION_BARS), ("knock_on", KNOCK_ON_BARS)):
-        sizes[part] = [_size(change.feature, getattr(change, part)) for change in changes]
+        sizes[part] = [change_size(change.feature, getattr(change, part)) for change in changes]
         chart.add_bar(x=sizes[part], orientation="h", width=0.55, hoverinfo="skip", **style)
     ends = [max(a, 0) + max(k, 0) for a, k in zip(*sizes.values(), strict=True)]
     starts = [min(a, 0) + min(k, 0) for a, k in zip(*sizes.values(), strict=True)]
@@ -34,7 +34,7 @@ def change_chart(plan: Plan) -> go.Figure:
     return chart.update_layout(showlegend=True, yaxis_showgrid=False)
 
 
-def _size(feature: Feature, change: Any) -> float:
+def change_size(feature: Feature, change: Any) -> float:
     if change is None:
         return 0.0
     return 1.0 if feature.kind == "unordered" else change / feature.std

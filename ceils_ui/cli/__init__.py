@@ -46,6 +46,14 @@ def _parser() -> Parser:
     app.set_defaults(run=_app)
     app.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next free one")
     app.add_argument("--workspace", type=Path, metavar="FOLDER", help="where projects are kept")
+    app.add_argument(
+        "--host",
+        metavar="ADDRESS",
+        help="default: 127.0.0.1; beyond this computer it needs CEILS_PASSWORD, sign-in or --demo",
+    )
+    app.add_argument(
+        "--demo", action="store_true", help="serve the samples only, and store nothing"
+    )
 
     explain = commands.add_parser("explain", help="print a plan a row, as CSV", allow_abbrev=False)
     explain.set_defaults(run=explain_command.run)
@@ -74,10 +82,21 @@ def _app(options: argparse.Namespace) -> None:
         raise ceils.InputError(f"--port must be from 1 to 65535; got {options.port}.")
     if options.workspace:
         os.environ["CEILS_WORKSPACE"] = str(options.workspace.expanduser().resolve())
+    if options.demo:
+        os.environ["CEILS_DEMO"] = "1"
     from streamlit.web import cli
 
-    port = [] if options.port is None else ["--server.port", str(options.port)]
-    cli.main(["run", str(SITE / "app.py"), *port], prog_name="ceils app")
+    from ceils_ui.access import settings
+
+    guarded = settings.is_demo() or settings.is_protected()
+    if options.host is not None and not guarded and not settings.is_loopback(options.host):
+        raise ceils.InputError(
+            f"With --host {options.host}, other computers could open your projects. Set "
+            "CEILS_PASSWORD or set up sign-in first, or add --demo."
+        )
+    chosen = {"port": options.port, "address": options.host}
+    flags = [f"--server.{name}={value}" for name, value in chosen.items() if value is not None]
+    cli.main(["run", str(SITE / "app.py"), *flags], prog_name="ceils app")
 
 
 def _reproduce(options: argparse.Namespace) -> None:

@@ -9,6 +9,7 @@ from ceils_core.errors import listing, quote
 from ceils_core.recourse.foreign import encode_counterfactuals
 from ceils_core.table.names import match
 from ceils_ui import state, wording
+from ceils_ui.access import settings
 from ceils_ui.data.reading import TABLE_TYPES
 from ceils_ui.state import Fitted
 
@@ -17,6 +18,8 @@ KEPT = "counterfactual file"
 
 def uploaded_counterfactuals(fitted: Fitted) -> pd.DataFrame | None:
     """The file's lines, under the index of the rows that they are for."""
+    if settings.is_demo():
+        return None
     naming = fitted.project.label_column or "row"
     with st.popover("Add another tool", icon=":material/upload:"):
         counted = "" if fitted.project.label_column else ", counted from 0"

@@ -9,6 +9,7 @@ from ceils_core.graph.files import WRITERS, parse_sketch, read_sketch
 from ceils_core.project.graph_edits import drawing
 from ceils_core.project.project import Project
 from ceils_ui import wording
+from ceils_ui.access import settings
 from ceils_ui.graph.editor import editor
 from ceils_ui.graph.importing import begin_import
 from ceils_ui.graph.picture import picture
@@ -51,13 +52,14 @@ def text_panel(project: Project) -> None:
 
 
 def files_panel(project: Project) -> None:
-    st.file_uploader(
-        "Open DAGitty text, DOT, GML, Tetrad text or an edge list",
-        key="graph file",
-        on_change=_open_file,
-        max_upload_size=1,
-        help="It replaces the edges, and its nodes become the features. You can undo it.",
-    )
+    if not settings.is_demo():
+        st.file_uploader(
+            "Open DAGitty text, DOT, GML, Tetrad text or an edge list",
+            key="graph file",
+            on_change=_open_file,
+            max_upload_size=1,
+            help="It replaces the edges, and its nodes become the features. You can undo it.",
+        )
     show_refusal("graph file")
     st.markdown("Save the graph")
     with st.container(horizontal=True, gap="xsmall"):

@@ -18,7 +18,8 @@ from ceils_ui.sentence import action_phrase, capital, effect_phrase, unit_of
 FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reaches the plans.
 
 
-def decision_card(project: Project, fit: Fit, row: pd.DataFrame) -> str:
+def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool = True) -> str:
+    """Unless `folded` is off, a long list of values opens only on request."""
     score, goal = float(Explainer(fit).score(row).iloc[0]), fit.goal
     if np.isnan(score):
         verdict, why = "There is no answer yet", "A detail that it needs is missing."
@@ -30,9 +31,10 @@ def decision_card(project: Project, fit: Fit, row: pd.DataFrame) -> str:
         )
     features = fit.causal.features
     facts = "".join(_fact(project, feature, row[feature.name].iloc[0]) for feature in features)
+    is_open = not folded or len(features) <= FEW_FACTS
     return (
         f'<section class="card decision"><h2>{verdict}</h2><p>{why}</p>'
-        f"<details{' open' * (len(features) <= FEW_FACTS)}><summary>What it is based on</summary>"
+        f"<details{' open' * is_open}><summary>What it is based on</summary>"
         f"<dl>{facts}</dl></details></section>"
     )
 

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+UNDER_MORE = ("Compare", "Story", "Share", "Study", "Sign out")
 
 
 class User:
@@ -23,8 +24,12 @@ class User:
         self.wait()
 
     def go(self, title):
-        self.page.get_by_role("link", name=re.compile(f"^(\\w+ )?{title}$")).first.click()
-        self.arrive("Try a sample" if title == "Start" else title)
+        if title in UNDER_MORE:
+            self.page.get_by_test_id("stTopNavSection").filter(visible=True).first.click()
+            self.page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).click()
+        else:
+            self.page.get_by_role("link", name=re.compile(f"^(\\w+ )?{title}$")).first.click()
+        self.arrive({"Start": "Try a sample", "Sign out": "Sign in"}.get(title, title))
 
     def sign_in(self, password):
         self.page.get_by_label("Password", exact=True).fill(password)

@@ -1,0 +1,118 @@
+"""The analyst's side of personal links: previewing, making, listing and revoking them."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.fingerprint import fingerprint
+from ceils_core.project.links import Link, Links
+from ceils_ui import access, autosave, wording
+from ceils_ui.access import settings
+from ceils_ui.personal.view import Case, show_case
+from ceils_ui.personal.visit import case_of
+from ceils_ui.row_picker import row_name
+from ceils_ui.state import Fitted
+
+PHONE = 420
+SHOWN = 8
+
+
+def preview(case: Case, key: str) -> None:
+    """Marks made here stay in this tab, on top of any that the person has made."""
+    tried = st.session_state.setdefault("preview marks", {}).setdefault(key, {})
+    with st.container(border=True, width=PHONE):
+        st.caption(":material/visibility: Preview. Marks that you make here are not saved.")
+        show_case(replace(case, eases={**case.eases, **tried}, save=tried.__setitem__))
+
+
+def preview_row(fitted: Fitted, row: pd.DataFrame) -> None:
+    case = Case(fitted.project, fitted.fit, row, {}, lambda name, ease: None)
+    preview(case, fingerprint(fitted.project.plan_key, row))
+
+
+def preview_link(token: str) -> bool:
+    """Whether the link is still there to be shown."""
+    if link := Links().find(token):
+        name = wording.markdown(link.who)
+        st.button(f"Close the view of {name}", icon=":material/close:", on_click=_look, args=("",))
+        preview(case_of(link), token)
+    return bool(link)
+
+
+def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
+    project, who = fitted.project, row_name(fitted, row)
+    st.markdown(
+        "Whoever has the link sees this row's values, its decision and plans, and your rules and "
+        "graph. They see no other row. Your later edits won't change what they see."
+    )
+    if access.may_share() and st.button(
+        f"Make a link for {wording.markdown(who)}", type="primary", icon=":material/add_link:"
+    ):
+        access.note_sharing()
+        Links().create(autosave.place().key, project, fitted.fit, row, who)
+        st.toast("The link is ready to copy, at the top of the list.", icon=":material/link:")
+
+
+def list_links() -> None:
+    """Those of every project, so that none is forgotten with its project."""
+    links, faults = Links().listed()
+    if not links and not faults:
+        return
+    st.subheader("Links given out", anchor=False)
+    if not settings.is_protected():
+        st.warning("These links don't work while the server has no password.")
+    elif access.is_local(access.link()):
+        st.caption(
+            "These addresses work on this computer only. For others to reach them, host the "
+            "server as docs/hosting.md describes."
+        )
+    if len(links) > SHOWN:
+        search = st.text_input("Find a link", placeholder="By id or project").strip().lower()
+        links = [x for x in links if search in f"{x.who} {x.project_name}".lower()]
+        st.caption(f"The newest {min(len(links), SHOWN)} of {len(links):,}.")
+    for link in links[:SHOWN]:
+        _link_row(link)
+    for token, fault in faults.items():
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(wording.markdown(fault), width="stretch")
+            _revoke_button(token)
+
+
+def _link_row(link: Link) -> None:
+    note = f"{link.project_name} · {link.made.astimezone():%d %b %Y, %H:%M}"
+    with st.container(border=True, gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            who = wording.markdown(link.who)
+            st.markdown(
+                f"**{who}** &nbsp; :small[:gray[{wording.markdown(note)}]]", width="stretch"
+            )
+            st.button(
+                "View",
+                key=f"view {link.token}",
+                type="tertiary",
+                on_click=_look,
+                args=(link.token,),
+            )
+            _revoke_button(link.token)
+        st.code(access.link(person=link.token), language=None, wrap_lines=True)
+        if marks := [f"{name} is {ease}" for name, ease in link.eases.items() if ease != "easy"]:
+            st.caption(wording.markdown(f"They say that {wording.join(marks)}."))
+
+
+def _revoke_button(token: str) -> None:
+    with st.popover("Revoke", type="tertiary", key=f"menu {token}"):
+        st.markdown("The link stops working at once, and its marks are deleted.")
+        st.button("Revoke it", key=f"revoke {token}", on_click=_revoke, args=(token,))
+
+
+def _look(token: str) -> None:
+    st.session_state["viewed link"] = token
+
+
+def _revoke(token: str) -> None:
+    try:
+        Links().revoke(token)
+    except InputError as error:
+        st.toast(wording.markdown(error), icon=":material/error:")

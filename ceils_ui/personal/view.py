@@ -1,0 +1,103 @@
+"""One person's decision, their plans, and their say in them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Result
+from ceils_core.fingerprint import fingerprint
+from ceils_core.project.preferences import Ease, open_features, tightened
+from ceils_core.project.project import Project
+from ceils_core.recourse.fit import Fit
+from ceils_ui import state, wording
+from ceils_ui.personal.cards import decision_card, plan_card
+from ceils_ui.personal.eases import ease_controls
+from ceils_ui.plan import Plan
+from ceils_ui.report.person import own_report
+
+TITLES = ("The easiest way we found", "Another way", "A third way")
+ESTIMATE = (
+    "These plans come from a computer model. What follows from a step is an estimate, and no "
+    "plan is a promise of a yes."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`save` keeps a new mark. `is_open` says whether the person may still see all this."""
+
+    project: Project
+    fit: Fit
+    row: pd.DataFrame
+    eases: Mapping[str, Ease]
+    save: Callable[[str, Ease], None]
+    is_open: Callable[[], bool] = lambda: True
+
+
+def show_case(case: Case) -> None:
+    project, fit, row = case.project, case.fit, case.row
+    st.html(decision_card(project, fit, row))
+    own = tightened(project, fit, row, case.eases)
+    with st.spinner("Looking for plans…"):
+        result: Result = state.remember(
+            "own plans",
+            fingerprint(own.plan_key, row),
+            lambda: own.alternatives(fit, row, count=len(TITLES)),
+        )
+    status = result.status.iloc[0]
+    if status == "already":
+        st.markdown("Nothing needs to change.")
+    elif status != "skipped":
+        lines = range(len(result.status) * (status == "found"))
+        plans = {TITLES[line]: Plan.of_result(fit, row, result, line) for line in lines}
+        _show_plans(case, plans)
+        st.download_button(
+            "Save a copy to keep or print",
+            lambda: own_report(project, fit, row, plans, case.eases) if case.is_open() else b"",
+            file_name="my-plans.html",
+            icon=":material/download:",
+            on_click="ignore",
+            width="stretch",
+        )
+    if project.simulated:
+        st.caption("This is an example, made from simulated data.")
+
+
+def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
+    project, fit = case.project, case.fit
+    st.subheader("How it could become a yes", anchor=False)
+    if open_features(project, fit):
+        with st.expander("Say what is hard for you", icon=":material/tune:", key="marks"):
+            st.caption(
+                "The plans below change to suit you. Your choices don't affect the decision. "
+                "They are saved, and whoever sent you this link can see them."
+            )
+            ease_controls(project, fit, case.eases, case.save, "ease")
+    if note := _marks_note(case.eases):
+        st.caption(wording.markdown(note))
+    for title, plan in plans.items():
+        st.html(plan_card(project, fit, plan, title))
+    if plans:
+        st.caption(ESTIMATE)
+    elif "impossible" in case.eases.values():
+        st.info(
+            "We found no way to a yes without the things you marked impossible. If one of them is "
+            "only hard, mark it so, and we will look again."
+        )
+    else:
+        st.info(
+            "We found no change within your reach that would make this a yes. You can ask "
+            "whoever sent you this link to look at the decision again."
+        )
+
+
+def _marks_note(eases: Mapping[str, Ease]) -> str:
+    """So that a person who comes back sees why the plans are as they are."""
+    marked = {
+        ease: wording.join([name for name in eases if eases[name] == ease])
+        for ease in ("hard", "impossible")
+    }
+    parts = [f"{names} as {ease}" for ease, names in marked.items() if names]
+    return f"You marked {', and '.join(parts)}." if parts else ""

@@ -1,0 +1,31 @@
+import streamlit as st
+
+from ceils_ui.story import STEPS, compute_story, open_in_explain
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Story", anchor=False, width="content")
+    st.caption("Why advice needs causes. The data is simulated, and all else is computed from it.")
+story = compute_story()
+step = st.session_state.get("story step", 0)
+title, show = list(STEPS.items())[step]
+
+
+def turn_to(step: int) -> None:
+    st.session_state["story step"] = step
+
+
+st.progress((step + 1) / len(STEPS), f"Step {step + 1} of {len(STEPS)}")
+words_box, picture_box = st.container(key="story").columns([2, 3], gap="large")
+with picture_box:
+    words = show(story)
+with words_box:
+    st.header(title, anchor=False)
+    st.container(key="story-words").markdown(words)
+
+with st.container(horizontal=True):
+    st.button("Back", on_click=turn_to, args=(step - 1,), disabled=not step)
+    onward = {"type": "primary", "icon": ":material/arrow_forward:", "icon_position": "right"}
+    if step + 1 < len(STEPS):
+        st.button("Next", on_click=turn_to, args=(step + 1,), **onward)
+    elif st.button("Explore this applicant", **onward):
+        open_in_explain(story)
