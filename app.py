@@ -7,7 +7,7 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_ui.access import cookie, gate, settings, visitors
 from ceils_ui.autosave import follow_workspace, forget
-from ceils_ui.paths import ASSETS, SITE
+from ceils_ui.paths import ASSETS
 from ceils_ui.wording import markdown
 
 MAIN_PATH = {
@@ -48,14 +48,13 @@ def _analyst_pages() -> None:
             st.Page(f"pages/{name}.py", title=name.title(), icon=f":material/{icon}:")
             for name, icon in icons.items()
             if not (settings.is_demo() and name in NOT_IN_DEMO)
-            if (SITE / f"pages/{name}.py").exists()
         ]
         for group, icons in {"": MAIN_PATH, "More": MORE}.items()
     }
     if settings.is_protected():
         groups["More"].append(st.Page(sign_out, title="Sign out", icon=":material/logout:"))
     page = st.navigation(groups, position="top")
-    gate.remember_browser()
+    gate.mind_pass()
     try:
         follow_workspace()
         page.run()

@@ -111,8 +111,9 @@ def the_causal_plan(story: Story) -> str:
         box.html(plan_card(story.project, story.fit, plan, title))
     return (
         "CEILS follows each step through the graph of causes. It asks only for what a person can "
-        "do, and **counts what follows** by itself.\n\nThis plan breaks no rule. The usual advice "
-        f"would have taken **{story.times_dearer:.1f} times** the effort."
+        "do, and **counts what follows** by itself.\n\nThis plan breaks no rule. The usual advice, "
+        f"with all it takes to hold the rest still, costs **{story.times_dearer:.1f} times** "
+        "as much."
     )
 
 

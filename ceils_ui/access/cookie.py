@@ -24,7 +24,7 @@ def write(token: str) -> None:
     address = "/".join(["", *filter(None, [_base(), PATH])])
     request = {"method": "POST", "headers": {HEADER: token}}
     script = f"<script>fetch({json.dumps(address)}, {json.dumps(request)})</script>"
-    st.container(key="unseen").html(script, unsafe_allow_javascript=True)
+    st.html(script, unsafe_allow_javascript=True)
 
 
 async def _set(request: Request) -> Response:

@@ -7,8 +7,10 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_ui import wording
 from ceils_ui.access import cookie, is_local, passes, settings
+from ceils_ui.paths import ASSETS
 
 PASS, UNSENT = "pass", "pass not yet in a cookie"
+WATCH_SECONDS = 60
 
 
 def is_open() -> bool:
@@ -19,6 +21,7 @@ def is_open() -> bool:
 
 def show_door() -> None:
     with st.container(horizontal_alignment="center"), st.container(width=440):
+        st.image(ASSETS / "logo.svg", width=190, alt="CEILS Studio")
         if not settings.is_protected():
             st.title("These pages are locked", anchor=False)
             st.markdown(f"{_why_locked()} {wording.markdown(settings.HOW_TO_PROTECT)}")
@@ -31,9 +34,20 @@ def show_door() -> None:
         st.caption("Were you sent a link? It needs no password. Open it just as you received it.")
 
 
-def remember_browser() -> None:
-    if token := st.session_state.pop(UNSENT, None):
-        cookie.write(token)
+def mind_pass() -> None:
+    """Call on each run behind the door."""
+    if settings.password():
+        with st.container(key="unseen"):
+            _watch()
+            if token := st.session_state.pop(UNSENT, None):
+                cookie.write(token)
+
+
+@st.fragment(run_every=WATCH_SECONDS)
+def _watch() -> None:
+    """A tab that is left open closes too, once its pass has run out or was given back."""
+    if not is_open():
+        st.rerun(scope="app")
 
 
 def sign_out() -> None:

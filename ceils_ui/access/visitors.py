@@ -7,6 +7,7 @@ import streamlit as st
 from ceils_ui import access
 from ceils_ui.access import settings
 from ceils_ui.personal.visit import show_person
+from ceils_ui.study.participant import show_study
 
 KINDS = ("study", "person")
 
@@ -20,8 +21,6 @@ def show_visit() -> None:
         access.refuse()
     try:
         if "study" in st.query_params:
-            from ceils_ui.study.participant import show_study
-
             show_study(st.query_params["study"])
         else:
             show_person(st.query_params["person"])

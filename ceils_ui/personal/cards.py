@@ -41,8 +41,9 @@ def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool
 
 def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
     doing = [_step(x, project) for x in plan.moving if x.action is not None]
+    your = "Your " * project.about_people
     following = [
-        f'<span class="knock-on">{effect_phrase(x, project, False)}</span>'
+        f'{your}<span class="knock-on">{effect_phrase(x, project, False)}</span>'
         for x in plan.moving
         if x.knock_on is not None
     ]
@@ -51,8 +52,8 @@ def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
     return (
         f'<section class="card plan"><h3>{escape(title)}</h3>'
         f"{_part(wording.ACTION, doing)}{_part(wording.KNOCK_ON, following)}"
-        f'<p class="ending">{_score_name(project, fit)} goes from {before} to <b>{after}</b>, '
-        f"which is {'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
+        f'<p class="ending">{_score_name(project, fit)} goes from {before} to <b>{after}</b>: '
+        f"{'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
     )
 
 

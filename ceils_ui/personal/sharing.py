@@ -14,6 +14,7 @@ from ceils_ui.personal.view import Case, show_case
 from ceils_ui.personal.visit import case_of
 from ceils_ui.row_picker import row_name
 from ceils_ui.state import Fitted
+from ceils_ui.widgets import show_refusal
 
 PHONE = 420
 SHOWN = 8
@@ -42,17 +43,25 @@ def preview_link(token: str) -> bool:
 
 
 def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
-    project, who = fitted.project, row_name(fitted, row)
     st.markdown(
         "Whoever has the link sees this row's values, its decision and plans, and your rules and "
         "graph. They see no other row. Your later edits won't change what they see."
     )
-    if access.may_share() and st.button(
-        f"Make a link for {wording.markdown(who)}", type="primary", icon=":material/add_link:"
-    ):
+    if access.may_share():
+        label, icon = (
+            f"Make a link for {wording.markdown(row_name(fitted, row))}",
+            ":material/add_link:",
+        )
+        st.button(label, type="primary", icon=icon, on_click=_make, args=(fitted, row))
+    show_refusal("link")
+
+
+def _make(fitted: Fitted, row: pd.DataFrame) -> None:
+    try:
         access.note_sharing()
-        Links().create(autosave.place().key, project, fitted.fit, row, who)
-        st.toast("The link is ready to copy, at the top of the list.", icon=":material/link:")
+        Links().create(autosave.place().key, fitted.project, fitted.fit, row, row_name(fitted, row))
+    except InputError as error:
+        st.session_state.refusal = ("link", str(error))
 
 
 def list_links() -> None:
