@@ -106,12 +106,12 @@ class Sitting:
     def _writing(self) -> Iterator[sql.Connection | None]:
         """None if the participant has moved on, finished or withdrawn."""
         with self.database.locked(self.study.id) as connection:
-            study, now = studies.latest(connection, self.study), self.database.now()
+            study, now = self.study, self.database.now()
             (stored,) = participants.read(connection, study, now, id=self.participant.id)
             if stored.page != self.participant.page or stored.status in ("finished", "withdrawn"):
                 yield None
                 return
-            if study.state == "closed" and stored.status == "abandoned":
+            if stored.status == "abandoned" and studies.latest(connection, study).state == "closed":
                 raise InputError(participants.CLOSED)
             self._note(connection, last_seen=now)
             yield connection

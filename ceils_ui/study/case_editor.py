@@ -1,5 +1,7 @@
 """Choosing a draft's conditions and cases."""
 
+import statistics
+
 import streamlit as st
 
 from ceils_core.project.frozen import freeze
@@ -44,7 +46,7 @@ def edit_cases(draft: Draft) -> None:
             captions=["Everyone meets every condition.", "Everyone meets one condition."],
         )
     _pick_rows(draft, project, fit)
-    show_cases(draft.design, draft.cases)
+    _show_plans(draft.design, draft.cases)
     _offer_open_project(draft, project)
 
 
@@ -59,26 +61,26 @@ def candidates(project: Project, fit: Fit, key: str, most: int = SEARCHED) -> li
 
 
 def first_rows(design: Design, cases: list[Case]) -> list[int]:
-    """Two for each condition. Rows whose plans differ come first, as they have more to tell."""
-    suited = sorted((x for x in cases if x.suits(design)), key=lambda case: not case.plans_differ)
+    """Two for each condition: of middling cost, and with plans that differ if there are any."""
+    costs = {x.row: max(plan.cost for plan in x.plans.values()) for x in cases if x.plans}
+    middle = statistics.median_low(costs.values() or [0])
+    suited = [case for case in cases if case.plans and case.suits(design)]
+    suited.sort(key=lambda case: (not case.plans_differ, abs(costs[case.row] - middle)))
     count = len(design.conditions) or 1
-    return [case.row for case in suited[: 2 * count if len(suited) >= 2 * count else count]]
+    return sorted(case.row for case in suited[: 2 * count if len(suited) >= 2 * count else count])
 
 
-def show_cases(design: Design, cases: list[Case]) -> None:
-    def plans(case: Case) -> list[str]:
-        texts = [
-            case.plans[x].text if x in case.plans else "None found" for x in design.plans_needed
-        ]
-        return (
-            [texts[0], "The same"]
-            if len(texts) == 2 == len(case.plans) and not case.plans_differ
-            else texts
-        )
-
-    if cases and design.plans_needed:
-        titles = ["Case", *(CONDITIONS[kind] for kind in design.plans_needed)]
-        text_table(titles, [[case.label, *plans(case)] for case in cases])
+def _show_plans(design: Design, cases: list[Case]) -> None:
+    lines = []
+    for case in cases:
+        found = [case.plans.get(kind) for kind in design.plans_needed]
+        lines.append([case.label, *(plan.text if plan else "None found" for plan in found)])
+    if lines and design.plans_needed:
+        text_table(["Case", *(CONDITIONS[kind] for kind in design.plans_needed)], lines)
+    alike = [case.label for case in cases if len(case.plans) > 1 and not case.plans_differ]
+    if alike and len(design.plans_needed) > 1:
+        names = wording.markdown(wording.join(alike))
+        st.caption(f":material/info: Both kinds of plan end at the same values for {names}.")
 
 
 def _pick_rows(draft: Draft, project: Project, fit: Fit) -> None:

@@ -18,6 +18,11 @@ BADGES = {
     "open": ":green-badge[Open]",
     "closed": ":orange-badge[Closed]",
 }
+STEPS = {
+    "Design": "Choose cases, conditions and questions, then preview what participants will see.",
+    "Open": "Send out one link. Each participant consents, then gets a counterbalanced order.",
+    "Analyse": "Watch the ratings by condition, and export a tidy table with its codebook.",
+}
 
 
 def chosen_study(database: Database) -> Study | None:
@@ -35,10 +40,14 @@ def list_studies(database: Database) -> None:
             name = wording.markdown(project.name)
             st.caption(f"It starts as a complete draft on {name}, ready to preview.")
         else:
-            st.page_link("pages/start.py", label="Open a project to start a new study")
+            advice = "Open a project to start a new study"
+            st.page_link("pages/start.py", label=advice, icon=":material/arrow_forward:")
     if pressed:
         _go_to(_new_draft(database))
-    for study in studies.listed(database):
+    if not (listed := studies.listed(database)):
+        for column, (title, text) in zip(st.columns(3, border=True), STEPS.items(), strict=True):
+            column.markdown(f"**{title}**\n\n{text}")
+    for study in listed:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             _describe(database, study)
             if st.button("Edit" if study.state == "draft" else "Results", key=f"go-{study.id}"):

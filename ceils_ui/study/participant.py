@@ -23,7 +23,7 @@ UNFILLED = re.compile(r"\{\{.*\}\}")  # A platform's placeholder, as in its own 
 
 def show_study(token: str) -> None:
     use_style()
-    with st.container(key="study"):
+    with st.container(key="study-alone"), st.container(key="study"):
         try:
             database = usual_database()
             study = studies.by_token(database, token) or access.refuse()
@@ -63,10 +63,11 @@ def _ask_consent(database: Database, study: Study, address: Address) -> None:
     design = study.design
     platform_id = address.get(design.id_parameter, "").strip() if design.id_parameter else ""
     platform_id = "" if UNFILLED.fullmatch(platform_id) else platform_id
-    if known := participants.admit(database, study, platform_id):
-        _seat(known, address)
-    # Made before the click, so that a second click joins no second time.
+    # Made before the click, so that neither a second click nor the Back button joins again.
     token = st.session_state.setdefault(f"newcomer {study.token}", studies.new_token())
+    known = participants.by_token(database, study, token)
+    if known := known or participants.admit(database, study, platform_id):
+        _seat(known, address)
     st.title(wording.markdown(design.title), anchor=False)
     prose(design.consent)
     with st.container(horizontal=True):

@@ -43,7 +43,7 @@ def show_results(responses: Responses) -> None:
 
 
 def _show_question(design: Design, question: Question, lines: pd.DataFrame) -> None:
-    scale = f"1 is {question.low}, and {question.points} is {question.high}"
+    scale = f"From 1 ({question.low}) to {question.points} ({question.high})"
     note = {"rating": scale, "choice": "How often the causal plan was chosen"}.get(
         question.kind, ""
     )
@@ -59,15 +59,24 @@ def _show_question(design: Design, question: Question, lines: pd.DataFrame) -> N
             "numbers",
         )
     else:
-        means = by_condition(design, question, lines)
-        rows = [_line(_name(name), x, question, "") for name, x in means.items()]
-        for (first, second), gap in differences(design, question, lines).items():
-            rows.append(_line(f"{_name(first)} − {_name(second).lower()}", gap, question, "+"))
-        left, right = st.columns(2, gap="large")
-        with left:
-            show_chart(_chart(question, means), f"Means and 95% intervals of {question.name}")
-        with right:
-            text_table(["", "Mean", "95% interval", "People"], rows, "numbers")
+        _show_means(design, question, lines)
+
+
+def _show_means(design: Design, question: Question, lines: pd.DataFrame) -> None:
+    means, titles = by_condition(design, question, lines), ["Mean", "95% interval", "People"]
+    gaps = [
+        _line(f"{_name(first)} − {_name(second).lower()}", gap, question, "+")
+        for (first, second), gap in differences(design, question, lines).items()
+    ]
+    rows = [_line(_name(name), estimate, question, "") for name, estimate in means.items()]
+    left, right = st.columns(2, gap="large")
+    with left:
+        show_chart(_chart(question, means), f"Means and 95% intervals of {question.name}")
+    with right:
+        text_table(["", *titles], rows + gaps * (len(gaps) == 1), "numbers")
+        if len(gaps) > 1:
+            with st.expander("Differences between conditions", type="compact"):
+                text_table(["", *titles], gaps, "numbers")
 
 
 def _name(condition: Condition | None) -> str:

@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 import pandas as pd
 import streamlit as st
@@ -14,6 +15,7 @@ from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.studies import Study
 from ceils_core.table.write import to_csv
 from ceils_ui import access, wording
+from ceils_ui.access.settings import is_loopback
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.results_view import show_results
 from ceils_ui.study.shared import show_tabs, text_table
@@ -42,6 +44,7 @@ def _show_progress(database: Database, study: Study) -> None:
         _show_link(study)
     _show_counts(database, study)
     with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Refresh", icon=":material/refresh:")
         if st.button("Close the study" if is_open else "Open it again"):
             studies.set_open(database, study, not is_open)
             st.rerun()
@@ -55,12 +58,16 @@ def _show_link(study: Study) -> None:
     link, parameter = access.link(study=study.token), study.design.id_parameter
     st.markdown("**The link for participants**")
     st.code(link, language=None, wrap_lines=True)
+    if is_loopback(urlsplit(link).hostname):
+        st.caption(
+            "This address works on this computer only. To reach others, host the server and set "
+            "`CEILS_PUBLIC_URL` to its address."
+        )
     if parameter:
         added = f"&{parameter}=" + ("{{%PROLIFIC_PID%}}" if parameter == "PROLIFIC_PID" else "…")
         st.caption(f"To record a recruiting platform's ids, have it add `{added}` to the link.")
 
 
-@st.fragment(run_every=10)
 def _show_counts(database: Database, study: Study) -> None:
     people, design = participants.everyone(database, study), study.design
     counts = Counter(person.status for person in people)

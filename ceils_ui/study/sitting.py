@@ -3,6 +3,7 @@
 Writes happen in the script's flow, not in callbacks, where a database fault couldn't be caught.
 """
 
+import re
 from html import escape
 
 import pandas as pd
@@ -76,14 +77,13 @@ def _show_case(sitting: Sitting, screen: Screen, key: str) -> None:
     adjustable = page.trial.condition.endswith("adjustable")
     if adjustable:
         screen = _adjusted(sitting, screen, row, key)
+        with st.container(border=True):
+            st.markdown("**How hard would each change be for you?** The plan below adapts.")
+            ease_controls(project, fit, screen.eases, _queue(key).__setitem__, f"ease-{key}")
     if screen.plans:
         st.html(_card(project, fit, row, screen.plans[0], "A plan"))
     elif adjustable:
         st.info("No plan was found within these limits. Try making something easier.")
-    if adjustable:
-        with st.container(border=True):
-            st.markdown("**How hard would each change be for you?** The plan above follows.")
-            ease_controls(project, fit, screen.eases, _queue(key).__setitem__, f"ease-{key}")
 
 
 def _queue(key: str) -> dict[str, Ease]:
@@ -121,8 +121,13 @@ def _ask_all(sitting: Sitting, screen: Screen, key: str) -> dict[str, str]:
     return given
 
 
+def _label(text: str) -> str:
+    """Screen readers are given a label's source, so harmless punctuation goes unescaped."""
+    return re.sub(r"\\([.,;?'()])", r"\1", wording.markdown(text))
+
+
 def _ask(question: Question, kept: str | None, key: str) -> str | None:
-    label = wording.markdown(question.text + " (optional)" * (not question.required))
+    label = _label(question.text + " (optional)" * (not question.required))
     options = question.allowed
     if question.kind == "text":
         return st.text_area(label, kept or "", max_chars=LONGEST_ANSWER, key=key)
