@@ -39,7 +39,8 @@ def bound(
         # The browser may still send the old value, which would pass for an edit. So replace it.
         shown.key = f"{key} #{uuid.uuid4().hex}"
     # A widget that has just appeared needs its value, but an echo could undo a second, quick edit.
-    if shown.value != value or not shown.edited:
+    # One that is given `value` as its `default` too needs no echo at all.
+    if shown.value != value or not (shown.edited or "default" in options):
         st.session_state[shown.key] = value
     shown.value, shown.edited = value, False
 

@@ -29,6 +29,7 @@ def ease_controls(
             EASES,
             key=f"{key} {name}",
             value=eases.get(name, "easy"),
+            default=eases.get(name, "easy"),
             save=partial(save, name),
             format_func=str.title,
             required=True,
