@@ -18,25 +18,24 @@ from ceils_ui.state import Fitted
 from ceils_ui.widgets import goal_caption
 
 
-def show_result(
-    fitted: Fitted, result: Result, plan: Plan, baseline: tuple[Result, Plan] | None
-) -> None:
-    status, reason, goal = result.status.iloc[0], result.reason.iloc[0], fitted.fit.goal
+def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
+    status, reason = result.status.iloc[0], result.reason.iloc[0]
     if status == "found":
-        note = f"The cheapest plan found, at a cost of {result.cost.iloc[0]:,.3g}."
-        _headline(fitted, plan, plan_sentence(plan, fitted.project, goal), note)
+        headline(fitted, plan, plan_sentence(plan, fitted.project, fitted.fit.goal), note)
         if reason:
             st.warning(wording.markdown(reason), icon=":material/casino:")
     elif status == "already":
-        _headline(fitted, plan, "The model already says yes. Nothing needs to change.", "")
-    elif status == "not_found":
-        advice = "Loosen a rule or widen a range, and the search runs again."
-        _headline(fitted, plan, "No plan was found within these rules.", f"{reason} {advice}")
+        headline(fitted, plan, "The model already says yes. Nothing needs to change.", "")
     else:
         st.warning(
             wording.markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
         )
-    if baseline and status in ("found", "not_found"):
+
+
+def show_details(
+    fitted: Fitted, result: Result, plan: Plan, baseline: tuple[Result, Plan] | None
+) -> None:
+    if baseline and result.status.iloc[0] in ("found", "not_found"):
         show_table(plan, show_baseline(fitted, result, *baseline), fitted.project.units)
         _pictures(fitted, plan)
     else:
@@ -57,14 +56,16 @@ def show_what_if(fitted: Fitted, plan: Plan) -> None:
     reached = fitted.fit.goal.is_met(np.array([plan.score_after]))[0]
     verdict = "The model says <b>yes</b>." if reached else "The model says <b>no</b>."
     sentence = f"{plan_sentence(plan, fitted.project, fitted.fit.goal)} {verdict}"
-    _headline(fitted, plan, sentence, "A what-if with your own actions.")
+    headline(fitted, plan, sentence, "A what-if with your own actions.")
     _pictures(fitted, plan)
     show_table(plan, None, fitted.project.units)
 
 
-def _headline(fitted: Fitted, plan: Plan, sentence: str, note: str) -> None:
+def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = "") -> None:
+    aside = f'<p class="aside">{aside}</p>' * bool(aside)
     with st.container(border=True):
-        st.html(f'<p class="plan-sentence" role="status">{sentence}</p>{_gauge(fitted, plan)}')
+        words = f'<p class="plan-sentence" role="status">{sentence}</p>{aside}'
+        st.html(words + _gauge(fitted, plan))
         st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {wording.markdown(note)}")
 
 

@@ -84,6 +84,15 @@ def cost_settings(project: Project) -> None:
         step=0.05,
         help="How far past the goal a plan must take the score. For a chance, 0.05 is 5 points.",
     )
+    bound(
+        st.selectbox,
+        "Most features to act on",
+        range(max(len(project.features), (project.max_actions or 0) + 1)),
+        key="max_actions",
+        value=project.max_actions or 0,
+        save=lambda most: state.change(max_actions=most or None),
+        format_func=lambda most: str(most or "Any number"),
+    )
 
 
 class RuleControls:

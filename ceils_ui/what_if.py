@@ -17,20 +17,20 @@ from ceils_ui.state import Fitted
 NO_ACTION = -1
 
 
-def what_if_controls(fitted: Fitted, row: pd.DataFrame, cheapest: Plan, key: str) -> Plan:
-    """They start from the cheapest plan, and afresh whenever `key` changes."""
+def what_if_controls(fitted: Fitted, row: pd.DataFrame, plan: Plan, key: str) -> Plan:
+    """They start from the plan on screen, and afresh whenever `key` changes."""
     rules = fitted.project.active_rules
     limits = fitted.fit.limits(rules)
     st.caption("Choose what is done to each feature. What follows from it is worked out.")
     key = f"what if {key} {st.session_state.get('what if resets', 0)}"
     actions = {}
-    for change, limit in zip(cheapest.changes, limits, strict=True):
+    for change, limit in zip(plan.changes, limits, strict=True):
         if limit.mode not in FROZEN and not pd.isna(change.before):
             control = _level_choice if change.feature.kind == "unordered" else _shift_slider
             actions[change.feature.name] = control(change, limit, f"{key} {change.feature.name}")
     if not actions:
         st.info("The rules allow no action on any feature.")
-    st.button("Back to the cheapest plan", icon=":material/restart_alt:", on_click=_reset)
+    st.button("Back to the plan", icon=":material/restart_alt:", on_click=_reset)
     chosen = pd.DataFrame(actions, index=[0]).set_axis(row.index)
     try:
         return Plan.of_actions(fitted.fit, row, chosen, rules)

@@ -6,6 +6,7 @@ from ceils_core import Result
 from ceils_core.fingerprint import fingerprint
 from ceils_ui import exports, state, wording
 from ceils_ui.cohort_view import filter_rows, show_cohort
+from ceils_ui.fairness_view import show_fairness
 from ceils_ui.report.cohort import cohort_report
 from ceils_ui.widgets import heading
 
@@ -70,6 +71,12 @@ with bar:
         ],
         lambda: cohort_report(fitted, rows, result, filters),
     )
-show_cohort(fitted, result)
+plans_tab, fairness_tab = st.tabs(["Plans", "Is it fair?"], key="cohort tab", on_change="rerun")
+if fairness_tab.open:
+    with fairness_tab:
+        show_fairness(fitted, passing, positions, result)
+else:
+    with plans_tab:
+        show_cohort(fitted, result)
 if unscored := int(np.isnan(fitted.scores).sum()):
     st.caption(f"Not included: {wording.count(unscored, 'row')} with a blank or unknown value.")

@@ -2,15 +2,18 @@ import streamlit as st
 
 from ceils_core.fingerprint import fingerprint
 from ceils_ui import state, wording
+from ceils_ui.advice.choice import advise, other_ways
+from ceils_ui.advice.holding import show_holding
+from ceils_ui.advice.no_plan import show_no_plan
 from ceils_ui.plan import Plan
 from ceils_ui.plan_export import export_plan
-from ceils_ui.plan_view import show_filled, show_result, show_what_if
+from ceils_ui.plan_view import show_answer, show_details, show_filled, show_what_if
 from ceils_ui.row_picker import pick_row
 from ceils_ui.rule_editor import cost_settings, rules_panel
 from ceils_ui.what_if import what_if_controls
 from ceils_ui.widgets import heading
 
-heading("Explain", "The cheapest way from no to yes, for one row.")
+heading("Explain", "The ways from no to yes, for one row.")
 fitted = state.require_rules()
 project = fitted.project
 
@@ -19,7 +22,9 @@ with bar:
     fitted = state.chosen_rows(fitted)
 row = pick_row(fitted, bar)
 key = fingerprint(project.plan_key, row)
-result = state.remember("plan", key, lambda: project.explain(fitted.fit, row))
+with bar:
+    advice = advise(fitted, row, key)
+result, status = advice.result, advice.result.status.iloc[0]
 plan = Plan.of_result(fitted.fit, row, result)
 
 plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
@@ -50,18 +55,27 @@ with side_box, st.container(border=True):
     if tool == "Rules":
         st.caption("Change a rule and the plan follows.", help=wording.MODE_HELP)
         rules_panel(project)
-        with st.expander("Cost and margin"):
+        with st.expander("Cost, margin and size"):
             cost_settings(project)
-    elif result.status.iloc[0] == "skipped":
+    elif status == "skipped":
         st.caption("Choose a row that the model can score.")
     else:
-        own_plan = what_if_controls(fitted, row, plan, key)
+        own_plan = what_if_controls(fitted, row, plan, fingerprint(key, result.action))
 
 with top:
     export_plan(fitted, row, result, own_plan, baseline is not None)
 with plan_box:
     show_filled(fitted, row)
-    if own_plan is None:
-        show_result(fitted, result, plan, baseline)
-    else:
+    if own_plan:
         show_what_if(fitted, own_plan)
+        st.stop()
+    if status == "not_found":
+        show_no_plan(fitted, row, key)
+    else:
+        show_answer(fitted, result, plan, advice.note)
+        other_ways(advice)
+    holding_box = st.container()
+    show_details(fitted, result, plan, baseline)
+    if status == "found":
+        with holding_box:
+            show_holding(fitted, row, advice)

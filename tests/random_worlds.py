@@ -147,11 +147,18 @@ class RandomWorld:
         )
 
     def cheapest(self, before):
-        """Brute force over every final value. The least cost, or NaN if nothing works."""
-        modes, best = {name: self.mode(name) for name in self.kinds}, math.inf
+        """The least cost, or NaN if nothing works."""
+        return min((sum(costs.values()) for costs in self.plans(before)), default=math.nan)
+
+    def plans(self, before):
+        return [costs for costs, points in self.moves(before) if points >= self.bound]
+
+    def moves(self, before):
+        """Brute force over every final value. Each move's cost by feature, and its points."""
+        modes = {name: self.mode(name) for name in self.kinds}
         scales = {name: codes.std(ddof=1) for name, codes in self.codes(self.data).items()}
         for ends in itertools.product(*(self.may_end_at(n, own) for n, own in before.items())):
-            after, unrounded, cost = dict(zip(before, ends, strict=True)), {}, 0
+            after, unrounded, costs = dict(zip(before, ends, strict=True)), {}, {}
             for name, mode in modes.items():
                 action = after[name] - self.follow(name, mode, before, after, True)
                 wrong_way = (
@@ -161,14 +168,25 @@ class RandomWorld:
                 )
                 if wrong_way or (action and mode in FROZEN):
                     break
+                followed = self.follow(name, mode, before, unrounded, False)
                 if self.kinds[name] in STEPS:
-                    cost += self.rules[name].effort * abs(action) / scales[name]
-                    unrounded[name] = self.follow(name, mode, before, unrounded, False) + action
+                    size, unrounded[name] = abs(action) / scales[name], followed + action
                 else:
-                    cost += self.rules[name].effort * (action != 0)
-                    followed = self.follow(name, mode, before, unrounded, False)
-                    unrounded[name] = after[name] if action else followed
+                    size, unrounded[name] = 1, after[name] if action else followed
+                if action:
+                    costs[name] = self.rules[name].effort * size
             else:
-                if min(self.points(after), self.points(unrounded)) >= self.bound:
-                    best = min(best, cost)
-        return best if best < math.inf else math.nan
+                yield costs, min(self.points(after), self.points(unrounded))
+
+    def with_known_equations(self):
+        """An unordered child's equation would be fitted, and so unknown to the brute force."""
+        for name, kind in self.kinds.items():
+            if kind == "unordered":
+                self.effects[name] = {}
+        return self
+
+    def denied(self, count):
+        """Each row as a table of its own, and as codes."""
+        rows = self.data[self.model(self.data) < self.bound].head(count)
+        codes = pd.DataFrame(self.codes(rows)).to_dict("records")
+        return [(rows.iloc[[i]], before) for i, before in enumerate(codes)]

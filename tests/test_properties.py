@@ -47,10 +47,7 @@ def check_rule(world, name, before, action, after):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_an_exhaustive_search_agrees_with_brute_force(seed):
-    world = RandomWorld.draw(seed, most_features=3, size=5)
-    for name, kind in world.kinds.items():
-        if kind == "unordered":  # Its equation would be fitted, and so unknown to the brute force.
-            world.effects[name] = {}
+    world = RandomWorld.draw(seed, most_features=3, size=5).with_known_equations()
     rows = world.data[world.model(world.data) < world.bound].head(6)
     result = world.explainer().explain(rows, world.rules)
     expected = [world.cheapest(row) for row in pd.DataFrame(world.codes(rows)).to_dict("records")]

@@ -27,8 +27,9 @@ class SampledWorlds(World):
             return refits.predict(parent_values, rows % WORLDS)
         return super()._predict(j, rows, parent_values)
 
-    def _position(self, j: int, rows: Indices) -> Floats | float:
-        return self.draws.positions[j][rows % WORLDS]
+    def _round(self, j: int, rows: Indices, shift: Floats) -> Floats:
+        own, expected = self.factual[rows, j], self._expected[j][rows]
+        return self.draws.roundings[j].seen(shift, own, expected, rows % WORLDS)
 
     def _handicap(self, j: int, rows: Indices) -> Floats | float:
         return self.draws.handicaps[j][rows % WORLDS]

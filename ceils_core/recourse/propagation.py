@@ -160,11 +160,12 @@ class World:
     def _predict(self, j: int, rows: Indices, parent_values: Floats) -> Floats:
         return self.causal.mechanisms[self.causal.features[j].name].predict(parent_values)
 
-    def _position(self, j: int, rows: Indices) -> Floats | float:
-        """Where in its step a value really lies. Here each such draw is at its median."""
-        return 0.0
+    def _round(self, j: int, rows: Indices, shift: Floats) -> Floats:
+        step = self.causal.features[j].step
+        return np.rint(shift / step) * step
 
     def _handicap(self, j: int, rows: Indices) -> Floats | float:
+        """How far behind each rival level finished in the Gumbel race: here, the median."""
         return 1.0
 
     def _knock_on(
@@ -180,8 +181,7 @@ class World:
             known = ~self.blank[rows][:, [j, *self.causal.parents[j]]].any(axis=1)
             return np.where(known, now - self.factual[rows, j], 0.0), False
         shift = now - self._expected[j][rows]
-        steps = np.rint(shift / feature.step + self._position(j, rows))
-        whole = shift if exact else steps * feature.step
+        whole = shift if exact else self._round(j, rows, shift)
         return self._cut_shift(j, rows, whole), whole != shift
 
     def with_blanks(self, rows: Indices, values: Floats) -> Floats:

@@ -1,0 +1,81 @@
+"""Which of a row's plans is on screen: one of its alternatives, or one that is asked to hold."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Result
+from ceils_core.analysis.usage import is_change
+from ceils_ui import state, wording
+from ceils_ui.state import Fitted
+
+HOLDS = "holds"
+NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """`result` has the one plan shown. It is `options`' at this `line`, unless it `holds`."""
+
+    key: str
+    options: Result
+    result: Result
+    line: int = 0
+    holds: float | None = None
+
+    @property
+    def note(self) -> str:
+        cost, cheapest = self.result.cost.iloc[0], self.options.cost.iloc[0]
+        if self.holds:
+            what = f"The cheapest plan found that holds in {self.holds:.0%} of worlds"
+        elif self.line:
+            what = f"Plan {self.line + 1} of {len(self.options.cost)}"
+        else:
+            return f"The cheapest plan found, at a cost of {cost:,.3g}."
+        return f"{what}, at a cost of {cost:,.3g} against {cheapest:,.3g} for the cheapest."
+
+
+def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
+    project, fit = fitted.project, fitted.fit
+    with st.spinner("Searching…"):
+        options = state.remember("plan", key, lambda: project.alternatives(fit, row))
+        if (holds := st.session_state.get(HOLDS)) and options.status.iloc[0] == "found":
+            safer = state.remember(
+                "safer plan", (key, holds), lambda: project.explain(fit, row, holds=holds)
+            )
+            if safer.status.iloc[0] == "found":
+                return Advice(key, options, safer, holds=holds)
+    line = st.session_state.get(f"way {key}") or 0
+    tables = {
+        name: cells.iloc[[line]].set_axis(row.index)
+        for name, cells in vars(options).items()
+        if name != "space"
+    }
+    return Advice(key, options, replace(options, **tables), line)
+
+
+def other_ways(advice: Advice) -> None:
+    options, key = advice.options, f"way {advice.key}"
+    if len(options.status) < 2:
+        return
+    acted = is_change(options.action)
+
+    def label(line: int) -> str:
+        names = list(acted.columns[acted.iloc[line]])
+        if len(names) > NAMES_SHOWN + 1:
+            names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
+        cost = wording.markdown(f"{options.cost.iloc[line]:,.3g}")
+        return f"**{line + 1}** {wording.markdown(' + '.join(names))} :gray[{cost}]"
+
+    st.session_state[key] = None if advice.holds else advice.line
+    st.pills(
+        "Ways to a yes, with their costs",
+        range(len(options.status)),
+        format_func=label,
+        key=key,
+        on_change=st.session_state.update,
+        args=({HOLDS: None},),
+        help="Each plan is the cheapest that does without a main action of every plan before it.",
+        wrap=True,
+    )

@@ -1,0 +1,67 @@
+"""Will it hold?"""
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core.recourse.draws import WORLDS
+from ceils_ui import state, wording
+from ceils_ui.advice.choice import HOLDS, Advice
+from ceils_ui.state import Fitted
+
+SHARES = (0.8, 0.9, 0.95, 0.99)
+ASSUMES = (
+    "All this assumes the graph. If an edge is wrong or a common cause is missing, the plan can "
+    "fail however high this share is."
+)
+FAR = (
+    "This plan ends far from every row of the data. The model and the equations are guessing there."
+)
+
+
+def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
+    explainer = fitted.project.explainer(fitted.fit)
+    check = state.remember(
+        "robustness",
+        (advice.key, advice.line, advice.holds),
+        lambda: explainer.robustness(row, advice.result.action).iloc[0],
+    )
+    if check["far_from_data"]:
+        st.warning(FAR, icon=":material/explore_off:")
+    title = f"**Will it hold?** It works in {wording.share(check['holds'])} of plausible worlds."
+    # A new title would close the box, so whether it is open is kept apart.
+    with st.expander(
+        title,
+        st.session_state.get("holding open", False),
+        icon=":material/verified_user:",
+        key=f"holding {title}",
+        on_change=_note_opening,
+        args=(f"holding {title}",),
+    ):
+        st.markdown(
+            f"In each of {WORLDS} worlds, the equations are refitted on resampled data, and what "
+            "rounding and chance hide about this row is drawn afresh. The model stays the same."
+        )
+        st.markdown(_key_edge(fitted, check))
+        asked = st.segmented_control(
+            "Show the cheapest plan that holds in",
+            SHARES,
+            format_func="{:.0%}".format,
+            key=HOLDS,
+            persist_state="session",
+        )
+        if asked and not advice.holds:
+            st.warning(f"No plan was found that holds in {asked:.0%} of worlds.")
+        st.caption(ASSUMES)
+
+
+def _note_opening(key: str) -> None:
+    st.session_state["holding open"] = st.session_state[key]
+
+
+def _key_edge(fitted: Fitted, check: pd.Series) -> str:
+    if check["key_edge"] is None:
+        return "No edge of the graph helps this plan: it works with any one of them removed."
+    edge = " → ".join(map(wording.markdown, check["key_edge"]))
+    score = wording.markdown(wording.score(check["score_without_edge"], fitted.fit.goal))
+    verdict = "still works" if check["survives_without_edge"] else "fails"
+    return f"It depends most on **{edge}**. Without that edge it **{verdict}**, at {score}."

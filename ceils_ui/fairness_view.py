@@ -1,0 +1,129 @@
+"""Is recourse fair? Groups side by side, with intervals."""
+
+from collections.abc import Callable
+from html import escape
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Fairness, Result
+from ceils_core.analysis.fairness import SMALL_GROUP, by_group
+from ceils_core.types import Indices, Mask
+from ceils_ui import state, wording
+from ceils_ui.charts.fairness import LINES, success_chart
+from ceils_ui.charts.style import show_chart
+from ceils_ui.state import Fitted
+
+MEASURES = {"denied": "Denied", "with_plan": "Denied with a plan", "cost": "Mean cost"}
+GAPS_NAMED = 3
+
+
+def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Result) -> None:
+    """Among the rows `passing` the filters, those at the positions `explained` have a result."""
+    project = fitted.project
+    columns = [name for name in fitted.rows if name != project.label_column]
+    fixed = [name for name, rule in project.active_rules.items() if rule.mode == "immutable"]
+    name = st.selectbox(
+        "Compare groups by",
+        columns,
+        columns.index(fixed[0]) if fixed else None,
+        key="fairness column",
+        placeholder="Any column, feature or not",
+        width=320,
+        persist_state="session",
+    )
+    if name is None:
+        return
+    scored = np.flatnonzero(passing & ~np.isnan(fitted.scores))
+    groups, among = fitted.rows[name].iloc[scored], np.searchsorted(scored, explained)
+    report = state.remember(
+        "fairness",
+        (result, name, len(scored)),
+        lambda: by_group(groups, fitted.denied[scored], among, result.cost.to_numpy()),
+    )
+    if len(report.groups) < 2:
+        st.info("These rows are all in one group. Choose another column, or drop a filter.")
+        return
+    st.html(f'<p class="plan-sentence verdict">{_verdict(report)}</p>{_table(report)}')
+    _notes(report, len(explained) < fitted.denied[scored].sum())
+    st.subheader("Who can succeed at each budget", anchor=False)
+    charted = report.groups[report.success.notna().any().to_numpy()]
+    largest = charted.index.isin(charted["rows"].nlargest(len(LINES)).index)
+    success = report.success.loc[:, report.success.columns.isin(charted.index[largest])]
+    show_chart(success_chart(success), "Share of each group that succeeds at each budget")
+    if not largest.all():
+        st.caption(f"The chart shows the {len(LINES)} largest groups.")
+
+
+def _verdict(report: Fairness) -> str:
+    base, others = _name(report.reference), report.groups.drop(index=[report.reference])
+    judged = others[~others["small"] & ~report.groups["small"].loc[report.reference]]
+    clear = judged[_is_clear(judged, "cost")].sort_values("cost_gap", key=abs, ascending=False)
+    base_cost = report.groups["cost"].loc[report.reference]
+    gaps = [
+        f"<b>{abs(gap) / base_cost:.0%} {'more' if gap > 0 else 'less'}</b> for {_name(group)}"
+        for group, gap in clear["cost_gap"].head(GAPS_NAMED).items()
+    ]
+    if gaps:
+        text = f"Plans cost {wording.join(gaps)} than for {base}."
+    elif len(judged):
+        text = f"No group's plans clearly cost more or less than those for {base}."
+    else:
+        text = "There are too few plans to compare costs."
+    for measure, way, finding in (
+        ("with_plan", -1, "A plan is found less often"),
+        ("denied", 1, "The model says no more often"),
+    ):
+        worse = others[_is_clear(others, measure) & (way * others[f"{measure}_gap"] > 0)]
+        names = [_name(x) for x in worse.index[worse["rows"] >= SMALL_GROUP][:GAPS_NAMED]]
+        text += f" {finding} for {wording.join(names)}." * bool(names)
+    return text
+
+
+def _is_clear(groups: pd.DataFrame, measure: str) -> pd.Series:
+    return (groups[f"{measure}_gap_low"] > 0) | (groups[f"{measure}_gap_high"] < 0)
+
+
+def _name(group: object) -> str:
+    return f"<b>{escape(wording.label(group))}</b>"
+
+
+def _table(report: Fairness) -> str:
+    titles = ["Group", "Rows", *MEASURES.values(), "Gap in cost"]
+    lines = []
+    for group, line in report.groups.iterrows():
+        gap = _cell(line, "cost_gap", lambda x: f"{x:+z,.2f}".replace("-", "−"))
+        cells = [
+            f"{line['rows']:,}",
+            *(_cell(line, measure, wording.share) for measure in ("denied", "with_plan")),
+            _cell(line, "cost", "{:,.2f}".format),
+            "reference" if group == report.reference else gap,
+        ]
+        flag = '<span class="flag">small</span>' * bool(line["small"])
+        head = f'<th scope="row">{escape(wording.label(group))}{flag}</th>'
+        lines.append(f"<tr>{head}{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
+    heads = "".join(f"<th>{title}</th>" for title in titles)
+    return (
+        f'<div class="scrolls"><table class="plan-table groups"><thead><tr>{heads}</tr></thead>'
+        f"<tbody>{''.join(lines)}</tbody></table></div>"
+    )
+
+
+def _cell(line: pd.Series, measure: str, text: Callable[[float], str]) -> str:
+    if pd.isna(line[measure]):
+        return "·"
+    low, high = line[f"{measure}_low"], line[f"{measure}_high"]
+    return f"{text(line[measure])}<small>{text(low)} to {text(high)}</small>"
+
+
+def _notes(report: Fairness, is_sample: bool) -> None:
+    notes = ["Below each figure is its 95% bootstrap interval."]
+    if report.groups["small"].any():
+        notes.append(
+            f"A small group has under {SMALL_GROUP} plans, too few to trust its intervals."
+        )
+    if is_sample:
+        notes.append("Plans and costs come from the rows drawn at random.")
+    notes.append("Costs count only those with a plan. A gap shows a difference, not its cause.")
+    st.caption(" ".join(notes))

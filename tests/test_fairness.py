@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import ceils_core as ceils
+from benchmarks.trust import cost_gap
+from tests.helpers import known
+
+
+def explained(x):
+    explainer = known({"x": range(21)}, lambda rows: rows.x, 10)
+    return explainer.explain(pd.DataFrame({"x": x}), cost="l2")
+
+
+def test_a_small_example_worked_by_hand():
+    explainer = known({"x": range(21)}, lambda rows: rows.x, 10)
+    rows = pd.DataFrame({"x": [9, 7, 12, 15, 8, 20, np.nan, 11]})
+    result = explainer.explain(rows, cost="l2")
+    result.status[1], result.cost[1] = "not_found", np.nan
+    report = ceils.fairness(result, pd.Series([*"aaaabbb", None], name="team"), reference="A")
+    table = report.groups[["rows", "plans", "denied", "with_plan", "cost", "cost_gap"]].fillna(-1)
+    assert table.T.to_dict("list") == {
+        "a": [4, 1, 0.5, 0.5, 1, 0],
+        "b": [2, 1, 0.5, 1, 4, 3],
+        "(blank)": [1, 0, 0, -1, -1, -1],
+    }
+    assert report.groups.small.all()
+    assert report.success[["a", "b"]].T.to_dict("list") == {0: [0, 0], 1: [0.5, 0], 4: [0.5, 1]}
+
+
+def test_the_interval_is_scipys():
+    x = np.random.default_rng(0).integers(0, 10, 200)
+    line = ceils.fairness(explained(x), pd.Series("all", range(200))).groups.iloc[0]
+    peer = stats.bootstrap([(10 - x) ** 2], np.mean, method="percentile", random_state=0)
+    assert (line.cost_low, line.cost_high) == pytest.approx(peer.confidence_interval, rel=0.015)
+    assert not line.small
+
+
+def test_a_planted_gap_is_found_and_none_is_invented():
+    fair = pd.DataFrame([cost_gap(seed, handicap=0) for seed in range(20)])
+    assert ((fair.cost_gap_low <= 0) & (fair.cost_gap_high >= 0)).sum() >= 17
+    for seed in range(3):
+        unfair = cost_gap(seed, handicap=1.5)
+        assert unfair.cost_gap_low > 0
+        assert unfair.denied_gap_low > 0
+
+
+def test_a_number_is_cut_at_its_quartiles_and_groups_are_matched_by_index():
+    result, ages = explained(np.arange(40) % 15), pd.Series(np.arange(20.0, 70), name="age")
+    ages[0] = np.nan
+    groups = ceils.fairness(result, ages[::-1]).groups
+    assert groups.rows.to_dict() == {
+        "21 to 30": 10,
+        "31 to 40": 10,
+        "41 to 49": 9,
+        "50 to 59": 10,
+        "(blank)": 1,
+    }
+
+
+def test_true_and_false_are_groups_too():
+    report = ceils.fairness(explained([1, 2, 3, 15]), pd.Series([True, True, False, False]))
+    assert report.groups.denied.to_dict() == {False: 0.5, True: 1}
+    assert report.reference
+
+
+@pytest.mark.parametrize(
+    ("groups", "message"),
+    [
+        ("sex", "must be a Series"),
+        (pd.Series(["a"] * 3), "one value for each row"),
+        (pd.Series([f"id{n}" for n in range(200)], name="id"), "'id' has 200 different values"),
+    ],
+)
+def test_bad_groups_are_refused_by_name(groups, message):
+    with pytest.raises(ceils.InputError, match=message):
+        ceils.fairness(explained(np.arange(200) % 15), groups)

@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import ceils_core as ceils
+from benchmarks.trust import true_success
+from ceils_core.recourse.draws import WORLDS
+from tests.helpers import fitted_sample, known, one
+
+FOLLOWS = {"child": "non_actionable"}
+
+
+def stepped():
+    """The child is a whole number that gains a tenth for each unit of x, and must reach 3."""
+    table = {"x": range(101), "child": np.arange(101) // 10}
+    return known(
+        table, lambda r: r.child, 3, [("x", "child")], mechanisms={"child": lambda r: r.x / 10}
+    )
+
+
+def test_a_whole_number_child_may_lie_anywhere_in_its_step():
+    actions = pd.DataFrame({"x": [0, 3, 7, 10, 14]})
+    check = stepped().robustness(one(x=20, child=2), actions, FOLLOWS)
+    assert check.holds.tolist() == pytest.approx([0, 0.3, 0.7, 1, 1])
+
+
+def test_the_plan_that_holds_is_the_cheapest_that_does():
+    table = {"x": range(101), "child": np.arange(101) // 10}
+    # A lookup takes no fractions, so the plain plan may lean on rounding.
+    explainer = known(
+        table,
+        lambda r: r.child.isin(range(3, 11)) * 1,
+        1,
+        [("x", "child")],
+        mechanisms={"child": lambda r: r.x / 10},
+    )
+    for holds, action in ((None, 6), (0.3, 6), (0.7, 7), (0.9, 9), (1, 10)):
+        result = explainer.explain(one(x=20, child=2), FOLLOWS, holds=holds)
+        assert (result.action.x.item(), result.exhaustive.item()) == (action, True)
+    capped = FOLLOWS | {"x": ceils.Rule(maximum=28)}
+    assert explainer.explain(one(x=20, child=2), capped, holds=0.9).status.item() == "not_found"
+
+
+def test_a_category_follows_as_often_as_its_posterior_says():
+    """For two levels, Gumbel-max moves a `no` to `yes` with the chance (q - p) / (1 - p)."""
+    table = {"x": range(100), "child": ["no", "yes"] * 50}
+    chance = {"child": lambda r: (r.x + 0.5) / 100}
+    explainer = known(table, lambda r: r.child == "yes", 1, [("x", "child")], mechanisms=chance)
+    shifts = np.array([10, 30, 60])
+    check = explainer.robustness(one(x=20, child="no"), pd.DataFrame({"x": shifts}), FOLLOWS)
+    assert check.holds.tolist() == pytest.approx(shifts / 79.5, abs=0.05)
+
+
+@pytest.mark.parametrize("is_category", [False, True])
+def test_refits_vary_as_much_as_real_fits_on_fresh_samples(is_category):
+    def fitted(seed):
+        random = np.random.default_rng(seed)
+        x = random.normal(size=400)
+        child = x + random.logistic(size=400)
+        table = {"x": x, "child": child > 0 if is_category else child}
+        return known(table, lambda r: r.x, 0, [("x", "child")], mechanisms={"child": "linear"})._fit
+
+    def rise(predict, count):
+        high, low = (predict(np.full((count, 1), x)).reshape(count, -1)[:, -1] for x in (1.0, -1.0))
+        return high - low
+
+    fresh = [rise(fitted(seed).causal.mechanisms["child"].predict, 1) for seed in range(100)]
+    refits = fitted(0).draws.refits[1]
+    ours = rise(lambda values: refits.predict(values, np.arange(WORLDS)), WORLDS)
+    assert ours.std() == pytest.approx(np.std(fresh), rel=0.25)
+
+
+def test_the_key_edge_is_the_one_whose_loss_hurts_most():
+    table = {name: range(101) for name in ("x", "strong", "weak", "idle")}
+    mechanisms = {"strong": lambda r: 3 * r.x, "weak": lambda r: r.x}
+    explainer = known(
+        table,
+        lambda r: r.strong + r.weak + r.idle,
+        8,
+        [("x", "weak"), ("x", "strong")],
+        mechanisms=mechanisms,
+    )
+    actions = pd.DataFrame({"x": [2, 10, 0], "idle": [0, 0, 8]})
+    check = explainer.robustness(one(x=0, strong=0, weak=0, idle=0), actions)
+    assert check.key_edge.tolist() == [("x", "strong"), ("x", "strong"), None]
+    assert check.score_without_edge.tolist() == [2, 10, 8]
+    assert check.survives_without_edge.tolist() == [False, True, True]
+
+
+def test_a_counterfactual_off_the_data_is_far_though_each_value_is_in_range():
+    line = np.linspace(0, 100, 500).round(1)
+    explainer = known({"a": line, "b": line}, lambda r: r.a, 90)
+    actions = pd.DataFrame({"a": [80, 80], "b": [80, 0]})
+    check = explainer.robustness(one(a=10.0, b=10.0), actions)
+    assert check.far_from_data.tolist() == [False, True]
+    assert check.distance[1] == pytest.approx(80 / np.sqrt(2) / line.std(ddof=1), rel=0.01)
+
+
+def test_plans_hold_as_asked_whatever_their_batch():
+    project, explainer, denied = fitted_sample("adult")
+    rows, rules = denied.head(3), project.active_rules
+    result = explainer.explain(rows, rules, holds=0.9)
+    assert (explainer.robustness(rows, result.action, rules).holds >= 0.9).all()
+    alone = explainer.explain(rows.tail(1), rules, holds=0.9)
+    pd.testing.assert_frame_equal(alone.action, result.action.tail(1))
+
+
+def test_in_the_true_loans_model_robust_plans_work_more_often():
+    works = true_success(seed=0, applicants=40, shares=(0.9,)).groupby("method").works.mean()
+    assert works["holds 90%"] >= 0.85
+    assert works["holds 90%"] > works["cheapest"]
+
+
+def test_rows_without_a_score_and_bad_shares():
+    rows = pd.DataFrame({"x": [np.nan, 50], "child": [2, 5]})
+    check = stepped().robustness(rows, stepped().explain(rows).action)
+    assert check.holds.fillna(-1).tolist() == [-1, 1]
+    for options in ({"holds": 90}, {"holds": 0}, {"holds": 0.9, "space": "feature"}):
+        with pytest.raises(ceils.InputError, match="holds"):
+            stepped().explain(rows, **options)
