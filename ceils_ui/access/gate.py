@@ -61,11 +61,17 @@ def _why_locked() -> str:
         return ""
     if os.path.lexists(settings.sharing_marker()):
         return "Links to this server have been given out, and it has no password."
-    # Another name in the address bar means a proxy, or a page that has rebound its name to ours.
-    called = f"//{st.context.headers.get('host', 'localhost')}"
-    if not settings.is_loopback(st.get_option("server.address")) or not is_local(called):
+    if _is_exposed():
         return "This server can be reached from other computers, and it has no password."
     return ""
+
+
+def _is_exposed() -> bool:
+    address, headers = st.get_option("server.address"), st.context.headers
+    if not headers:  # No request, as under AppTest, where no address means no server.
+        return address is not None and not settings.is_loopback(address)
+    # Another name in the address bar means a proxy, or a page that has rebound its name to ours.
+    return not (settings.is_loopback(address) and is_local(f"//{headers.get('host')}"))
 
 
 def _pass() -> str:

@@ -1,12 +1,15 @@
 """How this server is set up to be reached."""
 
+import contextlib
 import ipaddress
 import os
+import tomllib
 from pathlib import Path
 
 import streamlit as st
 
 from ceils_core.project.workspace import Workspace
+from ceils_ui.paths import SITE
 
 HOW_TO_PROTECT = "Set CEILS_PASSWORD, or set up sign-in, and start the server again."
 
@@ -21,6 +24,15 @@ def password() -> str:
 
 def has_sign_in() -> bool:
     return st.secrets.load_if_toml_exists() and "auth" in st.secrets
+
+
+def will_have_sign_in() -> bool:
+    """Before the server starts. Asking `st.secrets` then would load Streamlit's settings twice."""
+    for folder in (Path.home(), Path.cwd(), SITE):
+        with contextlib.suppress(OSError, ValueError):
+            if "auth" in tomllib.loads((folder / ".streamlit/secrets.toml").read_text("utf-8")):
+                return True
+    return False
 
 
 def analysts() -> set[str]:

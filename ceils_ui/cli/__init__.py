@@ -88,7 +88,7 @@ def _app(options: argparse.Namespace) -> None:
 
     from ceils_ui.access import settings
 
-    guarded = settings.is_demo() or settings.is_protected()
+    guarded = settings.is_demo() or settings.password() or settings.will_have_sign_in()
     if options.host is not None and not guarded and not settings.is_loopback(options.host):
         raise ceils.InputError(
             f"With --host {options.host}, other computers could open your projects. Set "

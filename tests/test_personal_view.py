@@ -1,0 +1,174 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ceils_core import InputError
+from ceils_core.project.links import Links
+from ceils_core.project.table import Table
+from ceils_core.project.workspace import Workspace
+from ceils_ui.personal import visit
+from ceils_ui.personal.cards import as_given, plan_card
+from tests.dashboard import go, labelled, plain, start
+from tests.people import KEY, PASSWORD, all_text, bank, cards, give_link, sign_in, titles
+
+REFUSAL = ["Sorry, this link doesn't work"]
+
+
+@pytest.fixture(autouse=True)
+def password(monkeypatch):
+    monkeypatch.setenv("CEILS_PASSWORD", PASSWORD)
+
+
+def mark(app, name, ease):
+    return app.button_group(key=f"ease {name}").set_value(ease).run()
+
+
+def share_page(**changes):
+    app = start()
+    if titles(app) == ["Sign in"]:
+        sign_in(app)
+    app.session_state["project"] = replace(bank()[0], **changes)
+    return go(app, "share")
+
+
+def test_a_person_sees_their_own_row_and_nothing_of_the_table():
+    app = start(person=give_link().token)
+    (decision,) = cards(app, "decision")
+    assert decision.startswith("The answer is no")
+    assert "income31savings23" in decision
+    assert re.search("What you doRaise income by .*What followsYour rating improves", cards(app)[0])
+    assert [x.label for x in app.button_group] == ["Changing **income**", "Raising **savings**"]
+    assert not re.search(r"P\d{3}|Confidential|not for the person|plotly", all_text(app))
+
+
+def test_plans_follow_the_marks_and_the_marks_survive_a_refresh():
+    token = give_link().token
+    app = mark(start(person=token), "income", "impossible")
+    assert cards(app)
+    assert all("Raise savings" in card and "income" not in card for card in cards(app))
+    again = start(person=token)
+    assert cards(again) == cards(app)
+    assert again.button_group(key="ease income").value == "impossible"
+    mark(again, "savings", "impossible")
+    assert cards(again) == []
+    assert "marked impossible" in again.info[0].value
+
+
+def test_one_who_was_accepted_or_cannot_be_scored_gets_no_plans():
+    project, fit = bank()
+    blank = project.data.head(1).assign(income=np.nan)
+    links = {"The answer is yes": give_link(1)}
+    links["There is no answer yet"] = Links().create(KEY, project, fit, blank, "blank")
+    for verdict, link in links.items():
+        app = start(person=link.token)
+        assert cards(app, "decision")[0].startswith(verdict)
+        assert not re.search(r"\bnan\b|None", cards(app, "decision")[0])
+        assert (cards(app), list(app.button_group), list(app.error)) == ([], [], [])
+
+
+def test_revoking_reaches_a_tab_that_is_open():
+    link = give_link()
+    app, case = start(person=link.token), visit.case_of(link)
+    Links().revoke(link.token)
+    assert titles(mark(app, "income", "hard")) == REFUSAL
+    assert cards(app, "decision") == []
+    assert not case.is_open()
+
+
+@pytest.mark.parametrize("kind", ["person", "study"])
+@pytest.mark.parametrize("token", ["", "0" * 32, "../shared", "é" * 32])
+def test_a_mistyped_link_is_refused_politely(kind, token):
+    give_link()
+    app = start(**{kind: token})
+    assert titles(app) == REFUSAL
+    assert not app.error
+
+
+def test_a_link_stops_with_the_password(monkeypatch):
+    token = give_link().token
+    monkeypatch.delenv("CEILS_PASSWORD")
+    assert titles(start(person=token)) == REFUSAL
+
+
+def test_a_visitor_cannot_open_a_project_by_its_id():
+    Workspace().save(KEY, bank()[0], None)
+    app = start(person=give_link().token, id=KEY)
+    assert titles(app) == ["Your decision"]
+    assert "project" not in app.session_state
+    del app.query_params["person"]
+    assert titles(app.run()) == ["Sign in"]
+
+
+def test_a_visitor_never_reads_an_errors_words(monkeypatch, caplog):
+    def fail(case):
+        raise InputError("Row P123 holds 77.")
+
+    monkeypatch.setattr(visit, "show_case", fail)
+    app = start(person=give_link().token)
+    assert "went wrong" in app.error[0].value
+    assert "P123" not in all_text(app)
+    assert "P123" in caplog.text
+
+
+def test_without_a_password_the_share_page_previews_but_makes_no_link(monkeypatch, workspace):
+    monkeypatch.delenv("CEILS_PASSWORD")
+    app = share_page().text_input(key="row search").set_value("P000").run()
+    mark(app, "income", "impossible")
+    assert "Raise savings" in cards(app)[0]
+    assert "CEILS_PASSWORD" in app.info[0].value
+    assert not [x for x in app.button if x.label.startswith("Make")]
+    assert list(workspace.iterdir()) == []
+
+
+def test_a_new_applicants_link_is_listed_viewed_and_revoked(monkeypatch, workspace):
+    monkeypatch.setenv("CEILS_PUBLIC_URL", "https://example.org/loans/")
+    newcomer = {"person": "N1", "group": "a", "income": 12, "savings": 34, "rating": 1}
+    app = share_page(applicants=Table(pd.DataFrame([newcomer])))
+    app.button_group(key="whose rows").set_value("applicants").run()
+    labelled(app.button, "Make a link for person N1").click().run()
+    address, token = app.code[0].value.split("=")
+    assert address == "https://example.org/loans/?person"
+    assert (workspace / "shared").exists()
+    assert "income12savings34" in cards(mark(start(person=token), "income", "hard"), "decision")[0]
+
+    app = go(sign_in(start()), "share")  # With no project open.
+    assert "They say that income is hard" in all_text(app)
+    mark(app.button(key=f"view {token}").click().run(), "savings", "hard")
+    assert Links().find(token).eases == {"income": "hard"}
+    app.button(key=f"revoke {token}").click().run()
+    assert (list(app.code), cards(app)) == ([], [])
+    assert titles(start(person=token)) == REFUSAL
+
+
+def test_a_row_typed_in_can_be_shared():
+    app = share_page()
+    app.button_group(key="row source").set_value("New row").run()
+    labelled(app.number_input, "income").set_value(17).run()
+    labelled(app.button, "Make a link").click().run()
+    assert "income17" in cards(start(person=app.code[0].value[-32:]), "decision")[0]
+
+
+def test_deleting_a_project_says_that_it_revokes_its_links_and_does():
+    project, fit = bank()
+    Workspace().save(KEY, project, None)
+    give_link()
+    other = Links().create("project-" + "f" * 16, project, fit, project.data.head(1), "other")
+    app = sign_in(start())
+    assert "also revokes its 1 personal link" in all_text(app)
+    app.button(key=f"delete {KEY}").click().run()
+    assert Links().listed() == ([other], {})
+
+
+def test_a_non_causal_answer_is_shown_as_steps_with_nothing_following():
+    project, fit = bank()
+    row = project.data.head(1)
+    wanted = row.assign(income=81, savings=53)
+    answer = project.explainer(fit).ex_post(row, wanted)
+    assert answer.broken_rules.item() == ("rating",)
+    text = plain(plan_card(project, fit, as_given(fit, row, answer), "A"))
+    assert "Raise income by 50from 31 to 81" in text
+    assert "Raise savings by 30from 23 to 53" in text
+    assert not re.search("follows|rating", text)
