@@ -19,7 +19,9 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.graphs
+	$(BIN)/python -m benchmarks.trust
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.cohorts
 	$(BIN)/python -m pip install -c requirements.txt --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks.rivals
 

@@ -32,9 +32,9 @@ def write_table(path: Path, count: int) -> None:
     table.to_csv(path, index=False)
 
 
-def peak_gigabytes() -> float:
+def peak_gigabytes(who: int = resource.RUSAGE_SELF) -> float:
     unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    return resource.getrusage(who).ru_maxrss * unit / 1e9
 
 
 def measure(path: Path) -> dict[str, float]:

@@ -1,13 +1,12 @@
 """Time and memory of fitting and explaining: `python -m benchmarks.speed`."""
 
-import resource
-import sys
 import timeit
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from benchmarks.scale import peak_gigabytes
 from ceils_core import Explainer
 from ceils_core.project.samples import SAMPLES, load_sample
 
@@ -27,7 +26,10 @@ def measure(name: str) -> list[str]:
     denied = project.data[~fit.goal.is_met(Explainer(fit).score(project.data).to_numpy())]
     rows = denied.sample(10 * BATCH, replace=True, random_state=0)
     explain = partial(project.explain, fit)
-    singles = [best_of_three(partial(explain, rows[i : i + 1])) for i in range(SINGLE_ROWS)]
+    singles, ranked = (
+        [best_of_three(partial(ask, fit, rows[i : i + 1])) for i in range(SINGLE_ROWS)]
+        for ask in (project.explain, project.alternatives)
+    )
     # The same rows both ways, so that both timings are as long and meet as much noise.
     batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]
     batch = best_of_three(lambda: [explain(part) for part in batches]) / len(batches)
@@ -35,7 +37,7 @@ def measure(name: str) -> list[str]:
     return [
         name,
         f"{fitting:.1f} s",
-        f"{1000 * np.median(singles):.0f} ms, at worst {1000 * max(singles):.0f}",
+        *(f"{1000 * np.median(x):.0f} ms, at worst {1000 * max(x):.0f}" for x in (singles, ranked)),
         f"{1000 * batch / BATCH:.2f} ms",
         f"{np.mean(singles) * BATCH / batch:.0f}×",
         f"{tenfold / batch:.1f}×",
@@ -44,13 +46,13 @@ def measure(name: str) -> list[str]:
 
 def main() -> None:
     print(f"Importing TensorFlow: {timeit.timeit('import tensorflow', number=1):.1f} s\n")
-    print("| Sample | Fit | One row | A row in 1,000 | Gain from batching | 10,000 over 1,000 |")
-    print("|---|---|---|---|---|---|")
+    print(
+        "| Sample | Fit | One row | Its alternatives | A row in 1,000 | Gain from batching | "
+        "10,000 over 1,000 |\n|---|---|---|---|---|---|---|"
+    )
     for name in SAMPLES:
         print("|", " | ".join(measure(name)), "|", flush=True)
-    unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    print(f"\nPeak memory of the whole run: {peak / 1e9:.2f} GB")
+    print(f"\nPeak memory of the whole run: {peak_gigabytes():.2f} GB")
 
 
 if __name__ == "__main__":

@@ -31,12 +31,16 @@ def export_menu(
         with st.container(horizontal=True):
             if report:
                 _download("Report", f"{stem}-report.html", report)
-            # The byte-order mark tells Excel that the text is UTF-8.
-            _download("CSV", f"{stem}.csv", lambda: to_csv(table()).encode("utf-8-sig"))
+            csv_download("CSV", f"{stem}.csv", table)
             _download("Excel", f"{stem}.xlsx", lambda: to_excel(table()), rows > SHEET_ROWS)
             project_download(project, "export")
         st.caption("With the project file beside it, this Python repeats what is on screen.")
         st.code("\n".join([*_opening(project, code), *code]), wrap_lines=True)
+
+
+def csv_download(label: str, name: str, table: Callable[[], pd.DataFrame]) -> None:
+    # The byte-order mark tells Excel that the text is UTF-8.
+    _download(label, name, lambda: to_csv(table()).encode("utf-8-sig"))
 
 
 def project_download(project: Project, where: str) -> None:
@@ -75,7 +79,8 @@ def denied_rows(fitted: Fitted) -> list[str]:
 
 
 def options(project: Project, **more: Any) -> str:
-    chosen = {"cost": project.cost, "margin": project.margin, **more}
+    cap = {"max_actions": project.max_actions} if project.max_actions else {}
+    chosen = {"cost": project.cost, "margin": project.margin, **cap, **more}
     return ", ".join(f"{name}={literal(value)}" for name, value in chosen.items())
 
 

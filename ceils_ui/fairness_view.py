@@ -10,7 +10,7 @@ import streamlit as st
 from ceils_core import Fairness, Result
 from ceils_core.analysis.fairness import SMALL_GROUP, by_group
 from ceils_core.types import Indices, Mask
-from ceils_ui import state, wording
+from ceils_ui import exports, state, wording
 from ceils_ui.charts.fairness import LINES, success_chart
 from ceils_ui.charts.style import show_chart
 from ceils_ui.state import Fitted
@@ -54,6 +54,7 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
     show_chart(success_chart(success), "Share of each group that succeeds at each budget")
     if not largest.all():
         st.caption(f"The chart shows the {len(LINES)} largest groups.")
+    exports.csv_download("Download the figures", "fairness.csv", lambda: report.groups)
 
 
 def _verdict(report: Fairness) -> str:

@@ -4,8 +4,8 @@ from functools import partial
 
 import pandas as pd
 
-from ceils_core import Result
 from ceils_ui import exports
+from ceils_ui.advice.choice import Advice
 from ceils_ui.plan import Plan
 from ceils_ui.report.person import row_report
 from ceils_ui.row_picker import TYPED, row_name
@@ -13,14 +13,14 @@ from ceils_ui.state import Fitted
 
 
 def export_plan(
-    fitted: Fitted, row: pd.DataFrame, result: Result, what_if: Plan | None, with_baseline: bool
+    fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | None, with_baseline: bool
 ) -> None:
     project, name = fitted.project, row.index[0]
     if name == TYPED:
         code = [f"rows = pd.DataFrame({exports.literal(row.to_dict('list'))})"]
     else:
         code = [f"rows = {exports.source_rows(fitted)}.iloc[[{fitted.rows.index.get_loc(name)}]]"]
-    table = result.to_frame().set_axis(project.row_labels(row))
+    table = advice.result.to_frame().set_axis(project.row_labels(row))
     if what_if:
         actions = {x.feature.name: [x.action] for x in what_if.moving if x.action is not None}
         code += [
@@ -34,22 +34,29 @@ def export_plan(
             ["factual", "action", "knock_on", "counterfactual"],
         )
     else:
-        for variable, space in [("result", {}), ("baseline", {"space": "feature"})][
-            : 1 + with_baseline
-        ]:
-            options = exports.options(project, **space)
-            code += [f"{variable} = explainer.explain(rows, rules, {options})"]
-            code += [f"print({variable}.to_frame().T)"]
-    report = partial(_report, fitted, row, result, what_if)
+        if advice.holds:
+            code += _search("result", "explain", exports.options(project, holds=advice.holds))
+        else:
+            code += _search("result", "alternatives", exports.options(project), advice.line)
+        if with_baseline:
+            code += _search("baseline", "explain", exports.options(project, space="feature"))
+    report = partial(_report, fitted, row, advice, what_if)
     exports.export_menu(project, "plan", lambda: table, len(table), code, report)
 
 
-def _report(fitted: Fitted, row: pd.DataFrame, result: Result, what_if: Plan | None) -> bytes:
-    project, fit = fitted.project, fitted.fit
+def _search(variable: str, method: str, options: str, line: int = 0) -> list[str]:
+    return [
+        f"{variable} = explainer.{method}(rows, rules, {options})",
+        f"print({variable}.to_frame().iloc[{line}])",
+    ]
+
+
+def _report(fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | None) -> bytes:
+    project, fit, result = fitted.project, fitted.fit, advice.result
     plans, note = {}, result.reason.iloc[0]
     if what_if:
         plans, note = {"A what-if": what_if}, "These actions were chosen by hand, not searched for."
     elif result.status.iloc[0] == "found":
         plans = {"The plan": Plan.of_result(fit, row, result)}
-        note = f"Its cost is {result.cost.iloc[0]:,.3g}. {note}"
+        note = f"{advice.note} {note}"
     return row_report(project, fit, row, plans, row_name(fitted, row), note)

@@ -1,7 +1,6 @@
 """One browser tab's project, and what has been computed from it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
@@ -79,6 +78,24 @@ def remember(slot: str, key: object, compute: Callable[[], T]) -> T:
     return value
 
 
+def remember_slow(slot: str, key: object, doing: str, compute: Callable[[Progress], T]) -> T:
+    """As `remember`, with a progress bar."""
+    # Its place is taken on every run. Otherwise the widgets below would move, and lose the focus.
+    bar = st.empty()
+
+    def report(share: float, now: str) -> None:
+        bar.progress(share, f"{wording.markdown(now)}…")
+
+    def start() -> T:
+        report(0.0, doing)
+        return compute(report)
+
+    try:
+        return remember(slot, key, start)
+    finally:
+        bar.empty()
+
+
 def feature(project: Project, name: str) -> Feature:
     column = project.columns.get(name)
     key = fingerprint(project.data_key, column)
@@ -124,13 +141,12 @@ def require_fit() -> Fitted:
     except InputError as error:
         send_back(str(error), "graph")
 
-    def fit_now() -> tuple[Fit, Floats]:
-        with progress_bar("Fitting") as report:
-            fit = project.fit(st.session_state.setdefault("trained", {}), report)
-            return fit, Explainer(fit).score(project.data).to_numpy()
+    def fit_now(report: Progress) -> tuple[Fit, Floats]:
+        fit = project.fit(st.session_state.setdefault("trained", {}), report)
+        return fit, Explainer(fit).score(project.data).to_numpy()
 
     try:
-        fit, scores = remember("fit", project.fit_key, fit_now)
+        fit, scores = remember_slow("fit", project.fit_key, "Fitting", fit_now)
     except InputError as error:
         send_back(
             str(error), "data" if isinstance(project.model, str) and not project.absent else "model"
@@ -193,12 +209,3 @@ def require_denied(fitted: Fitted) -> Fitted:
     if not fitted.denied.any():
         send_back("The model denies no one. Raise the threshold to see plans.", "model")
     return fitted
-
-
-@contextmanager
-def progress_bar(doing: str) -> Iterator[Progress]:
-    bar = st.progress(0.0, f"{doing}…")
-    try:
-        yield lambda share, now: bar.progress(share, f"{wording.markdown(now)}…")
-    finally:
-        bar.empty()

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Result
 from ceils_core.fingerprint import fingerprint
 from ceils_ui import exports, state, wording
 from ceils_ui.cohort_view import filter_rows, show_cohort
@@ -49,14 +48,12 @@ if len(positions) > QUICK_LOOK:
         positions = np.sort(pd.Series(positions).sample(QUICK_LOOK, random_state=0))
         code.append(f"rows = rows.sample({QUICK_LOOK}, random_state=0).sort_index()")
 rows = data.iloc[positions]
-
-
-def explain_rows() -> Result:
-    with state.progress_bar(f"Explaining {wording.count(len(rows), 'row')}") as report:
-        return project.explain(fitted.fit, rows, progress=report)
-
-
-result = state.remember("cohort", fingerprint(fitted.key, positions), explain_rows)
+result = state.remember_slow(
+    "cohort",
+    fingerprint(fitted.key, positions),
+    f"Explaining {wording.count(len(rows), 'row')}",
+    lambda report: project.explain(fitted.fit, rows, progress=report),
+)
 with bar:
     exports.export_menu(
         project,

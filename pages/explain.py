@@ -63,7 +63,7 @@ with side_box, st.container(border=True):
         own_plan = what_if_controls(fitted, row, plan, fingerprint(key, result.action))
 
 with top:
-    export_plan(fitted, row, result, own_plan, baseline is not None)
+    export_plan(fitted, row, advice, own_plan, baseline is not None)
 with plan_box:
     show_filled(fitted, row)
     if own_plan:

@@ -152,7 +152,7 @@ def test_explain_shows_the_plan_that_python_gives_and_follows_the_rules():
 
     for name in ("income", "seniority", "amount", "instalments"):
         app.selectbox(key=f"mode {name}").select("immutable").run()
-    assert sentence(app).startswith("No plan was found")
+    assert sentence(app).startswith("No plan exists")
     app.segmented_control(key="side panel").set_value("What if").run()
     assert sentence(app).startswith("With no action, your score stays at")
 

@@ -8,6 +8,7 @@ import streamlit as st
 from ceils_core import InputError, Result
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.resumable import Resumable
+from ceils_core.types import Progress
 from ceils_ui import exports, state, wording
 from ceils_ui.background import Job
 from ceils_ui.compare.methods import METHODS, UPLOADED
@@ -27,7 +28,7 @@ def run_methods(
         elif not METHODS[name].is_slow:
             try:
                 run = partial(_quick_result, fitted, name, rows, margin)
-                results[name] = state.remember(f"method {name}", key, run)
+                results[name] = state.remember_slow(f"method {name}", key, f"Running {name}", run)
             except InputError as error:
                 st.warning(
                     wording.markdown(f"{name} is left out. {error}"), icon=":material/block:"
@@ -35,10 +36,11 @@ def run_methods(
     return results
 
 
-def _quick_result(fitted: Fitted, name: str, rows: pd.DataFrame, margin: float) -> Result:
+def _quick_result(
+    fitted: Fitted, name: str, rows: pd.DataFrame, margin: float, report: Progress
+) -> Result:
     how = {"engine": METHODS[name].engine, "space": METHODS[name].space, "margin": margin}
-    with state.progress_bar(f"Running {name}") as report:
-        return fitted.project.explain(fitted.fit, rows, **how, progress=report)
+    return fitted.project.explain(fitted.fit, rows, **how, progress=report)
 
 
 def _slow_results(

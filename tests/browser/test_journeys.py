@@ -37,9 +37,11 @@ def test_from_an_upload_to_plans_and_their_distributions(user, tmp_path):
 
     user.go("Model")
     user.page.get_by_role("slider").focus()
-    for _ in range(20):
-        user.page.keyboard.press("ArrowRight")
-    user.wait()
+    for presses in (1, 1, 18):  # The slider must keep the focus through each refit.
+        for _ in range(presses):
+            user.page.keyboard.press("ArrowRight")
+        user.wait()
+    expect(user.page.get_by_test_id("stSlider")).to_contain_text("70%")
     user.go("Rules")
     user.set_rule("duration", "Follows only")
     user.enter("Effort to change age", "9")

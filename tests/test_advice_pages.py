@@ -1,0 +1,86 @@
+"""Alternatives, the way out, robustness and fairness, as the dashboard shows them."""
+
+import pytest
+
+import ceils_core as ceils
+from ceils_core import Rule
+from ceils_core.analysis.usage import is_change
+from tests.dashboard import charts, labelled, open_sample, plain, plan_table, sentence
+from tests.helpers import fitted_sample
+
+FIXED = Rule("immutable")
+
+
+def explain_second_applicant(**changes):
+    app = open_sample("loans", "explain", **changes)
+    return app.text_input(key="row search").set_value("l0002").run()
+
+
+def acted_on(app):
+    return {name for name, cells in plan_table(app).items() if cells[1] != "·"}
+
+
+def page_text(app):
+    return " ".join(plain(html.value) for html in app.html)
+
+
+def test_each_alternative_can_be_chosen_and_capped():
+    project, explainer, _ = fitted_sample("loans")
+    ways = is_change(explainer.alternatives(project.data[1:2], project.active_rules).action)
+    app = explain_second_applicant()
+    assert len(labelled(app.button_group, "Ways to a yes").options) == len(ways) > 2
+    for line in reversed(range(len(ways))):
+        labelled(app.button_group, "Ways to a yes").set_value(line).run()
+        assert acted_on(app) == set(ways.columns[ways.iloc[line]])
+    assert len(acted_on(app.selectbox(key="max_actions").select(1).run())) == 1
+
+
+def test_a_safer_plan_is_shown_until_another_way_is_chosen():
+    project, explainer, _ = fitted_sample("loans")
+    row, rules = project.data[1:2], project.active_rules
+    app = explain_second_applicant()
+    cheapest = plan_table(app)
+    for holds in (None, 0.95):
+        app.button_group(key="holds").set_value(holds).run()
+        plan = explainer.explain(row, rules, holds=holds)
+        share = explainer.robustness(row, plan.action, rules)["holds"].item()
+        assert (share >= 0.95) == bool(holds)
+        assert plan_table(app)["income"][-1] == f"{plan.counterfactual['income'].item():,}"
+        title = next(x.label for x in [*app.expander, *app.status] if "Will it hold" in x.label)
+        assert float(title.split("%")[0].split()[-1]) == pytest.approx(100 * share, abs=0.5)
+    assert any("assumes the graph" in caption.value for caption in app.caption)
+    labelled(app.button_group, "Ways to a yes").set_value(0).run()
+    assert plan_table(app) == cheapest
+
+
+def test_the_way_out_is_named_and_can_be_allowed():
+    project = fitted_sample("loans")[0]
+    income = project.data["income"].iloc[1]
+    rules = project.active_rules | dict.fromkeys(["age", "seniority", "amount"], FIXED)
+    rules |= {"instalments": FIXED, "income": Rule("increase_only", maximum=income + 500)}
+    app = explain_second_applicant(rules=rules)
+    assert sentence(app).startswith("No plan exists")
+    assert "If income could go to" in page_text(app)
+    labelled(app.button, "Allow that").click().run()
+    allowed = app.session_state["project"].active_rules
+    assert {name for name in rules if rules[name] != allowed[name]} == {"income"}
+    assert plan_table(app)["income"][-1] == f"{allowed['income'].maximum:,}"
+
+
+def test_no_way_out_leads_through_a_fixed_feature():
+    app = explain_second_applicant(rules=dict.fromkeys(fitted_sample("loans")[0].features, FIXED))
+    assert "No change of rules was found" in app.info[0].value
+    assert "Allow that" not in [button.label for button in app.button]
+
+
+def test_fairness_shows_the_figures_that_python_gives():
+    project, explainer, _ = fitted_sample("german")
+    result = explainer.explain(project.data, project.active_rules)
+    groups = ceils.fairness(result, project.data["gender"]).groups
+    app = open_sample("german", "cohort")
+    app.session_state["cohort tab"] = "Is it fair?"
+    text = page_text(app.run())
+    for name, line in groups.iterrows():
+        assert f"{name}{line['rows']:,}" in text
+        assert f"{line['cost']:.2f}{line['cost_low']:.2f} to {line['cost_high']:.2f}" in text
+    assert [line["name"] for line in charts(app)[0]["data"]] == list(groups.index)
