@@ -29,8 +29,7 @@ def measure(jobs: int, path: Path) -> dict[str, Any]:
     return {
         "seconds": seconds,
         "counts": counts,
-        "peak": peak_gigabytes(),
-        "workers": f"{peak_gigabytes(resource.RUSAGE_CHILDREN):.2f} GB" if jobs > 1 else "",
+        "peak": max(peak_gigabytes(), peak_gigabytes(resource.RUSAGE_CHILDREN)),
         "digest": hashlib.sha256(path.read_bytes()).hexdigest(),
     }
 
@@ -42,13 +41,10 @@ def main() -> None:
             # A fresh process for each run, so that each has a peak of its own.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
                 runs[jobs] = pool.submit(measure, jobs, Path(folder, "plans.parquet")).result()
-    print("| Jobs | Time | Speed-up | Peak, main process | Peak, a worker |\n|---|---|---|---|---|")
+    print("| Jobs | Time | Speed-up | Peak of any process |\n|---|---|---|---|")
     for jobs, run in runs.items():
         gain = runs[1]["seconds"] / run["seconds"]
-        print(
-            f"| {jobs} | {run['seconds']:.0f} s | {gain:.2f}× | {run['peak']:.2f} GB | "
-            f"{run['workers']} |"
-        )
+        print(f"| {jobs} | {run['seconds']:.0f} s | {gain:.2f}× | {run['peak']:.2f} GB |")
     print(f"\n{runs[1]['counts']}. Identical files: {runs[1]['digest'] == runs[2]['digest']}")
 
 

@@ -25,16 +25,18 @@ def true_success(seed: int, applicants: int, shares: tuple[float, ...]) -> pd.Da
     results["non-causal"] = explainer.explain(rows, rules, space="feature")
     lines = []
     for method, result in results.items():
-        found = rows[result.status == "found"]
+        found, promised = rows[result.status == "found"], pd.Series(dtype=float)
         if result.space == "latent":
             after, actions = carry_out_loans(found, noise, shifts=result.action)
+            promised = explainer.robustness(found, result.action.loc[found.index], rules)["holds"]
         else:
             named = result.counterfactual.where(result.counterfactual != result.factual)
             after, actions = carry_out_loans(found, noise, values=named)
         efforts = pd.Series({name: rules[name].effort for name in actions})
         cost = (actions.abs() * efforts / table.head(FITTED_ROWS)[efforts.index].std()).sum(axis=1)
         works = explainer.score(after) > 0.5
-        lines.append(pd.DataFrame({"method": method, "seed": seed, "works": works, "cost": cost}))
+        line = pd.DataFrame({"method": method, "seed": seed, "works": works, "cost": cost})
+        lines.append(line.assign(promised=promised))
     return pd.concat(lines).rename_axis("row").reset_index()
 
 
@@ -56,12 +58,14 @@ def cost_gap(seed: int, handicap: float) -> pd.Series:
 def main() -> None:
     lines = pd.concat(true_success(seed, APPLICANTS, (0.8, 0.9)) for seed in SEEDS)
     costs = lines.pivot(index=["seed", "row"], columns="method", values="cost")
-    print("| Plan | Found | Works | Worst and best seed | Median cost | Extra cost, median |")
-    print("|---|---|---|---|---|---|")
+    print("| Plan | Found | Holds in worlds | Really works | By seed | Median cost | Extra cost |")
+    print("|---|---|---|---|---|---|---|")
     for method, own in lines.groupby("method", sort=False):
         by_seed, extra = own.groupby("seed").works.mean(), costs[method] / costs["cheapest"] - 1
+        promised = f"{own.promised.mean():.1%}" * bool(own.promised.notna().any())
         print(
-            f"| {method} | {len(own)}/{len(SEEDS) * APPLICANTS} | {own.works.mean():.1%} | "
+            f"| {method} | {len(own)}/{len(SEEDS) * APPLICANTS} | {promised} | "
+            f"{own.works.mean():.1%} | "
             f"{by_seed.min():.0%} to {by_seed.max():.0%} | {own.cost.median():.2f} | "
             f"{extra.median():+.0%} |"
         )

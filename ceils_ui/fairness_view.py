@@ -45,7 +45,7 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
     if len(report.groups) < 2:
         st.info("These rows are all in one group. Choose another column, or drop a filter.")
         return
-    st.html(f'<p class="plan-sentence verdict">{_verdict(report)}</p>{_table(report)}')
+    st.html(verdict(report) + _table(report))
     _notes(report, len(explained) < fitted.denied[scored].sum())
     st.subheader("Who can succeed at each budget", anchor=False)
     charted = report.groups[report.success.notna().any().to_numpy()]
@@ -57,33 +57,54 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
     exports.csv_download("Download the figures", "fairness.csv", lambda: report.groups)
 
 
-def _verdict(report: Fairness) -> str:
-    base, others = _name(report.reference), report.groups.drop(index=[report.reference])
-    judged = others[~others["small"] & ~report.groups["small"].loc[report.reference]]
-    clear = judged[_is_clear(judged, "cost")].sort_values("cost_gap", key=abs, ascending=False)
-    base_cost = report.groups["cost"].loc[report.reference]
-    gaps = [
-        f"<b>{abs(gap) / base_cost:.0%} {'more' if gap > 0 else 'less'}</b> for {_name(group)}"
-        for group, gap in clear["cost_gap"].head(GAPS_NAMED).items()
-    ]
-    if gaps:
-        text = f"Plans cost {wording.join(gaps)} than for {base}."
-    elif len(judged):
-        text = f"No group's plans clearly cost more or less than those for {base}."
-    else:
-        text = "There are too few plans to compare costs."
-    for measure, way, finding in (
-        ("with_plan", -1, "A plan is found less often"),
-        ("denied", 1, "The model says no more often"),
+def verdict(report: Fairness) -> str:
+    return (
+        f'<p class="plan-sentence">{_cost_verdict(report)}</p> '
+        f'<p class="aside">{_other_gaps(report)}</p>'
+    )
+
+
+def _cost_verdict(report: Fairness) -> str:
+    groups, base = report.groups, _name(report.reference)
+    gaps = _clear_gaps(report, "cost", groups["plans"]) / groups["cost"].loc[report.reference]
+    if len(gaps):
+        group, gap = next(iter(gaps.items()))
+        more = f" That is the widest of {len(gaps)} clear gaps." * (len(gaps) > 1)
+        size = f"{abs(gap):.0%} {'more' if gap > 0 else 'less'}"
+        return f"Plans cost <b>{size}</b> for {_name(group)} than for {base}.{more}"
+    if groups["small"].loc[report.reference] or (~groups["small"]).sum() < 2:
+        return "There are too few plans to compare costs."
+    return f"No group's plans clearly cost more or less than those for {base}."
+
+
+def _other_gaps(report: Fairness) -> str:
+    groups, sentences = report.groups, []
+    for measure, finding, sizes in (
+        ("with_plan", "Having a plan is", groups["rows"] * groups["denied"]),
+        ("denied", "Being denied is", groups["rows"]),
     ):
-        worse = others[_is_clear(others, measure) & (way * others[f"{measure}_gap"] > 0)]
-        names = [_name(x) for x in worse.index[worse["rows"] >= SMALL_GROUP][:GAPS_NAMED]]
-        text += f" {finding} for {wording.join(names)}." * bool(names)
-    return text
+        gaps = _clear_gaps(report, measure, sizes)
+        ways = [
+            f"{way} common for {_names(found.index)}"
+            for way, found in (("more", gaps[gaps > 0]), ("less", gaps[gaps < 0]))
+            if len(found)
+        ]
+        if ways:
+            sentences.append(f"{finding} {', and '.join(ways)} than for {_name(report.reference)}.")
+    return " ".join(sentences)
 
 
-def _is_clear(groups: pd.DataFrame, measure: str) -> pd.Series:
-    return (groups[f"{measure}_gap_low"] > 0) | (groups[f"{measure}_gap_high"] < 0)
+def _clear_gaps(report: Fairness, measure: str, sizes: pd.Series) -> pd.Series:
+    """Those whose interval leaves out 0 and whose groups' `sizes` are enough, the widest first."""
+    groups, enough = report.groups, sizes.round() >= SMALL_GROUP
+    clear = (groups[f"{measure}_gap_low"] > 0) | (groups[f"{measure}_gap_high"] < 0)
+    gaps = groups[f"{measure}_gap"][clear & enough & enough.loc[report.reference]]
+    return gaps.sort_values(key=abs, ascending=False)
+
+
+def _names(groups: pd.Index) -> str:
+    rest = [wording.count(len(groups) - GAPS_NAMED, "other")] * (len(groups) > GAPS_NAMED)
+    return wording.join([*map(_name, groups[:GAPS_NAMED]), *rest])
 
 
 def _name(group: object) -> str:
@@ -115,11 +136,12 @@ def _cell(line: pd.Series, measure: str, text: Callable[[float], str]) -> str:
     if pd.isna(line[measure]):
         return "·"
     low, high = line[f"{measure}_low"], line[f"{measure}_high"]
-    return f"{text(line[measure])}<small>{text(low)} to {text(high)}</small>"
+    # Where all rows agree, so do all resamples, and that says nothing about the doubt.
+    return text(line[measure]) + f"<small>{text(low)} to {text(high)}</small>" * bool(low < high)
 
 
 def _notes(report: Fairness, is_sample: bool) -> None:
-    notes = ["Below each figure is its 95% bootstrap interval."]
+    notes = ["Below a figure is its 95% bootstrap interval."]
     if report.groups["small"].any():
         notes.append(
             f"A small group has under {SMALL_GROUP} plans, too few to trust its intervals."

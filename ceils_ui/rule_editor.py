@@ -54,8 +54,9 @@ def rules_panel(project: Project) -> None:
         controls = RuleControls(state.feature(project, name), rule)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
             st.markdown(wording.markdown(name), width="stretch")
-            controls.mode(st.selectbox, width=140)
-            with controls.more():
+            controls.mode(st.selectbox, width=132)
+            # A button with something set is wider, and the boxes beside it must still line up.
+            with st.container(width=56, horizontal_alignment="center"), controls.more():
                 controls.range("visible")
                 controls.effort("visible")
                 if controls.has_switch(project):

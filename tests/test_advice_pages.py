@@ -1,12 +1,14 @@
 """Alternatives, the way out, robustness and fairness, as the dashboard shows them."""
 
+import pandas as pd
 import pytest
 
 import ceils_core as ceils
 from ceils_core import Rule
 from ceils_core.analysis.usage import is_change
+from ceils_ui.fairness_view import verdict
 from tests.dashboard import charts, labelled, open_sample, plain, plan_table, sentence
-from tests.helpers import fitted_sample
+from tests.helpers import fitted_sample, known
 
 FIXED = Rule("immutable")
 
@@ -84,3 +86,15 @@ def test_fairness_shows_the_figures_that_python_gives():
         assert f"{name}{line['rows']:,}" in text
         assert f"{line['cost']:.2f}{line['cost_low']:.2f} to {line['cost_high']:.2f}" in text
     assert [line["name"] for line in charts(app)[0]["data"]] == list(groups.index)
+
+
+@pytest.mark.parametrize("worse", ["a", "b"])
+def test_the_verdict_names_a_gap_whichever_group_is_the_reference(worse):
+    data = pd.DataFrame({"x": list(range(10)) * 40, "group": ["a"] * 300 + ["b"] * 100})
+    explainer = known(data, lambda rows: rows.x + 10 - 3 * (rows.group == worse), 15)
+    result = explainer.explain(data, {"group": "immutable", "x": Rule(maximum=20)})
+    # One group needs 1 to 5 steps in half its rows, and the other 1 to 8 in four fifths.
+    cost, denial = ("50% more", "more") if worse == "b" else ("33% less", "less")
+    assert plain(verdict(ceils.fairness(result, data["group"]))) == (
+        f"Plans cost {cost} for b than for a. Being denied is {denial} common for b than for a."
+    )

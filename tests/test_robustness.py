@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression, Ridge
 
 import ceils_core as ceils
 from benchmarks.trust import true_success
@@ -53,21 +54,29 @@ def test_a_category_follows_as_often_as_its_posterior_says():
 
 @pytest.mark.parametrize("is_category", [False, True])
 def test_refits_vary_as_much_as_real_fits_on_fresh_samples(is_category):
-    def fitted(seed):
+    def draw(seed):
         random = np.random.default_rng(seed)
         x = random.normal(size=400)
         child = x + random.logistic(size=400)
-        table = {"x": x, "child": child > 0 if is_category else child}
-        return known(table, lambda r: r.x, 0, [("x", "child")], mechanisms={"child": "linear"})._fit
+        return {"x": x, "child": child > 0 if is_category else child}
 
-    def rise(predict, count):
-        high, low = (predict(np.full((count, 1), x)).reshape(count, -1)[:, -1] for x in (1.0, -1.0))
-        return high - low
+    def rise_by_scikit_learn(x, child):
+        def bent(values):
+            bends = np.maximum(values[:, None] - np.quantile(x, [0.2, 0.4, 0.6, 0.8]), 0)
+            return np.column_stack([values, bends])
 
-    fresh = [rise(fitted(seed).causal.mechanisms["child"].predict, 1) for seed in range(100)]
-    refits = fitted(0).draws.refits[1]
-    ours = rise(lambda values: refits.predict(values, np.arange(WORLDS)), WORLDS)
-    assert ours.std() == pytest.approx(np.std(fresh), rel=0.25)
+        peer = (LogisticRegression() if is_category else Ridge()).fit(bent(x), child)
+        ends = bent(np.array([-1.0, 1.0]))
+        return np.diff(peer.predict_proba(ends)[:, 1] if is_category else peer.predict(ends))
+
+    explainer = known(draw(0), lambda r: r.x, 0, [("x", "child")], mechanisms={"child": "linear"})
+    low, high = (
+        explainer._fit.draws.refits[1].predict(np.full((WORLDS, 1), x), np.arange(WORLDS))
+        for x in (-1.0, 1.0)
+    )
+    ours = (high - low).reshape(WORLDS, -1)[:, -1]
+    fresh = [rise_by_scikit_learn(**draw(seed)) for seed in range(200)]
+    assert ours.std() == pytest.approx(np.std(fresh), rel=0.2)
 
 
 def test_the_key_edge_is_the_one_whose_loss_hurts_most():

@@ -66,7 +66,7 @@ def other_ways(advice: Advice) -> None:
         if len(names) > NAMES_SHOWN + 1:
             names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
         cost = wording.markdown(f"{options.cost.iloc[line]:,.3g}")
-        return f"**{line + 1}** {wording.markdown(' + '.join(names))} :gray[{cost}]"
+        return f"**{line + 1}** {wording.markdown(' + '.join(names))} :gray[· {cost}]"
 
     st.session_state[key] = None if advice.holds else advice.line
     st.pills(

@@ -13,6 +13,7 @@ ASSUMES = (
     "All this assumes the graph. If an edge is wrong or a common cause is missing, the plan can "
     "fail however high this share is."
 )
+FRAGILE = "This plan fails in most of them, because what follows from it turns out otherwise."
 FAR = (
     "This plan ends far from every row of the data. The model and the equations are guessing there."
 )
@@ -32,7 +33,6 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
     with st.expander(
         title,
         st.session_state.get("holding open", False),
-        icon=":material/verified_user:",
         key=f"holding {title}",
         on_change=_note_opening,
         args=(f"holding {title}",),
@@ -41,7 +41,7 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
             f"In each of {WORLDS} worlds, the equations are refitted on resampled data, and what "
             "rounding and chance hide about this row is drawn afresh. The model stays the same."
         )
-        st.markdown(_key_edge(fitted, check))
+        st.markdown(f"{FRAGILE * bool(check['holds'] < 0.5)} {_key_edge(fitted, check)}")
         asked = st.segmented_control(
             "Show the cheapest plan that holds in",
             SHARES,
@@ -64,4 +64,4 @@ def _key_edge(fitted: Fitted, check: pd.Series) -> str:
     edge = " → ".join(map(wording.markdown, check["key_edge"]))
     score = wording.markdown(wording.score(check["score_without_edge"], fitted.fit.goal))
     verdict = "still works" if check["survives_without_edge"] else "fails"
-    return f"It depends most on **{edge}**. Without that edge it **{verdict}**, at {score}."
+    return f"It depends most on **{edge}**. Without that edge it **{verdict}**, scoring {score}."
