@@ -33,10 +33,9 @@ def check_panel(project: Project) -> GraphCheck:
     elif not check.findings:
         st.success(f"The data shows no missing edge. Tested: {tested}.", icon=":material/check:")
     else:
-        st.caption(
-            f"Of {tested}, {len(check.findings):,} seem related. "
-            "Start with the strongest: one missing edge can explain several."
-        )
+        several = "seem related. Start with the strongest: one missing edge can explain several."
+        count = len(check.findings)
+        st.caption(f"Of {tested}, {count:,} {several if count > 1 else 'seems related.'}")
     for finding in check.findings[:MOST_SHOWN]:
         _show_finding(finding, graph)
     if check.edges:

@@ -1,6 +1,5 @@
 import re
 
-import pandas as pd
 from playwright.sync_api import expect
 
 from ceils_core.project.samples import FOLDER
@@ -19,49 +18,17 @@ def test_a_sample_in_one_click(user):
     expect(user.page.get_by_role("radio", name="Follows only", checked=True)).to_have_count(1)
 
 
-def test_from_an_upload_to_plans_and_their_distributions(user, tmp_path):
-    table = pd.read_csv(FOLDER / "german" / "table.csv")
-    table.insert(0, "Id", [f"A{number}" for number in table.index])
-    table.insert(1, "branch", table.index % 7)
-    table.to_csv(tmp_path / "credit.csv", index=False)
-    user.upload(tmp_path / "credit.csv")
-    user.keep_features("age", "gender", "amount", "duration")
-
-    user.go("Graph")
-    user.choose("Causes of amount", "age", "gender")
-    user.choose("Causes of duration", "amount")
-    user.choose("Causes of age", "duration")
-    expect(user.page.locator(".canvas .message")).to_contain_text(
-        "duration → age → amount → duration"
-    )
-
+def test_the_threshold_keeps_the_keyboard_through_each_refit(user):
+    user.press("Open German")
+    user.arrive("Explain")
     user.go("Model")
     user.page.get_by_role("slider").focus()
-    for presses in (1, 1, 18):  # The slider must keep the focus through each refit.
+    for presses in (1, 1, 8):
         for _ in range(presses):
-            user.page.keyboard.press("ArrowRight")
+            user.page.keyboard.press("ArrowLeft")
         user.wait()
-    expect(user.page.get_by_test_id("stSlider")).to_contain_text("70%")
-    user.go("Rules")
-    user.set_rule("duration", "Follows only")
-    user.enter("Effort to change age", "9")
-    user.press("Confirm the rules")
-    user.arrive("Explain")
-    user.enter("Search", "A1")
-    expect(user.sentence).to_contain_text(re.compile(r"ower amount .* duration .*falls from 48"))
-    shown = user.plan_table()
-    assert shown["gender"] == ["female", "·", "·", "female"]
-    assert shown["duration"][:2] == ["48", "·"]
-
-    user.go("Cohort")
-    expect(user.page.get_by_text("Never acted on")).to_be_visible()
-    expect(user.page.locator(".js-plotly-plot").nth(3).locator(".bars")).to_be_visible()
-    user.press("Export")
-    with user.page.expect_download() as download:
-        user.page.get_by_role("button", name=re.compile("CSV$")).click()
-    plans = pd.read_csv(download.value.path(), index_col="Id")
-    assert f"{plans.at['A1', 'counterfactual:amount']:,.0f}" == shown["amount"][-1]
-    assert plans["score_after"].min() > 0.7
+    user.go("Explain")
+    expect(user.page.get_by_text("A yes needs over 60%")).to_be_visible()
 
 
 def test_awkward_names_are_shown_as_typed(user, tmp_path):

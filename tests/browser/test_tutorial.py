@@ -1,0 +1,94 @@
+"""The steps of docs/tutorial.md. With CEILS_PICTURES=docs, this also takes its pictures."""
+
+import os
+import re
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from ceils_core.project.samples import FOLDER
+
+CAUSES = {
+    "income": ("age", "gender", "citizenship"),
+    "seniority": ("age",),
+    "rating": ("income", "seniority", "amount"),
+}
+
+
+def picture(user, name, height):
+    if folder := os.environ.get("CEILS_PICTURES"):
+        user.page.set_viewport_size({"width": 1440, "height": height})
+        user.page.mouse.move(0, 0)
+        user.page.wait_for_timeout(2000)
+        user.page.screenshot(path=Path(folder, f"{name}.png"))
+        user.page.set_viewport_size({"width": 1440, "height": 1100})
+
+
+def test_the_tutorial(user, tmp_path):
+    page, table = user.page, tmp_path / "loans.csv"
+    table.write_bytes((FOLDER / "loans" / "table.csv").read_bytes())
+    user.upload(table)
+    expect(page.get_by_text("applicant (an id)")).to_be_visible()
+
+    user.go("Graph")
+    for effect, causes in CAUSES.items():
+        for cause in causes:
+            user.draw(cause, effect)
+    user.settle()
+    user.choose("Causes of age", "rating")
+    expect(page.locator(".canvas .message")).to_contain_text("rating → age")
+    page.get_by_role("button", name="Tidy").click()
+    user.open_tab("Check")
+    expect(page.get_by_text("amount and instalments are related")).to_be_visible()
+    picture(user, "graph", 820)
+    user.press("amount → instalments")
+    user.settle()
+    assert len(user.edges()) == 8
+
+    user.go("Rules")
+    user.set_rule("seniority", "Up only")
+    user.set_rule("rating", "Follows only")
+    picture(user, "rules", 880)
+    user.press("Confirm the rules")
+
+    user.arrive("Explain")
+    user.enter("Search", "L0017")
+    expect(user.sentence).to_contain_text(re.compile("Raise income .* rating then improves"))
+    cheapest = user.plan_table()
+    assert cheapest["gender"] == ["female", "·", "·", "female"]
+    picture(user, "explain", 1170)
+    page.get_by_text("Will it hold?").click()
+    user.press("90%")
+    expect(page.get_by_text(re.compile("It works in 9.% of"))).to_be_visible()
+    expect(page.get_by_text("All this assumes the graph")).to_be_visible()
+    assert user.plan_table() != cheapest
+    page.get_by_role("radio", name=re.compile("^1 income")).click()
+    user.wait()
+    assert user.plan_table() == cheapest
+
+    user.go("Cohort")
+    expect(page.locator(".js-plotly-plot").nth(3).locator(".bars")).to_be_visible()
+    picture(user, "cohort", 1150)
+    user.press("Export")
+    with page.expect_download() as download:
+        page.get_by_role("button", name=re.compile("CSV$")).click()
+    plans = pd.read_csv(download.value.path(), index_col="applicant")
+    assert len(plans) == 1000
+    assert plans["score_before"].max() <= 0.5 < plans["score_after"].min()
+    page.keyboard.press("Escape")
+    user.open_tab("Is it fair?")
+    user.choose("Compare groups by", "citizenship")
+    expect(page.locator(".groups tbody th")).to_have_text(["citizen", "non-citizen"])
+    picture(user, "fairness", 1025)
+
+    user.go("Explain")
+    for name in ("age", "seniority", "amount", "instalments"):
+        user.choose(f"Rule for {name}", "Fixed")
+    user.go("Rules")
+    user.enter("Highest income", "28000")
+    user.go("Explain")
+    expect(user.sentence).to_have_text("No plan exists within these rules.")
+    picture(user, "way-out", 545)
+    user.press("Allow that")
+    assert user.plan_table() == cheapest
