@@ -9,8 +9,8 @@ from ceils_core import InputError, Rule
 from ceils_core.study.cases import FrozenPlan, check_ready, denied_rows, find_cases, find_plans
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.design import Design
-from ceils_core.study.sequence import latin_row, next_slot, pages_of, trials_of
-from ceils_core.study.template import first_design
+from ceils_core.study.sequence import latin_row, open_slots, pages_of, trials_of
+from ceils_core.study.template import first_design, revised
 from tests.studies import THREE, small_sample
 
 DESIGN = first_design("Test").changed(rows=range(6), conditions=THREE)
@@ -41,10 +41,32 @@ def test_cases_conditions_places_and_sides_are_counterbalanced(count, within):
     assert list(sides.values()) == [count] * (cases * count * 2)
 
 
-def test_a_newcomer_joins_the_smallest_group():
-    assert next_slot(2, set()) == 0
-    assert next_slot(2, {0, 1, 3}) == 2
-    assert next_slot(2, {0, 3, 5, 7}) == 2  # Slot 1 is free too, but its group is the larger.
+@pytest.mark.parametrize("within", [True, False])
+@pytest.mark.parametrize(("count", "cases"), [(1, 1), (1, 2), (2, 2), (2, 4), (3, 3), (3, 6)])
+def test_a_plans_side_goes_with_neither_condition_nor_case_nor_place(count, cases, within):
+    design = DESIGN.changed(conditions=THREE[:count], rows=range(cases), within=within)
+    seen = [
+        pair for slot in range(4 * count * cases) for pair in enumerate(trials_of(design, slot))
+    ]
+    sides = Counter((place, x.case, x.condition, x.sides[0]) for place, x in seen)
+    for part in range(3):
+        lean = Counter()
+        for cell, times in sides.items():
+            lean[cell[part]] += times if cell[3] == "causal" else -times
+        assert set(lean.values()) == {0}
+
+
+def test_a_newcomer_may_join_any_of_the_smallest_groups():
+    assert open_slots(3, set()) == [0, 1, 2]
+    assert open_slots(3, {1}) == [0, 2]
+    assert open_slots(2, {0, 1, 3}) == [2]
+    assert open_slots(2, {0, 3, 5, 7}) == [2]  # Slot 1 is free too, but its group is the larger.
+
+
+def test_an_attention_check_asks_for_its_right_answer():
+    check = next(x for x in DESIGN.questions if x.kind == "attention")
+    assert revised(check, expected=5).text.endswith("choose 5.")
+    assert revised(check.changed(text="Pick five."), expected=5).text == "Pick five."
 
 
 def test_no_plan_is_compared_or_asked_about_before_its_time():

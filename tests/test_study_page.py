@@ -1,8 +1,11 @@
 """The Study page and a participant's link, through the real entry point."""
 
+from dataclasses import replace
+
 import pytest
 
-from ceils_core import Rule
+from ceils_core import InputError, Rule
+from ceils_core.project.frozen import freeze
 from ceils_core.project.project import Project
 from ceils_core.study import participants, studies
 from ceils_core.study.database import usual_database
@@ -100,8 +103,7 @@ def test_a_study_opens_only_behind_a_password(database):
     assert "CEILS_PASSWORD" in app.info[0].value
 
 
-@pytest.mark.parametrize("finished", [0, 1, 4])
-@pytest.mark.parametrize("within", [True, False])
+@pytest.mark.parametrize(("within", "finished"), [(True, 0), (True, 1), (False, 1), (False, 4)])
 def test_results_need_no_project_and_show_no_blanks(database, within, finished):
     study = opened(database, within=within)
     for _ in range(finished):
@@ -110,8 +112,26 @@ def test_results_need_no_project_and_show_no_blanks(database, within, finished):
     app = study_page(study, "Results")
     assert not app.exception
     assert len(app.get("plotly_chart")) == (5 if finished else 0)
-    assert ("too few people" in text(app)) == (finished == 1)
+    assert ("too little data" in text(app)) == bool(finished)  # They all answer alike.
     assert not any(blank in text(app) for blank in ("nan", "None"))
+
+
+def test_a_full_study_can_be_given_more_places(database):
+    study = opened(database, places=1)
+    join(database, study)
+    with pytest.raises(InputError, match="full"):
+        join(database, study)
+    labelled(study_page(study).number_input, "Places").set_value(2).run()
+    assert join(database, study).number == 2
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_opening_sums_up_the_study_and_warns_of_real_rows(database, simulated):
+    project, fit = small_sample("loans")
+    frozen = freeze(replace(project, simulated=simulated), fit)
+    app = study_page(studies.create(database, draft(database).design, frozen), "Open")
+    assert "2 cases, on 7 pages" in text(app)
+    assert ["real people" in x.value for x in app.warning] == [True] * (not simulated)
 
 
 def test_ids_are_offered_only_on_request(database):
@@ -172,15 +192,17 @@ def test_a_case_shows_its_frozen_plan_without_a_search(database, monkeypatch, co
 @pytest.mark.usefixtures("hosted")
 def test_the_end_has_the_debrief_the_code_and_the_way_back(database):
     study = opened(
-        database, debrief="*Why*", completion_code="C0DE", redirect="https://example.org/done"
+        database,
+        debrief="*Why*",
+        completion_code="C0DE",
+        redirect="http://127.0.0.1/done?code={id}",
     )
-    app = start(
-        study=study.token, participant=carry_on(database, study, join(database, study)).token
-    )
+    person = carry_on(database, study, join(database, study, "a&b"))
+    app = start(study=study.token, participant=person.token)
     assert "*Why*" in text(app)
     assert (app.code[0].value, app.get("link_button")[0].proto.url) == (
         "C0DE",
-        study.design.redirect,
+        "http://127.0.0.1/done?code=a%26b",
     )
 
 

@@ -3,21 +3,26 @@
 import csv
 import io
 import math
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from ceils_core.study.codebook import FILES, codebook
 from ceils_core.study.database import Database
+from ceils_core.study.design import Question
 from ceils_core.study.export import Responses, platform_ids
-from ceils_core.study.results import by_condition, differences, included
+from ceils_core.study.results import by_condition, differences, included, option_counts
+from ceils_core.study.template import first_design
 from ceils_core.table.write import to_csv
 from tests.studies import Clock, carry_on, first_answers, good_cases, join, opened, sit
 
 
 @pytest.fixture
 def database():
-    return Database("sqlite://", Clock())
+    return Database("sqlite://", Clock(), min)
 
 
 def rate(database, study, ratings, attention="2", pages=99):
@@ -50,10 +55,12 @@ def test_within_participants_each_counts_once_and_differences_are_paired(databas
     for causal, other in [([3, 5], [2, 4]), ([5, 5], [3, 3]), ([7, 5], [1, 5])]:
         rate(database, study, {"causal": causal, "non_causal": other})
     means, gaps = estimates(database, study)
-    margin = pytest.approx(4.302653 / math.sqrt(3))  # Means of 4, 5 and 6, and t from a table.
-    assert vars(means["causal"]) == {"mean": 5, "margin": margin, "participants": 3}
-    assert vars(means["non_causal"]) == {"mean": 3, "margin": 0, "participants": 3}
-    assert vars(gaps["causal", "non_causal"]) == {"mean": 2, "margin": margin, "participants": 3}
+    margin = 4.302653 / math.sqrt(3)  # Means of 4, 5 and 6, and t from a table.
+    causal, other, gap = means["causal"], means["non_causal"], gaps["causal", "non_causal"]
+    assert [(x.mean, x.participants) for x in (causal, other, gap)] == [(5, 3), (3, 3), (2, 3)]
+    assert causal.interval == pytest.approx((5 - margin, 7))  # It ends where the scale does.
+    assert other.interval is None  # Three equal means don't prove that everyone's is 3.
+    assert gap.interval == pytest.approx((2 - margin, 2 + margin))
 
 
 def test_differences_agree_with_scipy(database):
@@ -68,9 +75,48 @@ def test_differences_agree_with_scipy(database):
         (between, stats.ttest_ind(one, other, equal_var=False)),
     ]:
         gap = estimates(database, study)[1]["causal", "non_causal"]
-        assert [gap.mean - gap.margin, gap.mean + gap.margin] == pytest.approx(
-            test.confidence_interval()
-        )
+        assert gap.interval == pytest.approx(test.confidence_interval())
+
+
+def share(choices):
+    """`choices` has a line a participant, with 1 for each causal plan chosen."""
+    people = pd.Index(np.repeat(range(len(choices)), len(choices[0])), name="participant")
+    answers = pd.DataFrame({"question": "preferred", "value": np.ravel(choices)}, people)
+    design = first_design("Test")
+    return by_condition(design, design.asked("comparison")[0], answers)[None]
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+@pytest.mark.parametrize("chose", [0, 3, 8])
+def test_people_who_always_choose_alike_get_wilsons_interval_however_often_asked(chose, repeats):
+    found = share([[int(person < chose)] * repeats for person in range(8)])
+    assert found.interval == pytest.approx(stats.binomtest(chose, 8).proportion_ci(method="wilson"))
+
+
+def test_a_share_narrows_as_far_as_repeated_choices_are_independent():
+    by_person, by_answer = (
+        stats.binomtest(n // 2, n).proportion_ci(method="wilson") for n in (8, 32)
+    )
+    assert share([[0, 1, 0, 1]] * 8).interval == pytest.approx(by_answer)
+    mixed = share([[0, 0, 0, 1], [0, 1, 1, 1]] * 4)
+    assert by_person.low < mixed.interval[0] < by_answer.low
+
+
+def test_options_are_counted_by_condition(database):
+    question = Question(name="fair", stage="case", kind="options", text="?", options=("1", "2"))
+    study = opened(database, 4, questions=[question])
+    rate(database, study, {"causal": [1, 1], "non_causal": [1, 2]})
+    counts = option_counts(study.design, question, Responses(database, study).answers())
+    assert counts == {"causal": [2, 0], "non_causal": [1, 1]}
+
+
+def test_cases_that_share_an_id_stay_apart_in_the_export(database):
+    study = opened(database)
+    carry_on(database, study, join(database, study))
+    study = replace(study, cases=tuple(x.changed(label="Ann") for x in study.cases))
+    names = {f"Ann (row {case.row})" for case in study.cases}
+    assert set(Responses(database, study).answers()["case"].dropna()) == names
+    assert set(codebook(study).loc["case", "name"]) == names
 
 
 def test_the_inattentive_and_the_unfinished_can_be_left_out(database):
@@ -82,7 +128,7 @@ def test_the_inattentive_and_the_unfinished_can_be_left_out(database):
     assert estimates(database, study)[0]["causal"].mean == 4
     assert estimates(database, study, unfinished=True)[0]["causal"].mean == 3
     alone = estimates(database, study, inattentive=False)[0]["causal"]
-    assert (alone.mean, alone.margin) == (7, None)
+    assert (alone.mean, alone.interval) == (7, None)
 
 
 def test_a_choice_is_exported_as_the_kind_of_plan_on_that_side(database):

@@ -13,10 +13,11 @@ import sqlalchemy as sql
 
 from ceils_core import InputError
 from ceils_core.project.frozen import thaw
-from ceils_core.study import participants, schema, studies
+from ceils_core.study import export, participants, schema, studies
 from ceils_core.study.database import Database, usual_database
 from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.responses import Sitting
+from ceils_core.study.template import QUESTIONS
 from ceils_core.table.write import to_csv
 from tests.studies import (
     THREE,
@@ -42,7 +43,7 @@ def url(request, tmp_path):
 
 @pytest.fixture
 def database(url):
-    with closing(Database(url, Clock())) as database:
+    with closing(Database(url, Clock(), min)) as database:
         yield database
 
 
@@ -62,41 +63,72 @@ def at_once(how_many, work):
 
 
 @pytest.mark.parametrize(
-    ("within", "conditions"), [(True, THREE), (False, (*THREE, "causal_adjustable"))]
+    ("within", "conditions", "names"),
+    [(True, THREE, "fair clear"), (False, (*THREE, "causal_adjustable"), "comments preferred")],
+    ids=["within", "between"],
 )
-def test_thirty_at_once_lose_and_duplicate_nothing(url, database, within, conditions):
-    study = opened(
-        database, 3 if within else 1, conditions=conditions, within=within, instructions=""
-    )
+def test_thirty_at_once_lose_and_duplicate_nothing(url, database, within, conditions, names):
+    design = {"conditions": conditions, "within": within, "instructions": ""}
+    questions = [question for question in QUESTIONS if question.name in names.split()]
+    study = opened(database, 3 if within else 1, questions=questions, **design)
 
     def scripted_participant(me):
-        token, sent = studies.new_token(), []
-        with closing(Database(url)) as own:
-            person = participants.join(own, study, token, f"id{me}")
-            assert participants.join(own, study, token, f"id{me}") == person
-            while (sitting := sit(own, study, person)).participant.status != "finished":
-                page, given = sitting.participant.page + 1, {}
-                for question in sitting.page.questions:
-                    options = question.allowed or [f"Words of {me}"]
-                    given[question.name] = kept = options[(me + page) % len(options)]
-                    if question.kind == "choice":
-                        kept = sitting.page.trial.sides[options.index(kept)]
-                    sent.append((f"id{me}", page, question.name, kept))
-                sitting.show()
-                sitting.confirm(given)
-                sitting.confirm(given)
+        own, token, sent = servers[me % 2], studies.new_token(), []
+        person = participants.join(own, study, token, f"id{me}")
+        assert participants.join(own, study, token, f"id{me}") == person
+        while (sitting := sit(own, study, person)).participant.status != "finished":
+            page, given = sitting.participant.page + 1, {}
+            for question in sitting.page.questions:
+                options = question.allowed or [f"Words of {me}"]
+                given[question.name] = kept = options[(me + page) % len(options)]
+                if question.kind == "choice":
+                    kept = sitting.page.trial.sides[options.index(kept)]
+                sent.append((f"id{me}", page, question.name, kept))
+            sitting.show()
+            sitting.confirm(given)
+            sitting.confirm(given)
         return sent
 
-    sent = [answer for answers in at_once(30, scripted_participant) for answer in answers]
+    with closing(Database(url)) as one, closing(Database(url)) as other:
+        servers = (one, other)
+        sent = [answer for answers in at_once(30, scripted_participant) for answer in answers]
     responses = Responses(database, study)
     lines = responses.answers().join(platform_ids(database, study)["platform_id"])
     stored = lines[["platform_id", "page", "question", "answer"]].itertuples(index=False, name=None)
     assert sorted(stored) == sorted(sent)
-    assert len(sent) == (30 * 14 if within else 30 * 7 - 7)  # No `doable` without a plan.
-    assert sorted(person.slot for person in responses.everyone) == list(range(30))
+    assert len(sent) == 30 * (6 if within else 2)
+    assert set(range(28)) < {person.slot for person in responses.everyone} < set(range(33))
     sizes = Counter(person.trials[0].condition for person in responses.everyone)
     assert sorted(sizes.values()) == ([10, 10, 10] if within else [7, 7, 8, 8])
     assert count(database, schema.events) == 2 * sum(x.page for x in responses.everyone)
+
+
+def test_conditions_are_drawn_at_random_within_each_round():
+    study = opened(database := Database("sqlite://"), within=False)
+    slots = [join(database, study).slot for _ in range(60)]
+    assert [slot // 2 for slot in slots] == [number // 2 for number in range(60)]
+    assert {slot % 2 for slot in slots[::2]} == {0, 1}  # Fails by chance once in 2**29 runs.
+
+
+def test_an_export_never_catches_a_page_half_confirmed(database, monkeypatch):
+    study = opened(database, instructions="")
+    sitting = Sitting(database, study, join(database, study))
+    sitting.answer({"familiar": "1"})
+    change_of_mind = threading.Thread(target=sitting.confirm, args=[{"familiar": "7"}])
+    read = export._by_participant
+
+    def read_then_dawdle(*arguments):
+        rows = read(*arguments)
+        if not change_of_mind.ident:
+            change_of_mind.start()
+            change_of_mind.join(0.3)
+        return rows
+
+    monkeypatch.setattr(export, "_by_participant", read_then_dawdle)
+    for expected in (["1", 0], ["7", 1]):
+        lines = Responses(database, study).answers()
+        change_of_mind.join()
+        assert lines[["answer", "confirmed"]].to_numpy().tolist() == [expected]
 
 
 def test_many_can_be_first_to_use_a_database(url):
@@ -254,19 +286,24 @@ def test_a_version_1_database_gives_the_same_answers_and_plans(tmp_path):
         ("hunter2", "must look like"),
         ("mysql://me:hunter2@127.0.0.1/x", "must look like"),
         ("postgresql://me:a@hunter2@127.0.0.1/x", "%40"),
+        ("postgresql://me:hunter2@127.0.0.1:port/x", "must look like"),
         ("postgresql://me:hunter2@127.0.0.1/x", "pip install"),
+        ("sqlite://studies.sqlite", "must look like"),
+        ("sqlite://", "in memory"),
+        ("sqlite:///:memory:", "in memory"),
     ],
 )
 def test_a_bad_url_or_a_missing_driver_is_explained(url, message, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
+    monkeypatch.setenv("CEILS_DATABASE", url)
     with pytest.raises(InputError, match=message) as refusal:
-        Database(url)
+        usual_database()
     assert "hunter2" not in str(refusal.value)
 
 
 def test_a_wrong_password_is_not_shown(tmp_path):
     with empty_database("postgresql", tmp_path) as url:
-        wrong = sql.make_url(url).set(username="nobody", password="hunter2")
+        wrong = sql.make_url(url).set("postgresql+psycopg2", "nobody", "hunter2")
         with pytest.raises(InputError, match=r"Can't use the study database.*nobody") as refusal:
             Database(wrong.render_as_string(hide_password=False))
     assert "hunter2" not in str(refusal.value)
@@ -274,6 +311,6 @@ def test_a_wrong_password_is_not_shown(tmp_path):
 
 def test_a_damaged_file_is_explained_and_left_alone(workspace):
     (file := workspace / "studies.sqlite").write_bytes(b"Not a database, but worth keeping.")
-    with pytest.raises(InputError, match="not a database"):
+    with pytest.raises(InputError, match=r"not a database .*studies\.sqlite"):
         usual_database()
     assert file.read_bytes() == b"Not a database, but worth keeping."

@@ -69,8 +69,8 @@ def codebook(study: Study) -> pd.DataFrame:
     lines += [("question", x.name, x.text, _details(x)) for x in design.questions]
     lines += [("condition", name, CONDITIONS[name], "") for name in design.conditions]
     lines += [
-        ("case", case.label, case.plans[kind].text, f"Its {kind} plan")
-        for case in study.cases
+        ("case", study.case_name(number), case.plans[kind].text, f"Its {kind} plan")
+        for number, case in enumerate(study.cases)
         for kind in design.plans_needed
     ]
     lines += [("text", x, getattr(design, x), "") for x in ("consent", "instructions", "debrief")]

@@ -2,8 +2,9 @@
 
 import functools
 import os
+import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -14,10 +15,11 @@ from ceils_core.errors import InputError
 from ceils_core.project.workspace import Workspace
 from ceils_core.study import schema
 
+DRIVERS = {"sqlite": "sqlite", **dict.fromkeys(("postgres", "postgresql"), "postgresql+psycopg")}
 SETUP_LOCKS = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(23415)"}
 URL_HELP = (
     "CEILS_DATABASE must look like postgresql://user:password@host/database or "
-    "sqlite:///path/to/file. Write an @ in a password as %40."
+    "sqlite:////path/to/file. Write an @ in a password as %40."
 )
 
 
@@ -26,10 +28,18 @@ class DatabaseError(InputError):
 
 
 class Database:
-    """`sqlite://` alone is a database in memory, which lasts as long as this object."""
+    """`sqlite://` alone is a database in memory, which lasts as long as this object.
 
-    def __init__(self, url: str, clock: Callable[[], float] = time.time) -> None:
-        self.now, self._engine = clock, _engine(url)
+    `clock` times what is stored, and `draw` picks a newcomer's slot among those that keep balance.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        clock: Callable[[], float] = time.time,
+        draw: Callable[[Sequence[int]], int] = secrets.choice,
+    ) -> None:
+        self.now, self.draw, self._engine = clock, draw, _engine(url)
         with self.transaction() as connection:
             connection.exec_driver_sql(SETUP_LOCKS[connection.dialect.name])
             if not sql.inspect(connection).has_table(schema.versions.name):
@@ -51,6 +61,8 @@ class Database:
             cause, url = str(getattr(error, "orig", error)).partition("\n")[0], self._engine.url
             for secret in filter(None, [url.password, url.query.get("password")]):
                 cause = cause.replace(str(secret), "***")
+            if url.get_backend_name() == "sqlite":  # Its messages don't say which file.
+                cause = f"{cause} ({url.database})"
             raise DatabaseError(f"Can't use the study database: {cause}") from None
 
     @contextmanager
@@ -73,7 +85,9 @@ class Database:
 
 def usual_database() -> Database:
     """The one named by CEILS_DATABASE, or else a file in the workspace."""
-    if url := os.environ.get("CEILS_DATABASE"):
+    if url := os.environ.get("CEILS_DATABASE", "").strip():
+        if _in_memory(_parsed(url)):
+            raise DatabaseError(f"A database in memory would lose every answer. {URL_HELP}")
         return _shared(url)
     folder = Workspace().folder.absolute()
     with suppress(OSError):  # SQLite then reports that it can't open the file.
@@ -86,31 +100,42 @@ def usual_database() -> Database:
 _shared = functools.lru_cache(maxsize=4)(Database)
 
 
-def _engine(text: str) -> sql.Engine:
+def _parsed(text: str) -> sql.URL:
+    """With our own driver, whichever one the text names."""
     try:
         url = sql.make_url(text)
     except (ArgumentError, ValueError):
         raise DatabaseError(URL_HELP) from None
-    if url.drivername in ("postgres", "postgresql"):
-        url = url.set(drivername="postgresql+psycopg")
+    driver = DRIVERS.get(url.get_backend_name())
     # After a bare @, the rest of a password would be taken for the host, and shown as such.
-    if url.get_backend_name() not in SETUP_LOCKS or (url.host and text.count("@") > 1):
+    if not driver or (url.host and (driver == "sqlite" or text.count("@") > 1)):
         raise DatabaseError(URL_HELP)
+    return url.set(drivername=driver)
+
+
+def _in_memory(url: sql.URL) -> bool:
+    return url.drivername == "sqlite" and url.database in (None, "", ":memory:")
+
+
+def _engine(text: str) -> sql.Engine:
+    url = _parsed(text)
     if url.get_backend_name() == "sqlite":
         return _sqlite_engine(url)
     try:
         url = url.set(query={"connect_timeout": "10", **url.query})
         return sql.create_engine(url, pool_pre_ping=True, hide_parameters=True)
-    except (ImportError, ArgumentError):
+    except ImportError:
         raise DatabaseError(
             "PostgreSQL needs its driver. Install it with: pip install 'psycopg[binary]'"
         ) from None
+    except ArgumentError:
+        raise DatabaseError(URL_HELP) from None
 
 
 def _sqlite_engine(url: sql.URL) -> sql.Engine:
     engine = sql.create_engine(
         url,
-        poolclass=sql.NullPool if url.database else sql.StaticPool,
+        poolclass=sql.StaticPool if _in_memory(url) else sql.NullPool,
         connect_args={"timeout": 60, "check_same_thread": False},
         hide_parameters=True,
     )

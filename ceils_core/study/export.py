@@ -10,7 +10,7 @@ import sqlalchemy as sql
 from ceils_core.study import codebook, schema
 from ceils_core.study.database import Database
 from ceils_core.study.design import SIDES, Question
-from ceils_core.study.participants import Participant, everyone
+from ceils_core.study.participants import Participant, read
 from ceils_core.study.sequence import Page, pages_of
 from ceils_core.study.studies import Study
 
@@ -22,10 +22,11 @@ class Responses:
 
     def __init__(self, database: Database, study: Study) -> None:
         self.study = study
-        self._answers = _by_participant(database, study, schema.answers, "page")
-        self._events = _by_participant(database, study, schema.events, "id")
-        # Read last, so that whoever withdraws meanwhile is left out.
-        self.everyone = everyone(database, study)
+        # Under the lock, or a page confirmed between two reads would lack its last answers.
+        with database.locked(study.id) as connection:
+            self._answers = _by_participant(connection, study, schema.answers, "page")
+            self._events = _by_participant(connection, study, schema.events, "id")
+            self.everyone = read(connection, study, database.now())
         self._staying = [person for person in self.everyone if person.status != "withdrawn"]
 
     def participants(self) -> pd.DataFrame:
@@ -97,7 +98,7 @@ class Responses:
             "page": number + 1,
             "stage": page.stage,
             "position": page.position,
-            "case": self.study.cases[trial.case].label if trial else None,
+            "case": self.study.case_name(trial.case) if trial else None,
             "condition": trial.condition if trial else group,
             "plan_a": trial.sides[0] if trial and page.stage == "comparison" else None,
         }
@@ -110,21 +111,23 @@ class Responses:
 
 def platform_ids(database: Database, study: Study) -> pd.DataFrame:
     """The one table that links a participant's number to a person."""
-    ids = _by_participant(database, study, schema.platform_ids, "participant")
+    with database.locked(study.id) as connection:
+        ids = _by_participant(connection, study, schema.platform_ids, "participant")
+        people = read(connection, study, database.now())
     lines = [
         {"participant": person.number, "platform_id": row.platform_id, "status": person.status}
-        for person in everyone(database, study)
+        for person in people
         for row in ids[person.id]
     ]
     return _table(lines, "platform-ids")
 
 
 def _by_participant(
-    database: Database, study: Study, table: sql.Table, order: str
+    connection: sql.Connection, study: Study, table: sql.Table, order: str
 ) -> defaultdict[int, list[sql.Row[Any]]]:
     query = table.select().join(schema.participants).where(schema.participants.c.study == study.id)
     grouped = defaultdict(list)
-    for row in database.rows(query.order_by(table.c[order])):
+    for row in connection.execute(query.order_by(table.c[order])):
         grouped[row.participant].append(row)
     return grouped
 

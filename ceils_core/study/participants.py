@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
+from urllib.parse import quote
 
 import sqlalchemy as sql
 
@@ -10,7 +11,7 @@ from ceils_core.errors import InputError
 from ceils_core.study import schema, studies
 from ceils_core.study.database import Database
 from ceils_core.study.schema import participants, platform_ids
-from ceils_core.study.sequence import Trial, next_slot, trials_of
+from ceils_core.study.sequence import Trial, open_slots, trials_of
 from ceils_core.study.studies import Study
 
 Status = Literal["in_progress", "finished", "abandoned", "withdrawn"]
@@ -75,7 +76,7 @@ def admit(database: Database, study: Study, platform_id: str = "") -> Participan
 
 
 def join(database: Database, study: Study, token: str, platform_id: str = "") -> Participant:
-    """Record consent and give out a slot. The same token or id never joins twice."""
+    """Record consent and draw a slot. The same token or id never joins twice."""
     with database.locked(study.id) as connection:
         study, now = studies.latest(connection, study), database.now()
         others = read(connection, study, now)
@@ -83,7 +84,7 @@ def join(database: Database, study: Study, token: str, platform_id: str = "") ->
         if known := known or _admit(connection, study, platform_id, others):
             return known
         live = {other.slot for other in others if other.holds_slot and other.slot is not None}
-        slot = next_slot(len(study.design.conditions), live)
+        slot = database.draw(open_slots(len(study.design.conditions), live))
         connection.execute(
             participants.update().filter_by(study=study.id, slot=slot).values(slot=None)
         )
@@ -105,6 +106,12 @@ def join(database: Database, study: Study, token: str, platform_id: str = "") ->
             new = {"participant": joined.id, "study": study.id, "platform_id": platform_id}
             connection.execute(platform_ids.insert().values(new))
     return joined
+
+
+def return_address(database: Database, study: Study, participant: Participant) -> str:
+    """Some platforms give credit only if their id comes back, in place of {id}."""
+    rows = database.rows(platform_ids.select().filter_by(participant=participant.id))
+    return study.design.redirect.replace("{id}", quote(rows[0].platform_id if rows else "", ""))
 
 
 def withdraw(database: Database, study: Study, participant: Participant) -> None:

@@ -2,20 +2,23 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from scipy import stats
 
 from ceils_core.study.design import Condition, Design, Question
 
+Z = float(stats.norm.ppf(0.975))
+TINY = 1e-12  # Equal means can differ by rounding.
+
 
 @dataclass(frozen=True)
 class Estimate:
-    """`margin` is half the interval, and None with too few participants for one."""
+    """`interval` is None with too few participants, or if they don't differ at all."""
 
     mean: float
-    margin: float | None
+    interval: tuple[float, float] | None
     participants: int
 
 
@@ -30,48 +33,93 @@ def by_condition(
     design: Design, question: Question, answers: pd.DataFrame
 ) -> dict[Condition | None, Estimate]:
     """Under None, if the question belongs to no condition."""
-    return {name: _estimate(x) for name, x in _participant_means(design, question, answers).items()}
+    return {
+        name: _share(lines) if question.kind == "choice" else _rating(lines, question.points)
+        for name, lines in _groups(design, question, answers).items()
+    }
 
 
 def differences(
     design: Design, question: Question, answers: pd.DataFrame
 ) -> dict[tuple[Condition, Condition], Estimate]:
     """The first condition less the second: paired within participants, and Welch's between."""
-    means = {name: x for name, x in _participant_means(design, question, answers).items() if name}
+    means = {name: _means(x) for name, x in _groups(design, question, answers).items() if name}
     found = {}
     for (first, one), (second, other) in itertools.combinations(means.items(), 2):
         if not design.within:
             found[first, second] = _welch(one, other)
         elif len(paired := (one - other).dropna()):
-            found[first, second] = _estimate(paired)
+            found[first, second] = _student(paired)
     return found
 
 
-def _participant_means(
+def option_counts(
     design: Design, question: Question, answers: pd.DataFrame
-) -> dict[Condition | None, pd.Series]:
+) -> dict[Condition | None, list[int]]:
+    """How many answers named each option, in the question's order."""
+    return {
+        name: [int(lines["answer"].eq(option).sum()) for option in question.options]
+        for name, lines in _groups(design, question, answers).items()
+    }
+
+
+def _groups(
+    design: Design, question: Question, answers: pd.DataFrame
+) -> dict[Condition | None, pd.DataFrame]:
     lines = answers[answers["question"] == question.name]
     groups: dict[Condition | None, pd.DataFrame] = {None: lines}
     if question.stage == "case" or not design.within:
         groups = {name: lines[lines["condition"] == name] for name in design.conditions}
-    return {
-        name: group["value"].astype(float).groupby("participant").mean()
-        for name, group in groups.items()
-        if len(group)
-    }
+    return {name: group for name, group in groups.items() if len(group)}
 
 
-def _estimate(values: pd.Series) -> Estimate:
-    count = len(values)
-    margin = float(stats.t.ppf(0.975, count - 1) * values.sem()) if count > 1 else None
-    return Estimate(float(values.mean()), margin, count)
+def _means(lines: pd.DataFrame) -> pd.Series:
+    return lines["value"].astype(float).groupby("participant").mean()
+
+
+def _rating(lines: pd.DataFrame, points: int) -> Estimate:
+    found = _student(_means(lines))
+    if not found.interval:
+        return found
+    low, high = found.interval
+    return replace(found, interval=(max(low, 1.0), min(high, float(points))))
+
+
+def _share(lines: pd.DataFrame) -> Estimate:
+    """Wilson's interval, since a t interval shrinks to nothing as people come to agree.
+
+    Its sample size is the effective one (Korn and Graubard's): one a participant if each always
+    chooses alike, and at most one an answer.
+    """
+    means = _means(lines)
+    share, count = float(means.mean()), len(means)
+    if count < 2:
+        return Estimate(share, None, count)
+    size = float(count)
+    if 0 < share < 1:
+        variance = (_t(count - 1) / Z * means.sem()) ** 2
+        size = min(max(share * (1 - share) / max(variance, TINY), count), len(lines))
+    middle = (size * share + Z**2 / 2) / (size + Z**2)
+    margin = Z * math.sqrt(size * share * (1 - share) + Z**2 / 4) / (size + Z**2)
+    return Estimate(share, (middle - margin, middle + margin), count)
+
+
+def _student(values: pd.Series) -> Estimate:
+    mean, count = float(values.mean()), len(values)
+    if count < 2 or values.sem() < TINY:
+        return Estimate(mean, None, count)
+    margin = _t(count - 1) * float(values.sem())
+    return Estimate(mean, (mean - margin, mean + margin), count)
 
 
 def _welch(one: pd.Series, other: pd.Series) -> Estimate:
     gap, count = float(one.mean() - other.mean()), len(one) + len(other)
-    if min(len(one), len(other)) < 2:
+    error = math.hypot(one.sem(), other.sem())
+    if min(len(one), len(other)) < 2 or error < TINY:
         return Estimate(gap, None, count)
-    if not (variance := one.sem() ** 2 + other.sem() ** 2):
-        return Estimate(gap, 0.0, count)
-    freedom = variance**2 / sum(x.sem() ** 4 / (len(x) - 1) for x in (one, other))
-    return Estimate(gap, float(stats.t.ppf(0.975, freedom)) * math.sqrt(variance), count)
+    margin = _t(error**4 / sum(x.sem() ** 4 / (len(x) - 1) for x in (one, other))) * error
+    return Estimate(gap, (gap - margin, gap + margin), count)
+
+
+def _t(freedom: float) -> float:
+    return float(stats.t.ppf(0.975, freedom))

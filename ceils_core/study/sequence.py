@@ -50,20 +50,23 @@ def trials_of(design: Design, slot: int) -> tuple[Trial, ...]:
     count, cases = len(design.conditions), len(design.rows)
     round_number, group = divmod(slot, count)
     blocks = latin_row(count, slot) if design.within else [group]
+    # Sides hold for a round and swap as ABBA. Plain turns would keep in step with the cases' order.
+    swaps = (round_number + 1) // 2
     return tuple(
         Trial(
             case=case,
             condition=design.conditions[blocks[place * len(blocks) // cases]],
-            sides=PLAN_KINDS[::-1] if (round_number + group + case) % 2 else PLAN_KINDS,
+            sides=PLAN_KINDS[::-1] if (swaps + case) % 2 else PLAN_KINDS,
         )
         for place, case in enumerate(latin_row(cases, round_number))
     )
 
 
-def next_slot(groups: int, live: Collection[int]) -> int:
-    """The first free slot among the groups that have the fewest participants."""
+def open_slots(groups: int, live: Collection[int]) -> list[int]:
+    """The first free slot of each group that has the fewest participants."""
     sizes = [sum(slot % groups == group for slot in live) for group in range(groups)]
-    return next(x for x in itertools.count() if x not in live and sizes[x % groups] == min(sizes))
+    smallest = (group for group in range(groups) if sizes[group] == min(sizes))
+    return [next(x for x in itertools.count(group, groups) if x not in live) for group in smallest]
 
 
 def pages_of(design: Design, trials: Sequence[Trial]) -> list[Page]:

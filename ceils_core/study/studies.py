@@ -31,6 +31,12 @@ class Study:
     cases: tuple[Case, ...]
     project_key: str
 
+    def case_name(self, number: int) -> str:
+        """Its row's id, and its position too if another case has the same id."""
+        case = self.cases[number]
+        shared = sum(other.label == case.label for other in self.cases) > 1
+        return f"{case.label} (row {case.row})" if shared else case.label
+
 
 def new_token() -> str:
     return secrets.token_hex(16)
@@ -102,6 +108,13 @@ def set_open(database: Database, study: Study, is_open: bool) -> Study:
         if latest(connection, study).state == "draft":
             raise InputError("This study is still a draft.")
         return _update(connection, study, state="open" if is_open else "closed")
+
+
+def set_places(database: Database, study: Study, places: int | None) -> Study:
+    """The one setting that opening leaves free, so that a pilot can grow."""
+    with database.locked(study.id) as connection:
+        design = latest(connection, study).design.changed(places=places)
+        return _update(connection, study, design=design.model_dump_json())
 
 
 def delete(database: Database, study: Study) -> None:

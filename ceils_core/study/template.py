@@ -2,6 +2,7 @@
 
 import itertools
 import secrets
+from typing import Any
 
 from ceils_core.study.design import Design, Kind, Question, Stage
 
@@ -10,8 +11,8 @@ We are studying how people understand decisions made by computers. You will read
 answer short questions about them. It takes about five minutes.
 
 We store your answers, what you were shown and how long each page took. We do not store your \
-network address. If you came from a recruiting platform, we store your id there apart from your \
-answers, so that you can be paid.
+network address. If you came from a recruiting platform, we keep the id that it gave you \
+apart from your answers, so that you can be paid.
 
 Taking part is voluntary. You can withdraw on any page, which deletes your answers."""
 INSTRUCTIONS = """\
@@ -23,11 +24,12 @@ DEBRIEF = """\
 This study compares ways of explaining a decision. Some plans take into account that changing one \
 thing changes others, and some do not. None of them is advice for your own life."""
 
+ATTENTION = "To show that you are reading, choose {}."
 BLANK: dict[Kind, str] = {
     "rating": "",
     "options": "",
     "text": "",
-    "attention": "To show that you are reading, choose 2.",
+    "attention": ATTENTION.format(2),
     "choice": "Which plan would you rather be given?",
 }
 QUESTIONS = (
@@ -70,6 +72,14 @@ def first_design(name: str) -> Design:
         questions=QUESTIONS,
         completion_code=secrets.token_hex(4).upper(),
     )
+
+
+def revised(question: Question, **changes: Any) -> Question:
+    """An attention check's stock wording follows its right answer, or everyone would fail it."""
+    new = question.changed(**changes)
+    if question.kind == "attention" and new.text == ATTENTION.format(question.expected):
+        return new.changed(text=ATTENTION.format(new.expected))
+    return new
 
 
 def with_new_question(design: Design, stage: Stage, kind: Kind) -> Design:

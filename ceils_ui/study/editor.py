@@ -5,12 +5,15 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.study import studies
 from ceils_core.study.cases import check_ready
+from ceils_core.study.codebook import CONDITIONS
+from ceils_core.study.sequence import pages_of, trials_of
 from ceils_ui import access, wording
-from ceils_ui.study.case_editor import edit_cases
+from ceils_ui.sentence import capital
+from ceils_ui.study.case_editor import DESIGNS, edit_cases
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.question_editor import edit_questions
-from ceils_ui.study.shared import show_tabs
+from ceils_ui.study.shared import show_tabs, text_table, thawed
 
 
 def edit_draft(draft: Draft) -> None:
@@ -61,7 +64,8 @@ def _edit_recruiting(draft: Draft) -> None:
             "Return address",
             "redirect",
             placeholder="https://…",
-            help="Such as a platform's completion URL. The last page gets a button to it.",
+            help="Such as a platform's completion URL. The last page gets a button to it. Write "
+            "`{id}` where the platform wants its id back.",
         )
         draft.field(
             st.text_input,
@@ -88,7 +92,30 @@ def _edit_recruiting(draft: Draft) -> None:
         )
 
 
+def _summarise(draft: Draft) -> None:
+    design, (project, _) = draft.design, thawed(draft.database, draft.study)
+    pages = wording.count(len(pages_of(design, trials_of(design, 0))), "page")
+    ending = ["the completion code"] * bool(design.completion_code)
+    ending += [f"a button to {design.redirect}"] * bool(design.redirect)
+    lines = [
+        ["Conditions", " · ".join(CONDITIONS[name] for name in design.conditions)],
+        ["Design", f"{DESIGNS[design.within]}, in rounds of {len(design.conditions)} people"],
+        ["Each participant", f"{wording.count(len(design.rows), 'case')}, on {pages} in all"],
+        ["Places", f"{design.places:,}" if design.places else "No limit"],
+        ["Ends with", capital(wording.join(ending))],
+    ]
+    text_table([], lines, "texts")
+    if not project.simulated:
+        st.warning(
+            "Anyone with the link will see these cases' values, though not their ids. If they are "
+            "real people's, make sure that you may show them.",
+            icon=":material/visibility:",
+        )
+
+
 def _offer_opening(draft: Draft, ready: bool) -> None:
+    if ready:
+        _summarise(draft)
     st.markdown(
         "Opening the study gives you its link. Its model, plans, questions and texts are then "
         "frozen, whatever happens to the project. To change them later, copy it to a new draft."

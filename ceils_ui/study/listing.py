@@ -99,7 +99,8 @@ def _copy_and_delete(database: Database, study: Study) -> None:
         design = study.design.changed(name=f"{study.design.name} (copy)")
         _go_to(studies.create(database, design, studies.frozen_project(database, study)))
     is_open = study.state == "open"
-    with st.popover("Delete", type="tertiary", key=f"menu-{study.id}", disabled=is_open):
+    hint = "Close the study first" if is_open else None
+    with st.popover("Delete", type="tertiary", key=f"menu-{study.id}", disabled=is_open, help=hint):
         what = "this draft" if study.state == "draft" else "this study and **all its responses**"
         st.markdown(f"Delete {what}? This can't be undone.")
         if st.button("Delete it", key=f"delete-{study.id}"):

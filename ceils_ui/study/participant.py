@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import MutableMapping
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
@@ -17,7 +17,8 @@ from ceils_ui import access, wording
 from ceils_ui.study.shared import prose, use_style
 from ceils_ui.study.sitting import scroll_to_top, show_page
 
-Address = MutableMapping[str, str]
+Address = Mapping[str, str]
+Move = Callable[[Address], None]
 UNFILLED = re.compile(r"\{\{.*\}\}")  # A platform's placeholder, as in its own preview.
 
 
@@ -28,7 +29,7 @@ def show_study(token: str) -> None:
             database = usual_database()
             study = studies.by_token(database, token) or access.refuse()
             st.set_page_config(study.design.title)
-            take_part(database, study, st.query_params)
+            take_part(database, study, st.query_params, st.query_params.from_dict)
         except DatabaseError as error:
             logging.getLogger(__name__).error("%s", error)
             st.warning("The study can't be reached just now. The pages you finished are safe.")
@@ -37,10 +38,13 @@ def show_study(token: str) -> None:
             st.info(wording.markdown(error), icon=":material/info:")
 
 
-def take_part(database: Database, study: Study, address: Address) -> None:
-    """`address` holds the participant's token, so that a refresh finds them again."""
+def take_part(database: Database, study: Study, address: Address, move: Move) -> None:
+    """`move` puts the participant's token in the address, so that a refresh finds them again."""
     if "participant" not in address:
-        _ask_consent(database, study, address)
+        if person := _consenting(database, study, address):
+            # The platform's ids leave in one step, so that Back can't lead to half a link.
+            move({"study": study.token, "participant": person.token})
+            st.rerun()
         return
     person = participants.by_token(database, study, address["participant"]) or access.refuse()
     if person.status == "withdrawn":
@@ -49,7 +53,7 @@ def take_part(database: Database, study: Study, address: Address) -> None:
         return
     try:
         if person.status == "finished":
-            _show_ending(study.design)
+            _show_ending(study.design, participants.return_address(database, study, person))
         else:
             show_page(Sitting(database, study, person))
     except DatabaseError:
@@ -59,7 +63,7 @@ def take_part(database: Database, study: Study, address: Address) -> None:
     _offer_withdrawal(database, study, person)
 
 
-def _ask_consent(database: Database, study: Study, address: Address) -> None:
+def _consenting(database: Database, study: Study, address: Address) -> Participant | None:
     design = study.design
     platform_id = address.get(design.id_parameter, "").strip() if design.id_parameter else ""
     platform_id = "" if UNFILLED.fullmatch(platform_id) else platform_id
@@ -67,25 +71,19 @@ def _ask_consent(database: Database, study: Study, address: Address) -> None:
     token = st.session_state.setdefault(f"newcomer {study.token}", studies.new_token())
     known = participants.by_token(database, study, token)
     if known := known or participants.admit(database, study, platform_id):
-        _seat(known, address)
+        return known
     st.title(wording.markdown(design.title), anchor=False)
     prose(design.consent)
     with st.container(horizontal=True):
         if st.button("I agree to take part", type="primary"):
-            _seat(participants.join(database, study, token, platform_id), address)
+            return participants.join(database, study, token, platform_id)
         declined = st.button("I don't agree")
     if declined:
         st.info("Nothing has been stored. You can close this page.", icon=":material/info:")
+    return None
 
 
-def _seat(person: Participant, address: Address) -> None:
-    for name in set(address) - {"study"}:  # The platform's ids leave the address.
-        del address[name]
-    address["participant"] = person.token
-    st.rerun()
-
-
-def _show_ending(design: Design) -> None:
+def _show_ending(design: Design, way_back: str) -> None:
     scroll_to_top("end")
     st.title("Thank you", anchor=False)
     st.success("Your answers have been saved.", icon=":material/check:")
@@ -93,12 +91,13 @@ def _show_ending(design: Design) -> None:
     if design.completion_code:
         st.markdown("**Your completion code**")
         st.code(design.completion_code, language=None, wrap_lines=True)
-    if design.redirect:
-        st.link_button("Finish and return", design.redirect, type="primary", width="stretch")
+    if way_back:
+        st.link_button("Finish and return", way_back, type="primary", width="stretch")
 
 
 def _offer_withdrawal(database: Database, study: Study, person: Participant) -> None:
-    with st.container(key="study-withdrawal"), st.popover("Withdraw", type="tertiary"):
+    # It opens downwards. A popover would put its button where Next was.
+    with st.container(key="study-withdrawal"), st.expander("Withdraw", type="compact"):
         st.markdown("Leave the study and delete all your answers? This can't be undone.")
         if st.button("Delete my answers"):
             participants.withdraw(database, study, person)

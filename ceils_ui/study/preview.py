@@ -11,8 +11,10 @@ from ceils_core.study.database import Database
 from ceils_core.study.sequence import trials_of
 from ceils_core.study.studies import Study
 from ceils_ui import state, wording
-from ceils_ui.study.participant import Address, take_part
+from ceils_ui.study.participant import take_part
 from ceils_ui.study.shared import text_table
+
+SLOT_HELP = "Each participant draws a slot, which sets their conditions and their order of cases."
 
 
 def show_preview(database: Database, study: Study, cases: Sequence[Case]) -> None:
@@ -20,7 +22,7 @@ def show_preview(database: Database, study: Study, cases: Sequence[Case]) -> Non
     with side:
         st.caption("This is what a participant gets. Nothing that you answer here is stored.")
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            slot = st.number_input("As participant", 1, 100, key="preview slot") - 1
+            slot = st.number_input("Slot", 1, 100, key="preview slot", help=SLOT_HELP) - 1
             if st.button("Start again"):
                 st.session_state.previews = st.session_state.get("previews", 0) + 1
         trials = trials_of(study.design, slot)
@@ -28,8 +30,8 @@ def show_preview(database: Database, study: Study, cases: Sequence[Case]) -> Non
         text_table(["Case", "Condition"], lines)
         st.caption(f"{wording.count(len(trials), 'case')}, in this order. Only you see this table.")
 
-    def set_up() -> tuple[Database, Study, Address]:
-        scratch, project = Database("sqlite://"), studies.frozen_project(database, study)
+    def set_up() -> tuple[Database, Study, dict[str, str]]:
+        scratch, project = Database("sqlite://", draw=min), studies.frozen_project(database, study)
         copy = studies.create(scratch, study.design.changed(places=None), project)
         copy = studies.launch(scratch, copy, cases)
         for _ in range(slot):
@@ -38,4 +40,5 @@ def show_preview(database: Database, study: Study, cases: Sequence[Case]) -> Non
 
     key = (study.project_key, study.design, slot, st.session_state.get("previews"))
     with main, st.container(key="study", border=True):
-        take_part(*state.remember("study preview", key, set_up))
+        scratch, copy, address = state.remember("study preview", key, set_up)
+        take_part(scratch, copy, address, address.update)

@@ -7,8 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ceils_core.study.design import Design, Kind, Question, Stage
-from ceils_core.study.template import with_new_question
-from ceils_ui import wording
+from ceils_core.study.template import revised, with_new_question
 from ceils_ui.study.draft import Draft, stripped
 
 STAGES: dict[Stage, tuple[str, str]] = {
@@ -33,7 +32,9 @@ KINDS: dict[Kind, tuple[str, str]] = {
 def edit_questions(draft: Draft) -> None:
     for stage, (title, note) in STAGES.items():
         side, main = st.columns([1, 3], gap="large")
-        side.markdown(f"**{title}**  \n:small[:gray[{note}]]")
+        with side, st.container(gap=None):
+            st.markdown(f"**{title}**")
+            st.caption(note)
         with main, st.container(gap="xsmall"):
             for question in draft.design.asked(stage):
                 _question_row(draft, question)
@@ -63,9 +64,8 @@ def _question_row(draft: Draft, question: Question) -> None:
         draft.bind(widget, label, f"{name}-{place}", value, save, **options)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        label = f"Question {wording.markdown(question.name)}"
         hints = {"icon": icon, "placeholder": "Write the question", "label_visibility": "collapsed"}
-        field(st.text_input, label, "text", **hints)
+        field(st.text_input, f"Question {question.name}", "text", **hints)
         with st.popover(kind, key=f"settings-{place}", width=200), st.container(width=340):
             _settings(question, field)
         first = question == draft.design.asked(question.stage)[0]
@@ -104,7 +104,7 @@ def _lines(text: str) -> tuple[str, ...]:
 
 
 def _replaced(design: Design, old: Question, changes: dict[str, Any]) -> Design:
-    questions = [x.changed(**changes) if x.name == old.name else x for x in design.questions]
+    questions = [revised(x, **changes) if x.name == old.name else x for x in design.questions]
     return design.changed(questions=questions)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.design import Condition, Design, Question
 from ceils_core.study.export import Responses
-from ceils_core.study.results import Estimate, by_condition, differences, included
+from ceils_core.study.results import Estimate, by_condition, differences, included, option_counts
 from ceils_ui import wording
 from ceils_ui.charts.style import GREEN, figure, named_ticks, show_chart
 from ceils_ui.study.shared import text_table
@@ -15,8 +15,9 @@ from ceils_ui.study.shared import text_table
 TEXTS_SHOWN = 100
 METHOD = (
     "Each participant's answers in a condition are averaged first, so that everyone counts once. "
-    "Intervals are 95% t intervals over those means. Differences are paired within participants "
-    "and Welch's between them, with no correction for making several."
+    "Intervals are 95% t intervals over those means, and Wilson's for a choice. Differences are "
+    "paired within participants and Welch's between them, with no correction for making several. "
+    "Judge a difference by its own interval, not by whether two others overlap."
 )
 
 
@@ -52,14 +53,18 @@ def _show_question(design: Design, question: Question, lines: pd.DataFrame) -> N
     if question.kind == "text":
         _show_texts(lines)
     elif question.kind == "options":
-        counts = lines["answer"].value_counts()
-        text_table(
-            ["Option", "Answers"],
-            [[x, f"{counts.get(x, 0):,}"] for x in question.options],
-            "numbers",
-        )
+        _show_counts(design, question, lines)
     else:
         _show_means(design, question, lines)
+
+
+def _show_counts(design: Design, question: Question, lines: pd.DataFrame) -> None:
+    counts = option_counts(design, question, lines)
+    rows = [
+        [option, *(f"{x[place]:,} ({x[place] / sum(x):.0%})" for x in counts.values())]
+        for place, option in enumerate(question.options)
+    ]
+    text_table(["Answer", *map(_name, counts)], rows, "numbers")
 
 
 def _show_means(design: Design, question: Question, lines: pd.DataFrame) -> None:
@@ -87,30 +92,32 @@ def _line(name: str, estimate: Estimate, question: Question, sign: str) -> list[
     def number(value: float) -> str:
         return f"{value:{sign}z{'.0%' if question.kind == 'choice' else '.2f'}}".replace("-", "−")
 
-    mean, margin, interval = estimate.mean, estimate.margin, "too few people"
-    if margin is not None:
-        ends = [mean - margin, mean + margin]
-        if not sign:  # A mean can't leave its scale.
-            ends = [min(max(end, _scale(question)[0]), _scale(question)[1]) for end in ends]
-        interval = " to ".join(map(number, ends))
-    return [name, number(mean), interval, f"{estimate.participants:,}"]
-
-
-def _scale(question: Question) -> tuple[int, int]:
-    return (0, 1) if question.kind == "choice" else (1, question.points)
+    interval = "too little data"
+    if estimate.interval:
+        interval = " to ".join(map(number, estimate.interval))
+    return [name, number(estimate.mean), interval, f"{estimate.participants:,}"]
 
 
 def _chart(question: Question, means: dict[Condition | None, Estimate]) -> go.Figure:
-    (low, high), is_share = _scale(question), question.kind == "choice"
-    chart, edge = figure(45 + 38 * len(means)), (high - low) / 30
+    is_share = question.kind == "choice"
+    low, high = (0, 1) if is_share else (1, question.points)
+    chart, edge = figure(60 + 36 * len(means)), (high - low) / 30
+    ends = [x.interval or (x.mean, x.mean) for x in means.values()]
+    chart.add_scatter(
+        x=[end for pair in ends for end in (*pair, None)],
+        y=[place for place in range(len(means)) for _ in range(3)],
+        mode="lines",
+        line={"color": GREEN, "width": 3},
+        hoverinfo="skip",
+    )
     chart.add_scatter(
         x=[x.mean for x in means.values()],
         y=list(range(len(means))),
-        error_x={"array": [x.margin or 0 for x in means.values()], "color": GREEN, "width": 5},
         mode="markers",
         marker={"size": 12, "color": GREEN},
         hoverinfo="skip",
     )
+    chart.update_layout(showlegend=False, margin_b=28)
     ticks = {"dtick": 0.25, "tickformat": ".0%"} if is_share else {"dtick": 1}
     chart.update_xaxes(range=[low - edge, high + edge], showgrid=True, zeroline=False, **ticks)
     names = named_ticks([_name(name) for name in means])
@@ -124,6 +131,6 @@ def _show_texts(lines: pd.DataFrame) -> None:
         titles.insert(1, "Condition")
         columns.insert(1, latest["condition"].map(CONDITIONS))
     with st.container(height=320 if len(latest) > 8 else "content", border=False):
-        text_table(titles, [list(line) for line in zip(*columns, strict=True)])
+        text_table(titles, [list(line) for line in zip(*columns, strict=True)], "texts")
     if len(lines) > TEXTS_SHOWN:
         st.caption(f"The latest {TEXTS_SHOWN} of {len(lines):,}. The export has them all.")

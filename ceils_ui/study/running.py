@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Callable
-from urllib.parse import urlsplit
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -15,10 +15,10 @@ from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.studies import Study
 from ceils_core.table.write import to_csv
 from ceils_ui import access, wording
-from ceils_ui.access.settings import is_loopback
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.results_view import show_results
 from ceils_ui.study.shared import show_tabs, text_table
+from ceils_ui.widgets import bound
 
 STATUSES: dict[participants.Status, str] = {
     "finished": "Finished",
@@ -43,12 +43,22 @@ def _show_progress(database: Database, study: Study) -> None:
     if is_open:
         _show_link(study)
     _show_counts(database, study)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bound(
+            st.number_input,
+            "Places",
+            key=f"places-{study.id}",
+            value=study.design.places,
+            save=partial(studies.set_places, database, study),
+            min_value=1,
+            placeholder="No limit",
+            width=180,
+        )
         st.button("Refresh", icon=":material/refresh:")
         if st.button("Close the study" if is_open else "Open it again"):
             studies.set_open(database, study, not is_open)
             st.rerun()
-        st.caption("A closed study turns newcomers away. Those who are under way can still finish.")
+    st.caption("A closed study turns newcomers away. Those who are under way can still finish.")
 
 
 def _show_link(study: Study) -> None:
@@ -58,7 +68,7 @@ def _show_link(study: Study) -> None:
     link, parameter = access.link(study=study.token), study.design.id_parameter
     st.markdown("**The link for participants**")
     st.code(link, language=None, wrap_lines=True)
-    if is_loopback(urlsplit(link).hostname):
+    if access.is_local(link):
         st.caption(
             "This address works on this computer only. To reach others, host the server and set "
             "`CEILS_PUBLIC_URL` to its address."

@@ -71,8 +71,8 @@ def _show_case(sitting: Sitting, screen: Screen, key: str) -> None:
     row = project.data.iloc[[sitting.study.cases[page.trial.case].row]]
     st.html(decision_card(project, fit, row))
     if page.stage == "comparison":
-        for side, plan in zip(SIDES, screen.plans, strict=True):
-            st.html(_card(project, fit, row, plan, side))
+        for column, side, plan in zip(st.columns(2), SIDES, screen.plans, strict=True):
+            column.html(_card(project, fit, row, plan, side))
         return
     adjustable = page.trial.condition.endswith("adjustable")
     if adjustable:

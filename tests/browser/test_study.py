@@ -8,11 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from ceils_core.project.workspace import Workspace, new_key
+from ceils_core.study import studies
 from ceils_core.study.database import Database
 from ceils_core.study.export import Responses
 from tests.browser.server import free_port, serve
 from tests.browser.user import User
-from tests.studies import empty_database, opened, small_sample
+from tests.studies import empty_database, join, opened, small_sample
 
 PASSWORD = "a phrase for this test"
 TYPED = '=1+1 <img src=x onerror="document.title=1"> **bold** :smile:\netà, "two"'
@@ -77,8 +78,14 @@ def test_a_study_is_built_taken_on_a_phone_and_exported(visit, tmp_path):
     Workspace(tmp_path / "work").save(key := new_key(), small_sample("loans")[0], None)
     with serve(tmp_path, CEILS_PASSWORD=PASSWORD) as address:
         researcher = visit(f"{address}/study?id={key}", User, 1440, 1100)
-        phone = visit(f"{build(researcher)}&PROLIFIC_PID=worker-1", Participant, 390, 700)
+        link = build(researcher)
+        with closing(Database(f"sqlite:///{tmp_path}/work/studies.sqlite", draw=max)) as database:
+            join(database, studies.listed(database)[0])  # So that one slot is left to draw.
+        phone = visit(f"{link}&PROLIFIC_PID=worker-1&STUDY_ID=1", Participant, 390, 700)
+        steps = phone.page.evaluate("history.length")
         phone.page.get_by_role("button", name="I agree to take part").dblclick()
+        phone.reach(1)
+        assert phone.page.evaluate("history.length") <= steps + 2  # At most one a click.
         for number, answers in enumerate(
             [{}, {"familiar": "3"}, {"fair": "1", "know": "2", "carry": "3"}], 1
         ):
@@ -117,7 +124,7 @@ def test_a_study_is_built_taken_on_a_phone_and_exported(visit, tmp_path):
         with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
             lines = list(csv.DictReader(file))
     assert {(x["participant"], x["status"], x["passed_attention"]) for x in lines} == {
-        ("1", "finished", "1")
+        ("2", "finished", "1")
     }
     first, second = ("L0002", "causal"), ("L0010", "causal_adjustable")
     assert [(x["case"], x["condition"], x["question"], x["answer"]) for x in lines] == [
