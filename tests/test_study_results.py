@@ -148,6 +148,15 @@ def test_a_choice_is_exported_as_the_kind_of_plan_on_that_side(database):
     assert estimates(database, study, "preferred")[0][None].mean == 0.5
 
 
+def test_between_participants_a_choice_is_also_summed_over_everyone(database):
+    study = opened(database, within=False)
+    for _ in range(2):
+        carry_on(database, study, join(database, study))
+    shares, gaps = estimates(database, study, "preferred")
+    people = {name: share.participants for name, share in shares.items()}
+    assert (people, len(gaps)) == ({None: 2, "causal": 1, "non_causal": 1}, 1)
+
+
 def test_events_hold_the_plans_shown_the_rule_changes_and_the_timings(database):
     study = opened(database, 1, conditions=["causal_adjustable"])
     sitting = sit(database, study, carry_on(database, study, join(database, study), pages=2))

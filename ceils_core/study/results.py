@@ -32,7 +32,7 @@ def included(answers: pd.DataFrame, *, unfinished: bool, inattentive: bool) -> p
 def by_condition(
     design: Design, question: Question, answers: pd.DataFrame
 ) -> dict[Condition | None, Estimate]:
-    """Under None, if the question belongs to no condition."""
+    """None stands for everyone, whatever their condition."""
     return {
         name: _share(lines) if question.kind == "choice" else _rating(lines, question.points)
         for name, lines in _groups(design, question, answers).items()
@@ -69,7 +69,8 @@ def _groups(
     lines = answers[answers["question"] == question.name]
     groups: dict[Condition | None, pd.DataFrame] = {None: lines}
     if question.stage == "case" or not design.within:
-        groups = {name: lines[lines["condition"] == name] for name in design.conditions}
+        groups = groups if question.kind == "choice" else {}  # Everyone compared the same plans.
+        groups |= {name: lines[lines["condition"] == name] for name in design.conditions}
     return {name: group for name, group in groups.items() if len(group)}
 
 

@@ -97,7 +97,10 @@ def _show_ending(design: Design, way_back: str) -> None:
 
 def _offer_withdrawal(database: Database, study: Study, person: Participant) -> None:
     # It opens downwards. A popover would put its button where Next was.
-    with st.container(key="study-withdrawal"), st.expander("Withdraw", type="compact"):
+    with (
+        st.container(key="study-withdrawal"),
+        st.expander("Withdraw", type="compact", key=f"withdraw-{person.page}"),
+    ):
         st.markdown("Leave the study and delete all your answers? This can't be undone.")
         if st.button("Delete my answers"):
             participants.withdraw(database, study, person)

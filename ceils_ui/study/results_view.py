@@ -45,10 +45,9 @@ def show_results(responses: Responses) -> None:
 
 def _show_question(design: Design, question: Question, lines: pd.DataFrame) -> None:
     scale = f"From 1 ({question.low}) to {question.points} ({question.high})"
-    note = {"rating": scale, "choice": "How often the causal plan was chosen"}.get(
-        question.kind, ""
-    )
-    note = wording.markdown(" · ".join(filter(None, [question.name, note])))
+    groups = "" if design.within else ", by the condition that people were in"
+    notes = {"rating": scale, "choice": f"How often the causal plan was chosen{groups}"}
+    note = wording.markdown(" · ".join(filter(None, [question.name, notes.get(question.kind)])))
     st.markdown(f"**{wording.markdown(question.text)}**  \n:small[:gray[{note}]]")
     if question.kind == "text":
         _show_texts(lines)
