@@ -8,8 +8,11 @@ from ceils_core import InputError, Rule
 from ceils_core.project.frozen import freeze
 from ceils_core.project.project import Project
 from ceils_core.study import participants, studies
+from ceils_core.study.cases import denied_rows
 from ceils_core.study.database import usual_database
+from ceils_core.study.design import Question
 from ceils_core.study.export import Responses, platform_ids
+from ceils_core.study.template import QUESTIONS, first_design
 from tests.dashboard import go, labelled, plain, start, unescaped
 from tests.studies import carry_on, draft, join, opened, small_sample
 
@@ -97,6 +100,23 @@ def test_a_preview_stores_nothing(database):
     assert studies.listed(database) == [study]
 
 
+@pytest.mark.parametrize(("slot", "is_causal"), [(1, True), (4, False)])
+def test_a_preview_shows_the_slot_asked_for(database, slot, is_causal):
+    study = draft(database, instructions="", questions=[QUESTIONS[1]])
+    app = study_page(study, "Preview")
+    labelled(app.number_input, "Slot").set_value(slot)
+    keep_tab(app, study, "Preview").run()
+    press(keep_tab(app, study, "Preview"), "I agree")
+    assert ("What follows" in text(app)) == is_causal
+
+
+def test_a_draft_warns_when_its_two_plans_are_the_same(database):
+    project, fit = small_sample("law")  # No feature that can change causes another.
+    design = first_design("Test").changed(rows=denied_rows(project, fit)[:2].tolist())
+    study = studies.create(database, design, freeze(project, fit))
+    assert "little to compare" in study_page(study, "Open").warning[0].value
+
+
 def test_a_study_opens_only_behind_a_password(database):
     app = study_page(draft(database), "Open")
     assert labelled(app.button, "Open the study").disabled
@@ -114,6 +134,16 @@ def test_results_need_no_project_and_show_no_blanks(database, within, finished):
     assert len(app.get("plotly_chart")) == (5 if finished else 0)
     assert ("too little data" in text(app)) == bool(finished)  # They all answer alike.
     assert not any(blank in text(app) for blank in ("nan", "None"))
+
+
+def test_the_researcher_can_delete_one_participant(database):
+    study = opened(database)
+    for _ in range(2):
+        join(database, study)
+    app = study_page(study, "Export")
+    labelled(keep_tab(app, study, "Export").selectbox, "Participant").set_value(2).run()
+    press(keep_tab(app, study, "Export"), "Delete participant 2")
+    assert list(Responses(database, study).participants().index) == [1]
 
 
 def test_a_full_study_can_be_given_more_places(database):
@@ -187,6 +217,18 @@ def test_a_case_shows_its_frozen_plan_without_a_search(database, monkeypatch, co
     assert any("Impossible" in x.options for x in app.segmented_control) == (
         "adjustable" in condition
     )
+
+
+@pytest.mark.usefixtures("hosted")
+def test_a_list_must_be_answered_and_is_kept_as_written(database):
+    options = ("**Wait**", "<b>Complain</b>")
+    question = Question(name="then", stage="case", kind="options", text="Then?", options=options)
+    study = opened(database, 1, conditions=["none"], questions=[question], instructions="")
+    app = start(study=study.token, participant=join(database, study).token)
+    assert "Still to answer" in press(app, "Finish").warning[0].value
+    app.radio[0].set_value(options[1])
+    assert press(app, "Finish").title[0].value == "Thank you"
+    assert list(Responses(database, study).answers()["answer"]) == [options[1]]
 
 
 @pytest.mark.usefixtures("hosted")

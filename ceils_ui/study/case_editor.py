@@ -77,10 +77,17 @@ def _show_plans(design: Design, cases: list[Case]) -> None:
         lines.append([case.label, *(plan.text if plan else "None found" for plan in found)])
     if lines and design.plans_needed:
         text_table(["Case", *(CONDITIONS[kind] for kind in design.plans_needed)], lines)
+    warn_of_twins(design, cases)
+
+
+def warn_of_twins(design: Design, cases: list[Case]) -> None:
     alike = [case.label for case in cases if len(case.plans) > 1 and not case.plans_differ]
     if alike and len(design.plans_needed) > 1:
-        names = wording.markdown(wording.join(alike))
-        st.caption(f":material/info: Both kinds of plan end at the same values for {names}.")
+        st.warning(
+            f"Both kinds of plan end at the same values for {wording.markdown(wording.join(alike))}"
+            ", so there is little to compare. They differ where an action moves other features.",
+            icon=":material/compare_arrows:",
+        )
 
 
 def _pick_rows(draft: Draft, project: Project, fit: Fit) -> None:

@@ -9,7 +9,7 @@ from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.sequence import pages_of, trials_of
 from ceils_ui import access, wording
 from ceils_ui.sentence import capital
-from ceils_ui.study.case_editor import DESIGNS, edit_cases
+from ceils_ui.study.case_editor import DESIGNS, edit_cases, warn_of_twins
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.question_editor import edit_questions
@@ -105,6 +105,7 @@ def _summarise(draft: Draft) -> None:
         ["Ends with", capital(wording.join(ending))],
     ]
     text_table([], lines, "texts")
+    warn_of_twins(design, draft.cases)
     if not project.simulated:
         st.warning(
             "Anyone with the link will see these cases' values, though not their ids. If they are "
