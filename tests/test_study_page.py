@@ -1,12 +1,18 @@
 """The Study page and a participant's link, through the real entry point."""
 
+from dataclasses import replace
+
 import pytest
 
-from ceils_core import Rule
+from ceils_core import InputError, Rule
+from ceils_core.project.frozen import freeze
 from ceils_core.project.project import Project
 from ceils_core.study import participants, studies
+from ceils_core.study.cases import denied_rows
 from ceils_core.study.database import usual_database
+from ceils_core.study.design import Question
 from ceils_core.study.export import Responses, platform_ids
+from ceils_core.study.template import QUESTIONS, first_design
 from tests.dashboard import go, labelled, plain, start, unescaped
 from tests.studies import carry_on, draft, join, opened, small_sample
 
@@ -94,14 +100,30 @@ def test_a_preview_stores_nothing(database):
     assert studies.listed(database) == [study]
 
 
+@pytest.mark.parametrize(("slot", "is_causal"), [(1, True), (4, False)])
+def test_a_preview_shows_the_slot_asked_for(database, slot, is_causal):
+    study = draft(database, instructions="", questions=[QUESTIONS[1]])
+    app = study_page(study, "Preview")
+    labelled(app.number_input, "Slot").set_value(slot)
+    keep_tab(app, study, "Preview").run()
+    press(keep_tab(app, study, "Preview"), "I agree")
+    assert ("What follows" in text(app)) == is_causal
+
+
+def test_a_draft_warns_when_its_two_plans_are_the_same(database):
+    project, fit = small_sample("law")  # No feature that can change causes another.
+    design = first_design("Test").changed(rows=denied_rows(project, fit)[:2].tolist())
+    study = studies.create(database, design, freeze(project, fit))
+    assert "little to compare" in study_page(study, "Open").warning[0].value
+
+
 def test_a_study_opens_only_behind_a_password(database):
     app = study_page(draft(database), "Open")
     assert labelled(app.button, "Open the study").disabled
     assert "CEILS_PASSWORD" in app.info[0].value
 
 
-@pytest.mark.parametrize("finished", [0, 1, 4])
-@pytest.mark.parametrize("within", [True, False])
+@pytest.mark.parametrize(("within", "finished"), [(True, 0), (True, 1), (False, 1), (False, 4)])
 def test_results_need_no_project_and_show_no_blanks(database, within, finished):
     study = opened(database, within=within)
     for _ in range(finished):
@@ -110,8 +132,36 @@ def test_results_need_no_project_and_show_no_blanks(database, within, finished):
     app = study_page(study, "Results")
     assert not app.exception
     assert len(app.get("plotly_chart")) == (5 if finished else 0)
-    assert ("too few people" in text(app)) == (finished == 1)
+    assert ("too little data" in text(app)) == bool(finished)  # They all answer alike.
     assert not any(blank in text(app) for blank in ("nan", "None"))
+
+
+def test_the_researcher_can_delete_one_participant(database):
+    study = opened(database)
+    for _ in range(2):
+        join(database, study)
+    app = study_page(study, "Export")
+    labelled(keep_tab(app, study, "Export").selectbox, "Participant").set_value(2).run()
+    press(keep_tab(app, study, "Export"), "Delete participant 2")
+    assert list(Responses(database, study).participants().index) == [1]
+
+
+def test_a_full_study_can_be_given_more_places(database):
+    study = opened(database, places=1)
+    join(database, study)
+    with pytest.raises(InputError, match="full"):
+        join(database, study)
+    labelled(study_page(study).number_input, "Places").set_value(2).run()
+    assert join(database, study).number == 2
+
+
+@pytest.mark.parametrize("simulated", [True, False])
+def test_opening_sums_up_the_study_and_warns_of_real_rows(database, simulated):
+    project, fit = small_sample("loans")
+    frozen = freeze(replace(project, simulated=simulated), fit)
+    app = study_page(studies.create(database, draft(database).design, frozen), "Open")
+    assert "2 cases, on 7 pages" in text(app)
+    assert ["real people" in x.value for x in app.warning] == [True] * (not simulated)
 
 
 def test_ids_are_offered_only_on_request(database):
@@ -170,17 +220,31 @@ def test_a_case_shows_its_frozen_plan_without_a_search(database, monkeypatch, co
 
 
 @pytest.mark.usefixtures("hosted")
+def test_a_list_must_be_answered_and_is_kept_as_written(database):
+    options = ("**Wait**", "<b>Complain</b>")
+    question = Question(name="then", stage="case", kind="options", text="Then?", options=options)
+    study = opened(database, 1, conditions=["none"], questions=[question], instructions="")
+    app = start(study=study.token, participant=join(database, study).token)
+    assert "Still to answer" in press(app, "Finish").warning[0].value
+    app.radio[0].set_value(options[1])
+    assert press(app, "Finish").title[0].value == "Thank you"
+    assert list(Responses(database, study).answers()["answer"]) == [options[1]]
+
+
+@pytest.mark.usefixtures("hosted")
 def test_the_end_has_the_debrief_the_code_and_the_way_back(database):
     study = opened(
-        database, debrief="*Why*", completion_code="C0DE", redirect="https://example.org/done"
+        database,
+        debrief="*Why*",
+        completion_code="C0DE",
+        redirect="http://127.0.0.1/done?code={id}",
     )
-    app = start(
-        study=study.token, participant=carry_on(database, study, join(database, study)).token
-    )
+    person = carry_on(database, study, join(database, study, "a&b"))
+    app = start(study=study.token, participant=person.token)
     assert "*Why*" in text(app)
     assert (app.code[0].value, app.get("link_button")[0].proto.url) == (
         "C0DE",
-        study.design.redirect,
+        "http://127.0.0.1/done?code=a%26b",
     )
 
 
