@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui.access import cookie, gate, settings, visitors
+from ceils_ui.access import cookie, gate, settings, startup, visitors
 from ceils_ui.autosave import follow_workspace, forget
 from ceils_ui.paths import ASSETS
 from ceils_ui.wording import markdown
@@ -20,7 +20,7 @@ MAIN_PATH = {
     "cohort": "groups",
 }
 MORE = {"compare": "balance", "story": "auto_stories", "share": "share", "study": "science"}
-NOT_IN_DEMO = ("share", "study")
+NOT_IN_DEMO = ("study",)
 
 
 def main() -> None:
@@ -73,3 +73,5 @@ app = st.App(main, routes=[cookie.ROUTE])
 
 if __name__ == "__main__":  # Under AppTest, and hosts that run this file as a plain script.
     main()
+else:
+    startup.check_server()

@@ -95,13 +95,16 @@ def the_usual_advice(story: Story) -> str:
 def the_catch(story: Story) -> str:
     show_flow(story.project, story.followed)
     broken, answered = story.broken_share
+    aimed, reached = (
+        wording.score(plan.score_after, story.fit.goal) for plan in (story.advice, story.followed)
+    )
     faults = " ".join(
         _fault(change) for change in story.followed.moving if change.feature.name in story.broken
     )
     return (
-        f"Everything else does not stay the same. {faults}\n\nThe advice describes a person who "
-        "can't exist, and it misses the help that its own steps would bring. Of the first "
-        f"{answered} denied applicants who get such advice, it breaks a rule for **{broken}**."
+        f"Everything else does not stay the same. {faults}\n\nSo the advice describes a person who "
+        f"can't exist. It aims at a score of {aimed}, and its steps really lead to **{reached}**."
+        f"\n\nThis happens to {broken} of the first {answered} applicants given such advice."
     )
 
 
@@ -111,9 +114,9 @@ def the_causal_plan(story: Story) -> str:
         box.html(plan_card(story.project, story.fit, plan, title))
     return (
         "CEILS follows each step through the graph of causes. It asks only for what a person can "
-        "do, and **counts what follows** by itself.\n\nThis plan breaks no rule. The usual advice, "
-        f"with all it takes to hold the rest still, costs **{story.times_dearer:.1f} times** "
-        "as much."
+        "do, and **counts what follows** by itself.\n\nThis plan can be carried out. The usual "
+        f"advice, with all it takes to hold the rest still, is **{story.times_dearer:.1f} times** "
+        "the effort."
     )
 
 
@@ -125,10 +128,10 @@ STEPS = {
 }
 
 
-def open_in_explain(story: Story) -> None:
+def open_applicant(story: Story, page: str) -> None:
     autosave.begin(story.project, autosave.Place(new_key(SAMPLE)))
     st.session_state.update({"row": story.position, "show baseline": True})
-    st.switch_page("pages/explain.py")
+    st.switch_page(f"pages/{page}.py")
 
 
 def _fault(change: Change) -> str:

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from ceils_ui import state
+from ceils_ui.access import settings
 from ceils_ui.personal.sharing import PHONE, list_links, offer_link, preview_link, preview_row
 from ceils_ui.row_picker import pick_row
 from ceils_ui.widgets import heading
@@ -12,10 +13,12 @@ with st.container(horizontal=True, gap="large"):
 offer_box = links_box.container()
 
 # Before anything that may end the page, so that a link can be revoked whatever is open.
-with links_box:
-    list_links()
-with preview_box:
-    viewing = preview_link(st.session_state.get("viewed link", ""))
+viewing = False
+if not settings.is_demo():
+    with links_box:
+        list_links()
+    with preview_box:
+        viewing = preview_link(st.session_state.get("viewed link", ""))
 
 with top:
     fitted = state.require_rules()

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from ceils_ui.story import STEPS, compute_story, open_in_explain
+from ceils_ui.story import STEPS, compute_story, open_applicant
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Story", anchor=False, width="content")
@@ -27,5 +27,8 @@ with st.container(horizontal=True):
     onward = {"type": "primary", "icon": ":material/arrow_forward:", "icon_position": "right"}
     if step + 1 < len(STEPS):
         st.button("Next", on_click=turn_to, args=(step + 1,), **onward)
-    elif st.button("Explore this applicant", **onward):
-        open_in_explain(story)
+    else:
+        if st.button("Explore this applicant", **onward):
+            open_applicant(story, "explain")
+        if st.button("See the applicant's own page", icon=":material/smartphone:"):
+            open_applicant(story, "share")

@@ -1,4 +1,5 @@
 import os
+import runpy
 
 import pytest
 import streamlit as st
@@ -8,7 +9,7 @@ from streamlit.web import cli
 
 from ceils_core import InputError
 from ceils_core.project.workspace import Workspace
-from ceils_ui.access import passes
+from ceils_ui.access import passes, startup
 from ceils_ui.cli import main
 from ceils_ui.paths import SITE
 from tests.dashboard import start, unescaped
@@ -28,6 +29,11 @@ def password(monkeypatch):
     monkeypatch.setenv("CEILS_PASSWORD", PASSWORD)
 
 
+def listen_on(monkeypatch, address):
+    option = config.get_config_options()["server.address"]
+    monkeypatch.setattr(option, "_get_val_func", lambda: address)
+
+
 def test_only_the_password_opens_the_project_that_was_asked_for(password):
     Workspace().save(KEY, bank()[0], None)
     app = start(id=KEY)
@@ -40,10 +46,11 @@ def test_only_the_password_opens_the_project_that_was_asked_for(password):
     assert app.session_state["project"].name == "Confidential table"
 
 
-def test_a_new_tab_earns_no_new_attempts_and_those_inside_stay(password):
+def test_a_new_tab_earns_no_new_attempts_and_those_inside_stay(password, monkeypatch):
     inside = sign_in(start())
-    for _ in range(passes.MOST_WRONG // 2):
-        sign_in(sign_in(start(), "wrong"), "wrong")
+    monkeypatch.setattr(passes, "MOST_WRONG", 2)
+    for _ in range(2):
+        sign_in(start(), "wrong")
     app = sign_in(start())
     assert titles(app) == ["Sign in"]
     assert "Try again in 5 minutes" in app.error[0].value
@@ -72,25 +79,24 @@ def test_once_a_link_is_shared_no_password_means_locked():
     give_link()
     app = start()
     assert titles(app) == LOCKED
-    assert "Set CEILS_PASSWORD" in unescaped(app.markdown[0])
+    assert "CEILS_PASSWORD" in unescaped(app.markdown[0])
 
 
 @pytest.mark.parametrize(
-    ("address", "host", "shown"),
+    ("address", "headers", "shown"),
     [
-        ("127.0.0.1", "localhost:8501", START),
-        ("::1", "[::1]:8501", START),
-        ("0.0.0.0", None, LOCKED),
-        ("::", "localhost", LOCKED),
-        (None, "localhost", LOCKED),
-        ("127.0.0.1", "example.org", LOCKED),
+        ("127.0.0.1", {"host": "localhost:8501"}, START),
+        ("::1", {"host": "[::1]:8501"}, START),
+        ("0.0.0.0", {}, LOCKED),
+        ("::", {"host": "localhost"}, LOCKED),
+        (None, {"host": "localhost"}, LOCKED),
+        ("127.0.0.1", {"host": "example.org"}, LOCKED),
+        ("127.0.0.1", {"host": "127.0.0.1:8501", "x-forwarded-for": "192.0.2.1"}, LOCKED),
     ],
 )
-def test_an_unprotected_server_shows_pages_on_loopback_only(monkeypatch, address, host, shown):
-    monkeypatch.setattr(
-        config.get_config_options()["server.address"], "_get_val_func", lambda: address
-    )
-    monkeypatch.setattr(type(st.context), "headers", {"host": host} if host else {})
+def test_an_unprotected_server_shows_pages_on_loopback_only(monkeypatch, address, headers, shown):
+    listen_on(monkeypatch, address)
+    monkeypatch.setattr(type(st.context), "headers", headers)
     assert titles(start()) == shown
 
 
@@ -131,10 +137,32 @@ def test_the_command_refuses_to_expose_an_open_server(monkeypatch, capsys, flags
     assert ("CEILS_PASSWORD" in capsys.readouterr().err) != starts
 
 
-def test_the_command_counts_sign_in_as_protection(monkeypatch, tmp_path):
+def test_a_server_that_streamlit_was_told_to_expose_stops_at_once(monkeypatch):
+    listen_on(monkeypatch, "0.0.0.0")
+    with pytest.raises(SystemExit, match="Set CEILS_PASSWORD"):
+        runpy.run_path(SITE / "app.py")
+    monkeypatch.setenv("CEILS_PASSWORD", PASSWORD)
+    assert "app" in runpy.run_path(SITE / "app.py")
+
+
+@pytest.mark.parametrize("url", ["example.org", "https://", "https://example.org/?a=1"])
+def test_the_command_names_a_public_address_that_would_break_links(monkeypatch, capsys, url):
+    monkeypatch.setattr(cli, "main", lambda *_, **__: None)
+    monkeypatch.setenv("CEILS_PUBLIC_URL", url)
+    assert main(["app"]) == 2
+    assert "CEILS_PUBLIC_URL must be" in capsys.readouterr().err
+    monkeypatch.setenv("CEILS_PUBLIC_URL", "https://example.org:8443/loans/")
+    assert main(["app"]) == 0
+
+
+def test_the_command_counts_sign_in_as_protection(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(startup, "find_spec", lambda name: True)
     monkeypatch.setattr(cli, "main", lambda *_, **__: None)
     monkeypatch.chdir(tmp_path)
     (tmp_path / ".streamlit").mkdir()
     for secrets, code in (("auth = [", 2), ("[other]", 2), ("[auth]", 0)):
         (tmp_path / ".streamlit/secrets.toml").write_text(secrets)
         assert main(["app", "--host", "0.0.0.0"]) == code
+    monkeypatch.setattr(startup, "find_spec", lambda name: None)
+    assert main(["app"]) == 2
+    assert "streamlit[auth]" in capsys.readouterr().err

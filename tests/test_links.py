@@ -69,7 +69,7 @@ def test_a_link_of_version_1_still_gives_its_plan(workspace):
     shutil.copytree(STORED, workspace / "links")
     (link,), _ = Links().listed()
     project, fit = Links().thaw(link.frozen)
-    assert link.eases == {"savings": "hard"}
+    assert (link.eases, link.message) == ({"savings": "hard"}, "About your loan.")
     expected = pd.read_csv(STORED / "counterfactual.csv")
     result = project.explain(fit, link.row)
     assert result.counterfactual.to_dict("records") == expected.to_dict("records")

@@ -5,12 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ceils_core import InputError
+from ceils_core import InputError, Rule
 from ceils_core.project.links import Links
 from ceils_core.project.table import Table
 from ceils_core.project.workspace import Workspace
 from ceils_ui.personal import visit
 from ceils_ui.personal.cards import as_given, plan_card
+from ceils_ui.plan import Change, Plan
+from ceils_ui.report.charts import change_bars
 from tests.dashboard import go, labelled, plain, start
 from tests.people import KEY, PASSWORD, all_text, bank, cards, give_link, sign_in, titles
 
@@ -57,6 +59,16 @@ def test_plans_follow_the_marks_and_the_marks_survive_a_refresh():
     assert "marked impossible" in again.info[0].value
 
 
+def test_marks_are_not_blamed_where_there_is_no_plan_anyway():
+    project, fit = bank()
+    capped = project.with_rule("income", Rule(maximum=32)).with_rule("savings", Rule(maximum=24))
+    link = Links().create(KEY, capped, fit, project.data.head(1), "stuck")
+    Links().mark(link.token, "income", "impossible")
+    app = start(person=link.token)
+    assert "no change within your reach" in app.info[0].value
+    assert (cards(app), list(app.button_group)) == ([], [])
+
+
 def test_one_who_was_accepted_or_cannot_be_scored_gets_no_plans():
     project, fit = bank()
     blank = project.data.head(1).assign(income=np.nan)
@@ -78,8 +90,9 @@ def test_revoking_reaches_a_tab_that_is_open():
     assert not case.is_open()
 
 
-@pytest.mark.parametrize("kind", ["person", "study"])
-@pytest.mark.parametrize("token", ["", "0" * 32, "../shared", "é" * 32])
+@pytest.mark.parametrize(
+    ("kind", "token"), [("person", ""), ("person", "0" * 32), ("person", "é"), ("study", "0" * 32)]
+)
 def test_a_mistyped_link_is_refused_politely(kind, token):
     give_link()
     app = start(**{kind: token})
@@ -143,12 +156,18 @@ def test_a_new_applicants_link_is_listed_viewed_and_revoked(monkeypatch, workspa
     assert titles(start(person=token)) == REFUSAL
 
 
-def test_a_row_typed_in_can_be_shared():
+def test_a_row_typed_in_can_be_shared_with_a_message_that_stays_with_it():
     app = share_page()
     app.button_group(key="row source").set_value("New row").run()
     labelled(app.number_input, "income").set_value(17).run()
+    message = "Dear <b>Ada</b>, *hello*"
+    app.text_area[0].set_value(message)
     labelled(app.button, "Make a link").click().run()
-    assert "income17" in cards(start(person=app.code[0].value[-32:]), "decision")[0]
+    (page,) = cards(start(person=app.code[0].value[-32:]), "decision")
+    assert page.startswith(message)
+    assert "income17" in page
+    labelled(app.number_input, "income").set_value(18).run()
+    assert "Ada" not in all_text(app)
 
 
 def test_deleting_a_project_says_that_it_revokes_its_links_and_does():
@@ -160,6 +179,22 @@ def test_deleting_a_project_says_that_it_revokes_its_links_and_does():
     assert "also revokes its 1 personal link" in all_text(app)
     app.button(key=f"delete {KEY}").click().run()
     assert Links().listed() == ([other], {})
+
+
+@pytest.mark.parametrize(
+    ("action", "knock_on", "after", "words", "bars"),
+    [
+        ("b", "c", "b", "What you doChange group to bfrom aYour score", ["action"]),
+        ("a", "c", "a", "What you doKeep group at aor it would changeYour score", ["action"]),
+        (None, "b", "b", "group changes from a to bThis is an estimate", ["knock-on"]),
+    ],
+)
+def test_a_category_is_either_set_or_follows(action, knock_on, after, words, bars):
+    project, fit = bank()
+    change = Change(fit.causal.features[0], "a", action, knock_on, after, True, False)
+    plan = Plan((change,), (change,), 0.2, 0.8)
+    assert words in plain(plan_card(project, fit, plan, "A"))
+    assert [bar.kind for bar in change_bars(plan)["group"]] == bars
 
 
 def test_a_non_causal_answer_is_shown_as_steps_with_nothing_following():

@@ -93,10 +93,11 @@ def test_a_persons_own_copy_tells_nothing_of_the_table():
     private = r"Confidential|400 rows|P000"
     analysts = Page(row_report(project, fit, row, plans, "person P000", ""))
     assert len(set(re.findall(private, analysts.text))) == 3
-    own = own_report(project, fit, row, plans, {"savings": "hard"})
+    own = own_report(project, fit, row, plans, {"savings": "hard"}, "Dear <i>you</i>")
     assert not re.search(private, own.decode())
     assert "savings Can be raised, not lowered. You marked it hard." in Page(own).text
     assert "Raise income by" in Page(own).text
+    assert "Dear <i>you</i>" in Page(own).text
 
 
 def test_a_cohorts_report_counts_its_plans():
@@ -112,6 +113,19 @@ def test_a_cohorts_report_counts_its_plans():
 
     frozen = replace(project, rules=dict.fromkeys(project.features, ceils.Rule("immutable")))
     assert "0 of 3 have a plan" in Page(cohort_of(frozen, fit, 3)[0]).text
+
+
+def test_a_cohorts_report_says_who_is_in_it():
+    project, fit = bank()
+    fitted = Fitted(project, fit, project.explainer(fit).score(project.data).values, project.data)
+    chosen = project.data[fitted.denied].query("group == 'a' and 20 <= income <= 50")
+
+    def text(rows, filters):
+        return Page(cohort_report(fitted, rows, project.explain(fit, rows), filters)).text
+
+    ends = chosen["income"].min(), chosen["income"].max()
+    assert "have group a; income from {} to {}.".format(*ends) in text(chosen, ["group", "income"])
+    assert "drawn at random from those with group a." in text(chosen.head(3), ["group"])
 
 
 def test_bars_share_a_scale_and_a_zero_line():

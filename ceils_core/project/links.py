@@ -34,7 +34,7 @@ TOKEN = re.compile(r"[0-9a-f]{32}")
 
 
 class Link(schema.Record):
-    """`who` and the project's key and name are for the analyst's list. `cells` is Parquet."""
+    """`who` and the project's key and name are for the analyst, and `message` is for the person."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -46,7 +46,8 @@ class Link(schema.Record):
     project_name: str
     frozen: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
     table: schema.Table
-    cells: bytes
+    cells: bytes  # Parquet
+    message: str
     eases: dict[str, Ease]
 
     @property
@@ -59,7 +60,9 @@ class Links:
         self._workspace = workspace or Workspace()
         self._folder = self._workspace.folder / "links"
 
-    def create(self, key: str, project: Project, fit: Fit, row: pd.DataFrame, who: str) -> Link:
+    def create(
+        self, key: str, project: Project, fit: Fit, row: pd.DataFrame, who: str, message: str = ""
+    ) -> Link:
         """Of the row, only what the model reads is kept."""
         project, parts = replace(project, applicants=None).with_training(fit.trained), Parts()
         own = Table(row[project.inputs].reset_index(drop=True))
@@ -74,6 +77,7 @@ class Links:
             frozen=fingerprint(pack(project)[0].model_dump_json()),
             table=table,
             cells=parts[table.part](),
+            message=message,
             eases={},
         )
         with self._workspace.locked():

@@ -1,6 +1,5 @@
 """Who may see what. Pages that give out links, or answer them, need only these functions."""
 
-import os
 from typing import NoReturn
 from urllib.parse import urlencode, urlsplit
 
@@ -15,6 +14,9 @@ MARKER_TEXT = b"Links were shared from this workspace, so CEILS Studio always as
 
 def may_share() -> bool:
     """If not, the page says why."""
+    if settings.is_demo():
+        st.info("This demo stores nothing, so it makes no links.", icon=":material/link_off:")
+        return False
     if not settings.is_protected():
         st.info(
             "Links need a password first, or whoever got one could also open your tables. Stop the "
@@ -39,7 +41,7 @@ def link(**query: str) -> str:
     """At CEILS_PUBLIC_URL if that is set, and else at the address in the analyst's browser."""
     here = urlsplit(st.context.url or f"http://localhost:{st.get_option('server.port')}")
     usual = f"{here.scheme}://{here.netloc}/{st.get_option('server.baseUrlPath').strip('/')}"
-    return f"{(os.environ.get('CEILS_PUBLIC_URL') or usual).rstrip('/')}/?{urlencode(query)}"
+    return f"{(settings.public_url() or usual).rstrip('/')}/?{urlencode(query)}"
 
 
 def is_local(address: str) -> bool:

@@ -5,12 +5,13 @@ import os
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui import wording
 from ceils_ui.access import cookie, is_local, passes, settings
 from ceils_ui.paths import ASSETS
 
 PASS, UNSENT = "pass", "pass not yet in a cookie"
 WATCH_SECONDS = 60
+HOW_TO_PROTECT = "Set `CEILS_PASSWORD`, or set up sign-in, and start the server again."
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 def is_open() -> bool:
@@ -24,7 +25,7 @@ def show_door() -> None:
         st.image(ASSETS / "logo.svg", width=190, alt="CEILS Studio")
         if not settings.is_protected():
             st.title("These pages are locked", anchor=False)
-            st.markdown(f"{_why_locked()} {wording.markdown(settings.HOW_TO_PROTECT)}")
+            st.markdown(f"{_why_locked()} {HOW_TO_PROTECT}")
             return
         st.title("Sign in", anchor=False)
         if settings.password():
@@ -70,6 +71,8 @@ def _is_exposed() -> bool:
     address, headers = st.get_option("server.address"), st.context.headers
     if not headers:  # No request, as under AppTest, where no address means no server.
         return address is not None and not settings.is_loopback(address)
+    if any(name in headers for name in PROXY_HEADERS):
+        return True
     # Another name in the address bar means a proxy, or a page that has rebound its name to ours.
     return not (settings.is_loopback(address) and is_local(f"//{headers.get('host')}"))
 

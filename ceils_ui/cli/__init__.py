@@ -86,14 +86,9 @@ def _app(options: argparse.Namespace) -> None:
         os.environ["CEILS_DEMO"] = "1"
     from streamlit.web import cli
 
-    from ceils_ui.access import settings
+    from ceils_ui.access import startup
 
-    guarded = settings.is_demo() or settings.password() or settings.will_have_sign_in()
-    if options.host is not None and not guarded and not settings.is_loopback(options.host):
-        raise ceils.InputError(
-            f"With --host {options.host}, other computers could open your projects. Set "
-            "CEILS_PASSWORD or set up sign-in first, or add --demo."
-        )
+    startup.check_command(options.host)
     chosen = {"port": options.port, "address": options.host}
     flags = [f"--server.{name}={value}" for name, value in chosen.items() if value is not None]
     cli.main(["run", str(SITE / "app.py"), *flags], prog_name="ceils app")

@@ -41,12 +41,7 @@ def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool
 
 def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
     doing = [_step(x, project) for x in plan.moving if x.action is not None]
-    your = "Your " * project.about_people
-    following = [
-        f'{your}<span class="knock-on">{effect_phrase(x, project, False)}</span>'
-        for x in plan.moving
-        if x.knock_on is not None
-    ]
+    following = [_effect(x, project) for x in plan.moving if follows(x)]
     before, after = (wording.score(x, fit.goal) for x in (plan.score_before, plan.score_after))
     reached = fit.goal.is_met(np.array([plan.score_after]))[0]
     return (
@@ -55,6 +50,16 @@ def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
         f'<p class="ending">{_score_name(project, fit)} goes from {before} to <b>{after}</b>: '
         f"{'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
     )
+
+
+def message_card(message: str) -> str:
+    return f'<p class="message">{escape(message)}</p>' * bool(message)
+
+
+def follows(change: Change) -> bool:
+    """A step that sets a category overrides whatever it would have turned to by itself."""
+    is_set = change.feature.kind == "unordered" and change.action is not None
+    return change.knock_on is not None and not is_set
 
 
 def as_given(fit: Fit, row: pd.DataFrame, result: Result) -> Plan:
@@ -93,12 +98,23 @@ def _fact(project: Project, feature: Feature, value: object) -> str:
 
 def _step(change: Change, project: Project) -> str:
     before, after = (escape(wording.cell(change.feature, x)) for x in (change.before, change.after))
-    course = f"from {before} to {after}" if before != after else f"so that it stays at {after}"
-    counting = ", counting what follows" * (change.knock_on is not None and before != after)
-    return (
-        f'<span class="action">{capital(action_phrase(change, project))}</span>'
-        f"<small>{course}{unit_of(change, project)}{counting}</small>"
-    )
+    step, unit = action_phrase(change, project), unit_of(change, project)
+    if before == after and change.feature.is_category:
+        step, course = f"keep {escape(change.feature.name)} at {after}", "or it would change"
+    elif before == after:
+        course = f"so that it stays at {after}{unit}"
+    elif follows(change):
+        course = f"from {before} to {after}{unit}, counting what follows"
+    else:
+        course = f"from {before}" + f" to {after}{unit}" * (not change.feature.is_category)
+    return f'<span class="action">{capital(step)}</span><small>{course}</small>'
+
+
+def _effect(change: Change, project: Project) -> str:
+    your, effect = "Your " * project.about_people, effect_phrase(change, project, False)
+    doubt = "<small>This is an estimate, and may not happen.</small>"
+    is_switch = change.feature.kind == "unordered"
+    return f'<span class="knock-on">{your}{effect}</span>{doubt * is_switch}'
 
 
 def _part(heading: str, items: list[str]) -> str:

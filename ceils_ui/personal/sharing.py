@@ -18,6 +18,7 @@ from ceils_ui.widgets import show_refusal
 
 PHONE = 420
 SHOWN = 8
+LONGEST_MESSAGE = 500
 
 
 def preview(case: Case, key: str) -> None:
@@ -29,7 +30,7 @@ def preview(case: Case, key: str) -> None:
 
 
 def preview_row(fitted: Fitted, row: pd.DataFrame) -> None:
-    case = Case(fitted.project, fitted.fit, row, {}, lambda name, ease: None)
+    case = Case(fitted.project, fitted.fit, row, {}, lambda name, ease: None, _message(row))
     preview(case, fingerprint(fitted.project.plan_key, row))
 
 
@@ -47,19 +48,35 @@ def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
         "Whoever has the link sees this row's values, its decision and plans, and your rules and "
         "graph. They see no other row. Your later edits won't change what they see."
     )
+    st.text_area(
+        "A message for the top of their page (optional)",
+        key=_message_key(row),
+        placeholder="What the decision is about, and whom to ask.",
+        max_chars=LONGEST_MESSAGE,
+        height="content",
+    )
     if access.may_share():
-        label, icon = (
-            f"Make a link for {wording.markdown(row_name(fitted, row))}",
-            ":material/add_link:",
+        label = f"Make a link for {wording.markdown(row_name(fitted, row))}"
+        st.button(
+            label, type="primary", icon=":material/add_link:", on_click=_make, args=(fitted, row)
         )
-        st.button(label, type="primary", icon=icon, on_click=_make, args=(fitted, row))
     show_refusal("link")
 
 
+def _message_key(row: pd.DataFrame) -> str:
+    """Each row has its own, so that words meant for one person can't go out to the next."""
+    return f"message {fingerprint(row)}"
+
+
+def _message(row: pd.DataFrame) -> str:
+    return str(st.session_state.get(_message_key(row), "")).strip()
+
+
 def _make(fitted: Fitted, row: pd.DataFrame) -> None:
+    key, who = autosave.place().key, row_name(fitted, row)
     try:
         access.note_sharing()
-        Links().create(autosave.place().key, fitted.project, fitted.fit, row, row_name(fitted, row))
+        Links().create(key, fitted.project, fitted.fit, row, who, _message(row))
     except InputError as error:
         st.session_state.refusal = ("link", str(error))
 
@@ -80,7 +97,8 @@ def list_links() -> None:
     if len(links) > SHOWN:
         search = st.text_input("Find a link", placeholder="By id or project").strip().lower()
         links = [x for x in links if search in f"{x.who} {x.project_name}".lower()]
-        st.caption(f"The newest {min(len(links), SHOWN)} of {len(links):,}.")
+        shown = f"The newest {min(len(links), SHOWN)} of {len(links):,}."
+        st.caption(shown if links else "No link matches.")
     for link in links[:SHOWN]:
         _link_row(link)
     for token, fault in faults.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -12,7 +13,7 @@ from ceils_core.project.preferences import Ease, open_features, tightened
 from ceils_core.project.project import Project
 from ceils_core.recourse.fit import Fit
 from ceils_ui import state, wording
-from ceils_ui.personal.cards import decision_card, plan_card
+from ceils_ui.personal.cards import decision_card, message_card, plan_card
 from ceils_ui.personal.eases import ease_controls
 from ceils_ui.plan import Plan
 from ceils_ui.report.person import own_report
@@ -21,6 +22,10 @@ TITLES = ("The easiest way we found", "Another way", "A third way")
 ESTIMATE = (
     "These plans come from a computer model. What follows from a step is an estimate, and no "
     "plan is a promise of a yes."
+)
+NO_PLAN = (
+    "We found no change within your reach that would make this a yes. You can ask whoever sent "
+    "you this link to look at the decision again."
 )
 
 
@@ -33,12 +38,13 @@ class Case:
     row: pd.DataFrame
     eases: Mapping[str, Ease]
     save: Callable[[str, Ease], None]
+    message: str = ""
     is_open: Callable[[], bool] = lambda: True
 
 
 def show_case(case: Case) -> None:
     project, fit, row = case.project, case.fit, case.row
-    st.html(decision_card(project, fit, row))
+    st.html(message_card(case.message) + decision_card(project, fit, row))
     own = tightened(project, fit, row, case.eases)
     with st.spinner("Looking for plans…"):
         result: Result = state.remember(
@@ -52,10 +58,14 @@ def show_case(case: Case) -> None:
     elif status != "skipped":
         lines = range(len(result.status) * (status == "found"))
         plans = {TITLES[line]: Plan.of_result(fit, row, result, line) for line in lines}
-        _show_plans(case, plans)
+        if plans or _marks_are_in_the_way(case):
+            _show_plans(case, plans)
+        else:
+            st.info(NO_PLAN)
+        copy = partial(own_report, project, fit, row, plans, case.eases, case.message)
         st.download_button(
             "Save a copy to keep or print",
-            lambda: own_report(project, fit, row, plans, case.eases) if case.is_open() else b"",
+            lambda: copy() if case.is_open() else b"",
             file_name="my-plans.html",
             icon=":material/download:",
             on_click="ignore",
@@ -65,31 +75,40 @@ def show_case(case: Case) -> None:
         st.caption("This is an example, made from simulated data.")
 
 
+def _marks_are_in_the_way(case: Case) -> bool:
+    """Without this, a person who has no plan at all would be told that their marks are to blame."""
+    project, fit, row = case.project, case.fit, case.row
+    return any(ease != "easy" for ease in case.eases.values()) and state.remember(
+        "has a plan",
+        fingerprint(project.plan_key, row),
+        lambda: project.explain(fit, row).status.iloc[0] == "found",
+    )
+
+
 def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
     project, fit = case.project, case.fit
     st.subheader("How it could become a yes", anchor=False)
     if open_features(project, fit):
         with st.expander("Say what is hard for you", icon=":material/tune:", key="marks"):
             st.caption(
-                "The plans below change to suit you. Your choices don't affect the decision. "
-                "They are saved, and whoever sent you this link can see them."
+                "The plans below avoid what is hard, and never ask for what is impossible, though "
+                "it may still follow from another step."
             )
             ease_controls(project, fit, case.eases, case.save, "ease")
+            st.caption(
+                "Your choices don't affect the decision. They are saved, and whoever sent you this "
+                "link can see them."
+            )
     if note := _marks_note(case.eases):
         st.caption(wording.markdown(note))
     for title, plan in plans.items():
         st.html(plan_card(project, fit, plan, title))
     if plans:
         st.caption(ESTIMATE)
-    elif "impossible" in case.eases.values():
-        st.info(
-            "We found no way to a yes without the things you marked impossible. If one of them is "
-            "only hard, mark it so, and we will look again."
-        )
     else:
         st.info(
-            "We found no change within your reach that would make this a yes. You can ask "
-            "whoever sent you this link to look at the decision again."
+            "We found no way to a yes with these choices. If something that you marked impossible "
+            "is only hard, mark it so, and we will look again."
         )
 
 

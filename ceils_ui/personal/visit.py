@@ -27,7 +27,15 @@ def show_person(token: str) -> None:
 def case_of(link: Link) -> Case:
     project, fit = _thawed(link.frozen)
     save = partial(_mark, link.token)
-    return Case(project, fit, link.row, link.eases, save, lambda: bool(Links().find(link.token)))
+    return Case(
+        project,
+        fit,
+        link.row,
+        link.eases,
+        save,
+        link.message,
+        lambda: bool(Links().find(link.token)),
+    )
 
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="One moment…")

@@ -8,6 +8,7 @@ from ceils_core.recourse.goal import Goal
 from ceils_core.types import Floats
 from ceils_ui import wording
 from ceils_ui.charts.plan import change_size
+from ceils_ui.personal.cards import follows
 from ceils_ui.plan import Plan
 
 PARTS = {"action": "action", "knock_on": "knock-on"}
@@ -28,7 +29,7 @@ def change_bars(plan: Plan) -> dict[str, list[Bar]]:
         (change.feature, kind, push, change_size(change.feature, push))
         for change in plan.moving
         for part, kind in PARTS.items()
-        if (push := getattr(change, part)) is not None
+        if (push := getattr(change, part)) is not None and (part == "action" or follows(change))
     ]
     sizes = np.array([0.0, *(size for *_, size in pushes)])
     scale, bars = 100 / (np.ptp(sizes) or 1), dict[str, list[Bar]]()
@@ -42,12 +43,19 @@ def score_marks(plan: Plan, goal: Goal) -> dict[str, float]:
     """A number's axis spans just these marks, as the range of scores is other people's data."""
     marks = np.array([plan.score_before, plan.score_after, goal.cutoff])
     if not goal.is_label:
-        marks = 0.15 + 0.7 * (marks - marks.min()) / (np.ptp(marks) or 1)
-    return dict(zip(("before", "after", "cutoff"), 2 + 96 * marks, strict=True))
+        marks = 0.1 + 0.8 * (marks - marks.min()) / (np.ptp(marks) or 1)
+    # The ends are left for the words "no" and "yes".
+    return dict(zip(("before", "after", "cutoff"), 10 + 78 * marks, strict=True))
+
+
+def axis_end(costs: Floats) -> float:
+    """The next number whose quarters are round too."""
+    ends = 10 ** np.floor(np.log10(costs.max())) * np.array([1, 1.2, 1.6, 2, 3, 4, 6, 8, 10, 12])
+    return float(ends[ends >= costs.max()][0])
 
 
 def cost_columns(costs: Floats) -> list[Bar]:
-    counts, _ = np.histogram(costs, BINS, (0, costs.max()))
+    counts, _ = np.histogram(costs, BINS, (0, axis_end(costs)))
     return [
         Bar("cost", 100 * k / BINS, 100 * count / counts.max(), f"{count:,}")
         for k, count in enumerate(counts)

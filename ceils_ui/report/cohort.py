@@ -7,13 +7,14 @@ import pandas as pd
 
 from ceils_core import Result
 from ceils_core.analysis.usage import feature_usage, is_change
-from ceils_core.table.columns import Feature
+from ceils_core.table.columns import Feature, is_numeric, sorted_levels
 from ceils_ui import wording
-from ceils_ui.report.charts import PARTS, Bar, cost_columns
+from ceils_ui.report.charts import PARTS, Bar, axis_end, cost_columns
 from ceils_ui.report.document import render
 from ceils_ui.state import Fitted
 
 MOST_LISTED = 50
+MOST_LEVELS = 8
 
 
 def cohort_report(fitted: Fitted, rows: pd.DataFrame, result: Result, filters: list[str]) -> bytes:
@@ -26,7 +27,7 @@ def cohort_report(fitted: Fitted, rows: pd.DataFrame, result: Result, filters: l
         "whose": "new applicants" if fitted.of_applicants else "rows of the table",
         "total": len(rows),
         "denied": int(fitted.denied.sum()),
-        "filters": filters,
+        **_choice(fitted, rows, filters),
         "costs": costs,
         "id_name": ids.name,
         "lines": _lines(fitted, ids[:MOST_LISTED], result),
@@ -38,6 +39,7 @@ def cohort_report(fitted: Fitted, rows: pd.DataFrame, result: Result, filters: l
         content |= {
             "median": float(np.median(costs)),
             "columns": cost_columns(costs),
+            "axis_end": axis_end(costs),
             "usage": {name: _usage_bars(shares) for name, shares in moved.iterrows()},
             "sizes": {
                 wording.titled(name, project.units.get(name)): [
@@ -47,6 +49,25 @@ def cohort_report(fitted: Fitted, rows: pd.DataFrame, result: Result, filters: l
             },
         }
     return render("cohort", project, fitted.fit, None, **content)
+
+
+def _choice(fitted: Fitted, rows: pd.DataFrame, filters: list[str]) -> dict[str, Any]:
+    """What the rows have in common, and whether other denied rows have it too."""
+    traits, alike = [], fitted.denied
+    for name in filters:
+        own, everyones = rows[name], fitted.rows[name]
+        if is_numeric(own) and own.nunique() > MOST_LEVELS:
+            low, high = own.min(), own.max()
+            words = f"from {wording.number(float(low))} to {wording.number(float(high))}"
+            matches = everyones.between(low, high).fillna(False)
+        else:
+            levels = [wording.label(level) for level in sorted_levels(own.dropna())]
+            words = " or ".join(levels[:MOST_LEVELS]) or "blank"
+            words += f" or one of {len(levels) - MOST_LEVELS:,} more" * (len(levels) > MOST_LEVELS)
+            matches = everyones.isin(own)
+        traits.append(f"{name} {words}{' or blank' * (own.hasnans and own.count() > 0)}")
+        alike = alike & matches.to_numpy(dtype=bool)
+    return {"traits": traits, "is_sample": alike.sum() > len(rows)}
 
 
 def _usage_bars(shares: pd.Series) -> list[Bar]:

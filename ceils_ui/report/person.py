@@ -7,7 +7,7 @@ import pandas as pd
 from ceils_core.project.preferences import Ease
 from ceils_core.project.project import Project
 from ceils_core.recourse.fit import Fit
-from ceils_ui.personal.cards import decision_card, plan_card
+from ceils_ui.personal.cards import decision_card, message_card, plan_card
 from ceils_ui.plan import Plan
 from ceils_ui.report.charts import change_bars, score_marks
 from ceils_ui.report.document import render
@@ -26,9 +26,10 @@ def own_report(
     row: pd.DataFrame,
     plans: Mapping[str, Plan],
     eases: Mapping[str, Ease],
+    message: str = "",
 ) -> bytes:
     note = "" if plans else "No plan was found within the rules below."
-    return _report(project, fit, row, plans, eases, "Your decision", note)
+    return _report(project, fit, row, plans, eases, "Your decision", note, message)
 
 
 def _report(
@@ -39,6 +40,7 @@ def _report(
     eases: Mapping[str, Ease] | None,
     title: str,
     note: str,
+    message: str = "",
 ) -> bytes:
     shown = [
         {
@@ -49,6 +51,6 @@ def _report(
         }
         for name, plan in plans.items()
     ]
-    decision = decision_card(project, fit, row, folded=False)
+    decision = message_card(message) + decision_card(project, fit, row, folded=False)
     content = {"title": title, "decision": decision, "plans": shown, "goal": fit.goal, "note": note}
     return render("person", project, fit, eases, **content)
