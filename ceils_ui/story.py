@@ -103,8 +103,8 @@ def the_catch(story: Story) -> str:
     )
     return (
         f"Everything else does not stay the same. {faults}\n\nSo the advice describes a person who "
-        f"can't exist. It aims at a score of {aimed}, and its steps really lead to **{reached}**."
-        f"\n\nThis happens to {broken} of the first {answered} applicants given such advice."
+        f"can't exist, and it misjudges its own steps: they lead to {reached}, not {aimed}.\n\n"
+        f"This happens to **{broken} of the first {answered}** applicants given such advice."
     )
 
 

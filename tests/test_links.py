@@ -18,8 +18,9 @@ def copies(workspace):
     return list((workspace / "links").glob("*.ceils"))
 
 
-def test_a_link_holds_only_what_the_model_reads_of_its_row():
+def test_a_link_holds_only_what_the_model_reads_of_its_row(workspace):
     link = Links().find(give_link().token)
+    assert (workspace / "links").stat().st_mode & 0o077 == 0
     assert len(bytes.fromhex(link.token)) == 16
     assert list(link.row) == ["group", "income", "savings", "rating"]
     assert link.row[["income", "savings"]].to_numpy().tolist() == [[31, 23]]

@@ -128,6 +128,17 @@ def test_a_cohorts_report_says_who_is_in_it():
     assert "drawn at random from those with group a." in text(chosen.head(3), ["group"])
 
 
+def test_a_cohorts_list_leaves_out_a_switch_that_a_step_overrides():
+    project, fit = bank()
+    fitted = Fitted(project, fit, np.zeros(len(project.data)), project.data)
+    rows = project.data.head(1).loc[[0, 0]].reset_index(drop=True)
+    result = project.explain(fit, rows)
+    action, knock_on = result.action.assign(group=["b", None]), result.knock_on.assign(group="a")
+    content = cohort_report(fitted, rows, replace(result, action=action, knock_on=knock_on), [])
+    _, set_by_hand, following = Page(content).text.split("P000")
+    assert ("→ b" in set_by_hand, "→ a" in set_by_hand, "→ a" in following) == (True, False, True)
+
+
 def test_bars_share_a_scale_and_a_zero_line():
     values = np.arange(21)
     fit = known({"a": values, "b": 2 * values}, lambda x: x["a"], 30)._fit

@@ -81,7 +81,7 @@ class Links:
             eases={},
         )
         with self._workspace.locked():
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(mode=0o700, exist_ok=True)  # Its files' names are the secrets.
             if not (copy := self._copy(link.frozen)).exists():
                 write_atomically(copy, freeze(project, fit))
             self._write(link)

@@ -87,7 +87,10 @@ def _typical(feature: Feature, changes: pd.DataFrame) -> str:
 
 def _lines(fitted: Fitted, ids: pd.Index, result: Result) -> list[dict[str, Any]]:
     goal, tables = fitted.fit.goal, [getattr(result, part).head(len(ids)) for part in PARTS]
-    moves = [is_change(table) for table in tables]
+    acts, follows = (is_change(table) for table in tables)
+    # Setting a category overrides whatever it would have turned to by itself.
+    unordered = [x.name for x in fitted.fit.causal.features if x.kind == "unordered"]
+    follows[unordered] &= ~acts[unordered]
     lines = []
     for line, name in enumerate(ids):
         found = result.status.iloc[line] == "found"
@@ -98,7 +101,7 @@ def _lines(fitted: Fitted, ids: pd.Index, result: Result) -> list[dict[str, Any]
                 for x in fitted.fit.causal.features
                 if moved[x.name].iloc[line]
             )
-            for table, moved in zip(tables, moves, strict=True)
+            for table, moved in zip(tables, (acts, follows), strict=True)
         )
         lines.append(
             {
