@@ -1,3 +1,5 @@
+from functools import partial
+
 import streamlit as st
 
 from ceils_ui.story import STEPS, compute_story, open_applicant
@@ -24,11 +26,13 @@ with words_box:
 
 with st.container(horizontal=True):
     st.button("Back", on_click=turn_to, args=(step - 1,), disabled=not step)
-    onward = {"type": "primary", "icon": ":material/arrow_forward:", "icon_position": "right"}
+    onward = partial(
+        st.button, type="primary", icon=":material/arrow_forward:", icon_position="right"
+    )
     if step + 1 < len(STEPS):
-        st.button("Next", on_click=turn_to, args=(step + 1,), **onward)
+        onward("Next", on_click=turn_to, args=(step + 1,))
     else:
-        if st.button("Explore this applicant", **onward):
+        if onward("Explore this applicant"):
             open_applicant(story, "explain")
         if st.button("See the applicant's own page", icon=":material/smartphone:"):
             open_applicant(story, "share")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.project import Project
@@ -9,7 +10,7 @@ from ceils_core.project.stored.archive import from_archive, to_archive
 from ceils_core.project.stored.packing import pack
 from ceils_core.recourse.fit import Fit
 
-NO_EFFECT_ON_PLANS = {
+NO_EFFECT_ON_PLANS: dict[str, Any] = {
     **dict.fromkeys(("format", "applicants", "forbidden", "confirmed", "trained"), True),
     "table": {"origin"},
     "settings": {"name", "label_column", "positions", "tiers"}
