@@ -1,6 +1,8 @@
+from functools import partial
+
 import streamlit as st
 
-from ceils_ui.story import STEPS, compute_story, open_in_explain
+from ceils_ui.story import STEPS, compute_story, open_applicant
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Story", anchor=False, width="content")
@@ -24,8 +26,13 @@ with words_box:
 
 with st.container(horizontal=True):
     st.button("Back", on_click=turn_to, args=(step - 1,), disabled=not step)
-    onward = {"type": "primary", "icon": ":material/arrow_forward:", "icon_position": "right"}
+    onward = partial(
+        st.button, type="primary", icon=":material/arrow_forward:", icon_position="right"
+    )
     if step + 1 < len(STEPS):
-        st.button("Next", on_click=turn_to, args=(step + 1,), **onward)
-    elif st.button("Explore this applicant", **onward):
-        open_in_explain(story)
+        onward("Next", on_click=turn_to, args=(step + 1,))
+    else:
+        if onward("Explore this applicant"):
+            open_applicant(story, "explain")
+        if st.button("See the applicant's own page", icon=":material/smartphone:"):
+            open_applicant(story, "share")

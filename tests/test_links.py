@@ -18,8 +18,9 @@ def copies(workspace):
     return list((workspace / "links").glob("*.ceils"))
 
 
-def test_a_link_holds_only_what_the_model_reads_of_its_row():
+def test_a_link_holds_only_what_the_model_reads_of_its_row(workspace):
     link = Links().find(give_link().token)
+    assert (workspace / "links").stat().st_mode & 0o077 == 0
     assert len(bytes.fromhex(link.token)) == 16
     assert list(link.row) == ["group", "income", "savings", "rating"]
     assert link.row[["income", "savings"]].to_numpy().tolist() == [[31, 23]]
@@ -69,7 +70,7 @@ def test_a_link_of_version_1_still_gives_its_plan(workspace):
     shutil.copytree(STORED, workspace / "links")
     (link,), _ = Links().listed()
     project, fit = Links().thaw(link.frozen)
-    assert link.eases == {"savings": "hard"}
+    assert (link.eases, link.message) == ({"savings": "hard"}, "About your loan.")
     expected = pd.read_csv(STORED / "counterfactual.csv")
     result = project.explain(fit, link.row)
     assert result.counterfactual.to_dict("records") == expected.to_dict("records")
