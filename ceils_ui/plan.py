@@ -29,6 +29,12 @@ class Change:
     def moves(self) -> bool:
         return self.action is not None or self.knock_on is not None
 
+    @property
+    def follows(self) -> bool:
+        """An action that sets a category overrides whatever it would have turned to by itself."""
+        is_set = self.feature.kind == "unordered" and self.action is not None
+        return self.knock_on is not None and not is_set
+
 
 @dataclass(frozen=True)
 class Plan:

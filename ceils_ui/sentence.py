@@ -23,7 +23,7 @@ def plan_sentence(plan: Plan, project: Project, goal: Goal) -> str:
         return f"With no action, {ending}"
     actions[0] = capital(actions[0])
     doing = wording.join([f'<span class="action">{action}</span>' for action in actions])
-    effects = [change for change in plan.moving if change.knock_on is not None]
+    effects = [change for change in plan.moving if change.follows]
     following = "".join(
         f'{your}<span class="knock-on">{effect_phrase(x, project, x is effects[0])}</span>, '
         for x in effects
@@ -77,8 +77,6 @@ def effect_phrase(change: Change, project: Project, first: bool) -> str:
     before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
     s = "" if re.search(r"[a-z][^isu]s$", feature.name) else "s"  # Hours rise; a status rises.
     if feature.kind == "unordered":
-        if change.action is not None:
-            return f"{subject} no longer turn{s} to {escape(wording.label(change.knock_on))}"
         return f"{subject} change{s} from {before} to {after}"
     verb = "rise" if change.knock_on > 0 else "fall"
     if change.action is not None:

@@ -105,6 +105,15 @@ def score(value: float, goal: Goal) -> str:
     return f"{value * scale:z,.{digits}f}{unit}".replace("-", "−")
 
 
+def plain_score(value: float, goal: Goal) -> str:
+    """For people, to whom "50.003%" would look like a trick."""
+    if value == goal.cutoff or abs(value - goal.cutoff) >= 0.005 or not goal.is_label:
+        return score(value, goal)
+    return (
+        f"just {'over' if value > goal.cutoff else 'under'} {number(round(goal.cutoff * 100, 8))}%"
+    )
+
+
 def goal_text(goal: Goal) -> str:
     if goal.is_label:
         return f"{'over' if goal.side > 0 else 'at most'} {number(round(goal.cutoff * 100, 8))}%"

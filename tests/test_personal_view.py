@@ -160,14 +160,14 @@ def test_a_row_typed_in_can_be_shared_with_a_message_that_stays_with_it():
     app = share_page()
     app.button_group(key="row source").set_value("New row").run()
     labelled(app.number_input, "income").set_value(17).run()
-    message = "Dear <b>Ada</b>, *hello*"
+    message = "Dear <b>reader</b>, *hello*"
     app.text_area[0].set_value(message)
     labelled(app.button, "Make a link").click().run()
     (page,) = cards(start(person=app.code[0].value[-32:]), "decision")
     assert page.startswith(message)
     assert "income17" in page
     labelled(app.number_input, "income").set_value(18).run()
-    assert "Ada" not in all_text(app)
+    assert "reader" not in all_text(app)
 
 
 def test_deleting_a_project_says_that_it_revokes_its_links_and_does():

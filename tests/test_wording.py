@@ -24,6 +24,11 @@ def test_a_score_has_enough_digits_to_differ_from_the_threshold(value, goal, tex
     assert wording.score(value, goal) == text
 
 
+def test_a_person_is_spared_the_decimals():
+    texts = [wording.plain_score(value, CHANCE) for value in (0.49, 0.498, 0.5, 0.50003, 0.506)]
+    assert texts == ["49%", "just under 50%", "50%", "just over 50%", "51%"]
+
+
 @pytest.mark.parametrize(
     ("value", "decimals", "text"),
     [

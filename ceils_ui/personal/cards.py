@@ -26,7 +26,7 @@ def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool
     else:
         verdict = f"The answer is {'yes' if goal.is_met(np.array([score]))[0] else 'no'}"
         why = (
-            f"{_score_name(project, fit)} is <b>{wording.score(score, goal)}</b>. "
+            f"{_score_name(project, fit)} is <b>{wording.plain_score(score, goal)}</b>. "
             f"A yes needs {wording.goal_text(goal)}."
         )
     features = fit.causal.features
@@ -41,8 +41,10 @@ def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool
 
 def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
     doing = [_step(x, project) for x in plan.moving if x.action is not None]
-    following = [_effect(x, project) for x in plan.moving if follows(x)]
-    before, after = (wording.score(x, fit.goal) for x in (plan.score_before, plan.score_after))
+    following = [_effect(x, project) for x in plan.moving if x.follows]
+    before, after = (
+        wording.plain_score(x, fit.goal) for x in (plan.score_before, plan.score_after)
+    )
     reached = fit.goal.is_met(np.array([plan.score_after]))[0]
     return (
         f'<section class="card plan"><h3>{escape(title)}</h3>'
@@ -54,12 +56,6 @@ def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
 
 def message_card(message: str) -> str:
     return f'<p class="message">{escape(message)}</p>' * bool(message)
-
-
-def follows(change: Change) -> bool:
-    """A step that sets a category overrides whatever it would have turned to by itself."""
-    is_set = change.feature.kind == "unordered" and change.action is not None
-    return change.knock_on is not None and not is_set
 
 
 def as_given(fit: Fit, row: pd.DataFrame, result: Result) -> Plan:
@@ -103,7 +99,7 @@ def _step(change: Change, project: Project) -> str:
         step, course = f"keep {escape(change.feature.name)} at {after}", "or it would change"
     elif before == after:
         course = f"so that it stays at {after}{unit}"
-    elif follows(change):
+    elif change.follows:
         course = f"from {before} to {after}{unit}, counting what follows"
     else:
         course = f"from {before}" + f" to {after}{unit}" * (not change.feature.is_category)

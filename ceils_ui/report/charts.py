@@ -8,7 +8,6 @@ from ceils_core.recourse.goal import Goal
 from ceils_core.types import Floats
 from ceils_ui import wording
 from ceils_ui.charts.plan import change_size
-from ceils_ui.personal.cards import follows
 from ceils_ui.plan import Plan
 
 PARTS = {"action": "action", "knock_on": "knock-on"}
@@ -29,7 +28,7 @@ def change_bars(plan: Plan) -> dict[str, list[Bar]]:
         (change.feature, kind, push, change_size(change.feature, push))
         for change in plan.moving
         for part, kind in PARTS.items()
-        if (push := getattr(change, part)) is not None and (part == "action" or follows(change))
+        if (push := getattr(change, part)) is not None and (part == "action" or change.follows)
     ]
     sizes = np.array([0.0, *(size for *_, size in pushes)])
     scale, bars = 100 / (np.ptp(sizes) or 1), dict[str, list[Bar]]()
