@@ -19,6 +19,10 @@ NONE_FOUND = "The search found no action within the rules that reaches the goal.
 TOO_MANY = "The engine's answer changes more features than max_actions allows."
 CONNECT_SECONDS = 10
 
+# glibc gives freed memory back, and a search then faults it in again, until a process has once
+# freed a block this large (mallopt(3), on the dynamic threshold). A fresh worker has not.
+np.empty(30_000_000, dtype=np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Solved:
