@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.references import dense_search, linear_case
-from ceils_core import Explainer
 from ceils_core.project.samples import load_sample
 from ceils_core.recourse.engines.native.search import NativeSearch
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.types import Floats
 
 SEEDS = range(3)
@@ -18,7 +18,7 @@ ROWS = 150
 def on_sample(name: str, seed: int, *, dense: bool) -> tuple[Floats, Floats]:
     project = replace(load_sample(name), seed=seed)
     fit, rules = project.fit(), project.active_rules
-    explainer = Explainer(fit)
+    explainer = BaseExplainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
     rows = denied.sample(ROWS, random_state=seed)
     reference = dense_search if dense else NativeSearch(seed, budget=100)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.optimize import linprog
 
 import ceils_core as ceils
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.problem import Problem, Proposal
 from ceils_core.recourse.task import Task
 from ceils_core.types import Floats
@@ -66,7 +67,7 @@ class LinearCase:
     """A logistic model over bounded features, a quarter of which have linear causes."""
 
     data: pd.DataFrame
-    explainer: ceils.Explainer
+    explainer: BaseExplainer
     rules: dict[str, ceils.Rule]
     weights: Floats
     effects: Floats

@@ -14,10 +14,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ceils_core import Explainer, Result, compare
+from ceils_core import Result, compare
 from ceils_core.project.project import Project
 from ceils_core.project.samples import load_sample
 from ceils_core.recourse.engines.proto import proto_margin
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.rules import FROZEN
 from ceils_core.table.encoding import encode
@@ -52,7 +53,7 @@ def dice(project: Project, fit: Fit, method: str) -> Method:
     import dice_ml
     from raiutils.exceptions import UserConfigValidationException
 
-    explainer, rules = Explainer(fit), project.active_rules
+    explainer, rules = BaseExplainer(fit), project.active_rules
     numbers = [feature for feature in fit.causal.features if not feature.is_category]
     table = project.data[explainer.features].drop(index=fit.held_out)
     data = dice_ml.Data(
@@ -102,7 +103,7 @@ def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margi
     ours, our_time = timed(partial(project.explain, fit, space=theirs.space, margin=margin), rows)
     # In feature space, what both sides minimise is the distance.
     metric = "cost" if theirs.space == "latent" else "distance"
-    table = compare(Explainer(fit), {"ours": ours, "theirs": theirs})
+    table = compare(BaseExplainer(fit), {"ours": ours, "theirs": theirs})
     costs = [table.at[("common", side, metric), "median"] for side in ("ours", "theirs")]
     plans = [(result.status == "found").sum() for result in (ours, theirs)]
     shown = "no common rows" if np.isnan(costs[0]) else f"{costs[0]:.2f} · {costs[1]:.2f}"
@@ -120,7 +121,7 @@ def main(count: int = ROWS) -> None:
         project = load_sample(name)
         fit = project.fit()
         held_out = project.data.iloc[fit.held_out]
-        denied = held_out[~fit.goal.is_met(Explainer(fit).score(held_out).to_numpy())]
+        denied = held_out[~fit.goal.is_met(BaseExplainer(fit).score(held_out).to_numpy())]
         rows, margin = (
             denied.sample(count, random_state=0),
             proto_margin(fit.goal, fit.example_scores),

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.scale import peak_gigabytes
-from ceils_core import Explainer
 from ceils_core.project.samples import SAMPLES, load_sample
+from ceils_core.recourse.explainer import BaseExplainer
 
 BATCH = 1000
 SINGLE_ROWS = 30
@@ -23,7 +23,7 @@ def measure(name: str) -> list[str]:
     start = timeit.default_timer()
     fit = project.fit()
     fitting = timeit.default_timer() - start
-    denied = project.data[~fit.goal.is_met(Explainer(fit).score(project.data).to_numpy())]
+    denied = project.data[~fit.goal.is_met(BaseExplainer(fit).score(project.data).to_numpy())]
     rows = denied.sample(10 * BATCH, replace=True, random_state=0)
     explain = partial(project.explain, fit)
     singles, ranked = (

@@ -7,8 +7,7 @@ from ceils_core.analysis.comparison import compare
 from ceils_core.analysis.fairness import Fairness, fairness
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
-from ceils_core.project.api import fit, load, save
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.project.api import Explainer, fit, load, save
 from ceils_core.recourse.goal import OPPOSITE, AtLeast, AtMost
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.rules import Rule

@@ -1,6 +1,7 @@
 """Is recourse fair? Groups side by side, with intervals."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -15,16 +16,18 @@ from ceils_ui.charts.fairness import LINES, success_chart
 from ceils_ui.charts.style import show_chart
 from ceils_ui.state import Fitted
 
-MEASURES = {"denied": "Denied", "with_plan": "Denied with a plan", "cost": "Mean cost"}
-GAPS_NAMED = 3
+TITLES = ("Group", "Rows", "Denied", "Denied with a plan", "Plans", "Mean cost", "Gap in cost")
 
 
-def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Result) -> None:
-    """Among the rows `passing` the filters, those at the positions `explained` have a result."""
-    project = fitted.project
+def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Result) -> str:
+    """Among the rows `passing` the filters, those at the positions `explained` have a result.
+
+    Returns the comparison as Python, or nothing if none is shown.
+    """
+    project, bar = fitted.project, st.container(horizontal=True)
     columns = [name for name in fitted.rows if name != project.label_column]
     fixed = [name for name, rule in project.active_rules.items() if rule.mode == "immutable"]
-    name = st.selectbox(
+    name = bar.selectbox(
         "Compare groups by",
         columns,
         columns.index(fixed[0]) if fixed else None,
@@ -34,17 +37,18 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
         persist_state="session",
     )
     if name is None:
-        return
+        return ""
     scored = np.flatnonzero(passing & ~np.isnan(fitted.scores))
     groups, among = fitted.rows[name].iloc[scored], np.searchsorted(scored, explained)
-    report = state.remember(
-        "fairness",
-        (result, name, len(scored)),
-        lambda: by_group(groups, fitted.denied[scored], among, result.cost.to_numpy()),
-    )
+    compare = partial(by_group, groups, fitted.denied[scored], among, result.cost.to_numpy())
+    report = state.remember("fairness", key := (result, name, len(scored)), compare)
     if len(report.groups) < 2:
         st.info("These rows are all in one group. Choose another column, or drop a filter.")
-        return
+        return ""
+    names = list(report.groups.index)
+    base = bar.selectbox("Against", names, names.index(report.reference), wording.label, width=240)
+    if base != report.reference:
+        report = state.remember("fairness against", (key, base), lambda: compare(base))
     st.html(verdict(report) + _table(report))
     _notes(report, len(explained) < fitted.denied[scored].sum())
     st.subheader("Who can succeed at each budget", anchor=False)
@@ -55,56 +59,42 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
     if not largest.all():
         st.caption(f"The chart shows the {len(LINES)} largest groups.")
     exports.csv_download("Download the figures", "fairness.csv", lambda: report.groups)
+    return f"ceils.fairness(result, rows[{name!r}], reference={exports.literal(base)})"
 
 
 def verdict(report: Fairness) -> str:
-    return (
-        f'<p class="plan-sentence">{_cost_verdict(report)}</p> '
-        f'<p class="aside">{_other_gaps(report)}</p>'
+    """Having no plan at all matters more than its cost, so a gap in that comes first."""
+    first, *rest = filter(
+        None, [_widest(report, "with_plan"), _cost_verdict(report), _widest(report, "denied")]
     )
+    return f'<p class="plan-sentence">{first}</p> <p class="aside">{" ".join(rest)}</p>'
 
 
 def _cost_verdict(report: Fairness) -> str:
-    groups, base = report.groups, _name(report.reference)
-    gaps = _clear_gaps(report, "cost", groups["plans"]) / groups["cost"].loc[report.reference]
-    if len(gaps):
-        group, gap = next(iter(gaps.items()))
-        more = f" That is the widest of {len(gaps)} clear gaps." * (len(gaps) > 1)
-        size = f"{abs(gap):.0%} {'more' if gap > 0 else 'less'}"
-        return f"Plans cost <b>{size}</b> for {_name(group)} than for {base}.{more}"
-    if groups["small"].loc[report.reference] or (~groups["small"]).sum() < 2:
+    few, base = report.groups["few_plans"], _name(report.reference)
+    if few.loc[report.reference] or (~few).sum() < 2:
         return "There are too few plans to compare costs."
-    return f"No group's plans clearly cost more or less than those for {base}."
+    no_gap = f"For no group do plans clearly cost more or less than for {base}."
+    return _widest(report, "cost") or no_gap
 
 
-def _other_gaps(report: Fairness) -> str:
-    groups, sentences = report.groups, []
-    for measure, finding, sizes in (
-        ("with_plan", "Having a plan is", groups["rows"] * groups["denied"]),
-        ("denied", "Being denied is", groups["rows"]),
-    ):
-        gaps = _clear_gaps(report, measure, sizes)
-        ways = [
-            f"{way} common for {_names(found.index)}"
-            for way, found in (("more", gaps[gaps > 0]), ("less", gaps[gaps < 0]))
-            if len(found)
-        ]
-        if ways:
-            sentences.append(f"{finding} {', and '.join(ways)} than for {_name(report.reference)}.")
-    return " ".join(sentences)
-
-
-def _clear_gaps(report: Fairness, measure: str, sizes: pd.Series) -> pd.Series:
-    """Those whose interval leaves out 0 and whose groups' `sizes` are enough, the widest first."""
-    groups, enough = report.groups, sizes.round() >= SMALL_GROUP
-    clear = (groups[f"{measure}_gap_low"] > 0) | (groups[f"{measure}_gap_high"] < 0)
-    gaps = groups[f"{measure}_gap"][clear & enough & enough.loc[report.reference]]
-    return gaps.sort_values(key=abs, ascending=False)
-
-
-def _names(groups: pd.Index) -> str:
-    rest = [wording.count(len(groups) - GAPS_NAMED, "other")] * (len(groups) > GAPS_NAMED)
-    return wording.join([*map(_name, groups[:GAPS_NAMED]), *rest])
+def _widest(report: Fairness, measure: str) -> str:
+    groups = report.groups
+    gaps = groups[f"{measure}_gap"][groups[f"{measure}_gap_clear"]]
+    if gaps.empty:
+        return ""
+    widest = gaps.abs().idxmax()
+    own, usual = groups[measure].loc[widest], groups[measure].loc[report.reference]
+    group, base = _name(widest), _name(report.reference)
+    share, against = f"<b>{wording.share(own)}</b>", f"against {wording.share(usual)} for {base}"
+    if measure == "cost":
+        size = f"{abs(own / usual - 1):.0%} {'more' if own > usual else 'less'}"
+        finding = f"Plans cost <b>{size}</b> for {group} than for {base}"
+    elif measure == "denied":
+        finding = f"The share denied is {share} for {group}, {against}"
+    else:
+        finding = f"Of those denied, {share} have a plan for {group}, {against}"
+    return finding + f", the widest of {len(gaps)} clear gaps" * (len(gaps) > 1) + "."
 
 
 def _name(group: object) -> str:
@@ -112,20 +102,21 @@ def _name(group: object) -> str:
 
 
 def _table(report: Fairness) -> str:
-    titles = ["Group", "Rows", *MEASURES.values(), "Gap in cost"]
     lines = []
     for group, line in report.groups.iterrows():
         gap = _cell(line, "cost_gap", lambda x: f"{x:+z,.2f}".replace("-", "−"))
         cells = [
             f"{line['rows']:,}",
             *(_cell(line, measure, wording.share) for measure in ("denied", "with_plan")),
+            f"{line['plans']:,}",
             _cell(line, "cost", "{:,.2f}".format),
             "reference" if group == report.reference else gap,
         ]
-        flag = '<span class="flag">small</span>' * bool(line["small"])
+        lack = "small" if line["small"] else "few plans"
+        flag = f'<span class="flag">{lack}</span>' * bool(line["few_plans"])
         head = f'<th scope="row">{escape(wording.label(group))}{flag}</th>'
         lines.append(f"<tr>{head}{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
-    heads = "".join(f"<th>{title}</th>" for title in titles)
+    heads = "".join(f"<th>{title}</th>" for title in TITLES)
     return (
         f'<div class="scrolls"><table class="plan-table groups"><thead><tr>{heads}</tr></thead>'
         f"<tbody>{''.join(lines)}</tbody></table></div>"
@@ -142,10 +133,10 @@ def _cell(line: pd.Series, measure: str, text: Callable[[float], str]) -> str:
 
 def _notes(report: Fairness, is_sample: bool) -> None:
     notes = ["Below a figure is its 95% bootstrap interval."]
-    if report.groups["small"].any():
-        notes.append(
-            f"A small group has under {SMALL_GROUP} plans, too few to trust its intervals."
-        )
+    if len(report.groups) > 2:
+        notes.append("The sentences ask for more, since among many groups some differ by chance.")
+    if report.groups["few_plans"].any():
+        notes.append(f"A flag marks under {SMALL_GROUP} rows or plans, too few to trust intervals.")
     if is_sample:
         notes.append("Plans and costs come from the rows drawn at random.")
     notes.append("Costs count only those with a plan. A gap shows a difference, not its cause.")

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from ceils_core import Explainer, Result
+from ceils_core import Result
 from ceils_core.analysis.usage import is_change
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.rules import Rules
 from ceils_core.recourse.what_if import what_if
@@ -70,7 +71,7 @@ def _assemble(
     after = before.assign(**{name: cells.array for name, cells in after.items()})
 
     def score(row: pd.DataFrame) -> float:
-        return float(Explainer(fit).score(row).iloc[0])
+        return float(BaseExplainer(fit).score(row).iloc[0])
 
     def cells(changes: pd.DataFrame) -> dict[str, Any]:
         return {name: changes[name].iloc[0] for name in changes.columns[is_change(changes).iloc[0]]}

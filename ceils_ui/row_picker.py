@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core.analysis.usage import is_change
+from ceils_core.recourse.robustness import FRAGILE
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode, encode, with_typical
 from ceils_core.types import Indices, Mask
@@ -107,12 +108,14 @@ def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
 
 
 def _showcase(fitted: Fitted, denied: Indices) -> int:
-    """A telling first row: a short plan of typical cost, with a knock-on effect if any has one."""
-    first = denied[:SHOWCASE_ROWS]
-    result = fitted.project.explain(fitted.fit, fitted.rows.iloc[first])
+    """A telling first row: a short, sound plan of typical cost, with a knock-on effect."""
+    first, explainer = denied[:SHOWCASE_ROWS], fitted.project.explainer(fitted.fit)
+    result = explainer.explain(rows := fitted.rows.iloc[first])
+    fragile = explainer.robustness(rows, result.action)["holds"] < FRAGILE
     atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
     actions, effects = (is_change(table).sum(axis=1) for table in (result.action, result.knock_on))
-    ranking = np.lexsort([atypical, actions + effects, effects == 0, result.status != "found"])
+    faults = [atypical, actions + effects, fragile, effects == 0, result.status != "found"]
+    ranking = np.lexsort(faults)  # The last fault is the gravest.
     return int(first[ranking[0]])
 
 

@@ -45,7 +45,7 @@ def baseline_sentence(plan: Plan, project: Project, goal: Goal) -> str:
 
 def _ending(plan: Plan, project: Project, goal: Goal, goes: str = "goes") -> str:
     subject = "score" if goal.is_label else f"predicted {escape(project.target)}"
-    before, after = (wording.score(x, goal) for x in (plan.score_before, plan.score_after))
+    before, after = (wording.plain_score(x, goal) for x in (plan.score_before, plan.score_after))
     course = "stays at" if before == after else f"{goes} from <b>{before}</b> to"
     return f"{'your' if project.about_people else 'the'} {subject} {course} <b>{after}</b>."
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Explainer, InputError
+from ceils_core import InputError
 from ceils_core.analysis.dependence import Dependence
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_outcome_is_last
 from ceils_core.project.project import Project
 from ceils_core.project.workspace import new_key
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.table.columns import Feature, describe
 from ceils_core.types import Floats, Mask, Progress
@@ -143,7 +144,7 @@ def require_fit() -> Fitted:
 
     def fit_now(report: Progress) -> tuple[Fit, Floats]:
         fit = project.fit(st.session_state.setdefault("trained", {}), report)
-        return fit, Explainer(fit).score(project.data).to_numpy()
+        return fit, BaseExplainer(fit).score(project.data).to_numpy()
 
     try:
         fit, scores = remember_slow("fit", project.fit_key, "Fitting", fit_now)
@@ -193,7 +194,7 @@ def chosen_rows(fitted: Fitted) -> Fitted:
 
     def score_now() -> tuple[Floats, pd.DataFrame]:
         rows = project.prepare(table.frame, table.decimal)
-        return Explainer(fitted.fit).score(rows).to_numpy(), rows
+        return BaseExplainer(fitted.fit).score(rows).to_numpy(), rows
 
     try:
         scores, rows = remember("applicants", (project.fit_key, table.key), score_now)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Explainer
 from ceils_core.analysis.usage import is_change
 from ceils_core.project.project import Project
 from ceils_core.project.samples import load_sample
 from ceils_core.project.workspace import new_key
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_ui import autosave, wording
 from ceils_ui.graph.canvas import show_flow
@@ -46,7 +46,7 @@ def compute_story() -> Story:
     project = load_sample(SAMPLE)
     fit = project.fit()
     project = project.with_training(fit.trained)
-    scores = Explainer(fit).score(project.data).to_numpy()
+    scores = BaseExplainer(fit).score(project.data).to_numpy()
     denied = np.flatnonzero(~fit.goal.is_met(scores))[:CANDIDATES]
     rows = project.data.iloc[denied]
     ours, theirs = project.explain(fit, rows), project.explain(fit, rows, space="feature")

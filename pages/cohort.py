@@ -27,8 +27,8 @@ filters = bar.multiselect(
     select_all=False,
     persist_state="session",
 )
-passing, code = filter_rows(data, filters)
-positions = np.flatnonzero(fitted.denied & passing)
+passing, filtering = filter_rows(data, filters)
+positions, drawing = np.flatnonzero(fitted.denied & passing), []
 if not len(positions):
     st.info("No denied row passes these filters.")
     st.stop()
@@ -46,7 +46,7 @@ if len(positions) > QUICK_LOOK:
     )
     if size == "some":
         positions = np.sort(pd.Series(positions).sample(QUICK_LOOK, random_state=0))
-        code.append(f"rows = rows.sample({QUICK_LOOK}, random_state=0).sort_index()")
+        drawing.append(f"rows = rows.sample({QUICK_LOOK}, random_state=0).sort_index()")
 rows = data.iloc[positions]
 result = state.remember_slow(
     "cohort",
@@ -54,25 +54,24 @@ result = state.remember_slow(
     f"Explaining {wording.count(len(rows), 'row')}",
     lambda report: project.explain(fitted.fit, rows, progress=report),
 )
+plans_tab, fairness_tab = st.tabs(["Plans", "Is it fair?"], key="cohort tab", on_change="rerun")
+explain = f"result = explainer.explain(rows, rules, {exports.options(project)})"
+code = [*exports.denied_rows(fitted), *filtering, *drawing, explain, "print(result.to_frame())"]
+with fairness_tab:
+    if fairness_tab.open and (comparison := show_fairness(fitted, passing, positions, result)):
+        caveat = [f"# All rows count here. The page's costs come from {QUICK_LOOK:,} of them."]
+        code = [f"rows = {exports.source_rows(fitted)}", *filtering, *caveat * bool(drawing)]
+        code += [explain, f"report = {comparison}", "print(report.groups)"]
 with bar:
     exports.export_menu(
         project,
         "plans",
         lambda: result.to_frame().set_axis(project.row_labels(rows)),
         len(rows),
-        [
-            *exports.denied_rows(fitted),
-            *code,
-            f"result = explainer.explain(rows, rules, {exports.options(project)})",
-            "print(result.to_frame())",
-        ],
+        code,
         lambda: cohort_report(fitted, rows, result, filters),
     )
-plans_tab, fairness_tab = st.tabs(["Plans", "Is it fair?"], key="cohort tab", on_change="rerun")
-if fairness_tab.open:
-    with fairness_tab:
-        show_fairness(fitted, passing, positions, result)
-else:
+if not fairness_tab.open:
     with plans_tab:
         show_cohort(fitted, result)
 if unscored := int(np.isnan(fitted.scores).sum()):

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Explainer, InputError
+from ceils_core import InputError
 from ceils_core.recourse.engines.proto import proto_margin
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_ui import state, wording
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
 from ceils_ui.compare.running import comparison_code, run_methods
@@ -71,7 +72,7 @@ if margin and theirs is not None:
 results = run_methods(fitted, names, rows, margin)
 if theirs is not None:
     given = theirs.loc[rows.index]
-    results[UPLOADED] = Explainer(fit).ex_post(rows, given, project.active_rules)
+    results[UPLOADED] = BaseExplainer(fit).ex_post(rows, given, project.active_rules)
 if results:
     show_comparison(fitted, results, comparison_code(fitted, results, rows, margin))
 elif not names:

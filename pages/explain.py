@@ -70,7 +70,8 @@ with plan_box:
         show_what_if(fitted, own_plan)
         st.stop()
     if status == "not_found":
-        show_no_plan(fitted, row, key)
+        nearest = show_no_plan(fitted, row, key)
+        plan = plan if baseline else nearest
     else:
         show_answer(fitted, result, plan, advice.note)
         other_ways(advice)

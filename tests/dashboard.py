@@ -1,6 +1,7 @@
 """Driving the real entry point with AppTest, and reading what it shows."""
 
 import base64
+import contextlib
 import json
 import re
 from dataclasses import replace
@@ -9,6 +10,8 @@ from html import unescape
 import numpy as np
 from streamlit.testing.v1 import AppTest
 
+from ceils_core.project.stored.archive import to_archive
+from ceils_ui.exports import file_name
 from ceils_ui.paths import SITE
 from tests.helpers import fitted_sample
 
@@ -71,3 +74,11 @@ def unescaped(element):
 
 def labelled(widgets, label):
     return next(widget for widget in widgets if widget.label.replace("\\", "").startswith(label))
+
+
+def run_snippet(app, folder):
+    project, names = app.session_state["project"], {}
+    (folder / file_name(project)).write_bytes(to_archive(project))
+    with contextlib.chdir(folder):
+        exec(app.code[0].value, names)
+    return names

@@ -10,6 +10,7 @@ import pytest
 import ceils_core as ceils
 from ceils_core.project.samples import load_sample
 from ceils_core.recourse.engines.proto import alibi_fault
+from ceils_core.recourse.explainer import BaseExplainer
 
 AWKWARD_NAMES = ["r_1", "loan-amount", "p44/42", "età", "NA", "<b>x</b>", "$a$", "=1+1"]
 # CI sets CEILS_TEST_ALIBI, so that a missing Alibi fails there instead of passing unseen.
@@ -47,7 +48,7 @@ def fitted_sample(name):
     """A sample's project, its explainer and its denied rows."""
     project = load_sample(name)
     fit = project.fit()
-    explainer = ceils.Explainer(fit)
+    explainer = BaseExplainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
     return project, explainer, denied
 

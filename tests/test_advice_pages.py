@@ -7,7 +7,7 @@ import ceils_core as ceils
 from ceils_core import Rule
 from ceils_core.analysis.usage import is_change
 from ceils_ui.fairness_view import verdict
-from tests.dashboard import charts, labelled, open_sample, plain, plan_table, sentence
+from tests.dashboard import charts, labelled, open_sample, plain, plan_table, run_snippet, sentence
 from tests.helpers import fitted_sample, known
 
 FIXED = Rule("immutable")
@@ -69,13 +69,35 @@ def test_the_way_out_is_named_and_can_be_allowed():
     assert plan_table(app)["income"][-1] == f"{allowed['income'].maximum:,}"
 
 
+def test_a_margin_that_is_all_that_stands_in_the_way_can_be_dropped():
+    project, explainer, _ = fitted_sample("loans")
+    rules = project.active_rules | dict.fromkeys(
+        ["age", "seniority", "amount", "instalments"], FIXED
+    )
+    enough = explainer.explain(project.data[1:2], rules).counterfactual["income"].item()
+    app = explain_second_applicant(rules=rules | {"income": Rule(maximum=enough)}, margin=0.45)
+    assert "If no safety margin were needed" in page_text(app)
+    assert plan_table(app)["income"][-1] == f"{enough:,}"
+    assert labelled(app.button, "Allow that").click().run().session_state["project"].margin == 0
+
+
+def test_a_gamble_is_flagged_and_a_safer_plan_is_one_click_away():
+    app = open_sample("german", "explain")
+    assert not app.warning
+    gamble = plan_table(app.text_input(key="row search").set_value("17").run())
+    assert "gamble" in app.warning[0].value
+    labelled(app.button, "Show a safer plan").click().run()
+    assert not app.warning
+    assert plan_table(app) != gamble
+
+
 def test_no_way_out_leads_through_a_fixed_feature():
     app = explain_second_applicant(rules=dict.fromkeys(fitted_sample("loans")[0].features, FIXED))
     assert "No change of rules was found" in app.info[0].value
     assert "Allow that" not in [button.label for button in app.button]
 
 
-def test_fairness_shows_the_figures_that_python_gives():
+def test_fairness_shows_the_figures_that_python_gives(tmp_path):
     project, explainer, _ = fitted_sample("german")
     result = explainer.explain(project.data, project.active_rules)
     groups = ceils.fairness(result, project.data["gender"]).groups
@@ -87,6 +109,14 @@ def test_fairness_shows_the_figures_that_python_gives():
         assert f"{line['cost']:.2f}{line['cost_low']:.2f} to {line['cost_high']:.2f}" in text
     assert [line["name"] for line in charts(app)[0]["data"]] == list(groups.index)
 
+    app.session_state["cohort tab"] = "Is it fair?"
+    labelled(app.selectbox, "Against").select("female").run()
+    report = run_snippet(app, tmp_path)["report"]
+    assert report.reference == "female"
+    pd.testing.assert_frame_equal(
+        report.groups, app.session_state["remembered"]["fairness against"][1].groups
+    )
+
 
 @pytest.mark.parametrize("worse", ["a", "b"])
 def test_the_verdict_names_a_gap_whichever_group_is_the_reference(worse):
@@ -94,7 +124,16 @@ def test_the_verdict_names_a_gap_whichever_group_is_the_reference(worse):
     explainer = known(data, lambda rows: rows.x + 10 - 3 * (rows.group == worse), 15)
     result = explainer.explain(data, {"group": "immutable", "x": Rule(maximum=20)})
     # One group needs 1 to 5 steps in half its rows, and the other 1 to 8 in four fifths.
-    cost, denial = ("50% more", "more") if worse == "b" else ("33% less", "less")
+    cost, denial = ("50% more", (80, 50)) if worse == "b" else ("33% less", (50, 80))
     assert plain(verdict(ceils.fairness(result, data["group"]))) == (
-        f"Plans cost {cost} for b than for a. Being denied is {denial} common for b than for a."
+        f"Plans cost {cost} for b than for a. "
+        f"The share denied is {denial[0]}% for b, against {denial[1]}% for a."
     )
+
+
+def test_a_group_with_no_way_out_leads_the_verdict():
+    data = pd.DataFrame({"x": list(range(10)) * 20, "group": ["a"] * 100 + ["b"] * 100})
+    explainer = known(data, lambda rows: rows.x - 100 * (rows.group == "b"), 5)
+    report = ceils.fairness(explainer.explain(data, {"group": "immutable"}), data["group"])
+    assert plain(verdict(report)).startswith("Of those denied, 0% have a plan for b, against 100%")
+    assert report.groups.loc["b", ["small", "few_plans"]].tolist() == [False, True]

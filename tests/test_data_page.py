@@ -1,21 +1,19 @@
 """Mending a table on the Data page, keeping the work, and taking results away."""
 
-import contextlib
 import io
 
 import pandas as pd
 import xlsxwriter
 
 import ceils_core as ceils
-from ceils_core.project.stored.archive import to_archive
 from ceils_core.project.workspace import Workspace
 from ceils_core.table.formula import Formula
-from ceils_ui.exports import file_name
 from tests.dashboard import (
     go,
     labelled,
     open_sample,
     plan_table,
+    run_snippet,
     start,
     unescaped,
 )
@@ -170,14 +168,6 @@ def test_a_project_whose_model_was_a_function_asks_for_it(tmp_path):
     assert len(go(app, "model").warning) == 2
     assert len(labelled(app.button, "Learn the equation").click().run().warning) == 1
     assert go(app, "data").selectbox
-
-
-def run_snippet(app, folder):
-    project, names = project_of(app), {}
-    (folder / file_name(project)).write_bytes(to_archive(project))
-    with contextlib.chdir(folder):
-        exec(app.code[0].value, names)
-    return names
 
 
 def test_the_snippets_repeat_what_is_on_screen(request, tmp_path):

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,6 +37,7 @@ def test_the_interval_is_scipys():
     peer = stats.bootstrap([(10 - x) ** 2], np.mean, method="percentile", random_state=0)
     assert (line.cost_low, line.cost_high) == pytest.approx(peer.confidence_interval, rel=0.015)
     assert not line.small
+    assert not line.few_plans
 
 
 def test_a_planted_gap_is_found_and_none_is_invented():
@@ -44,6 +47,20 @@ def test_a_planted_gap_is_found_and_none_is_invented():
         unfair = cost_gap(seed, handicap=1.5)
         assert unfair.cost_gap_low > 0
         assert unfair.denied_gap_low > 0
+        assert unfair.cost_gap_clear
+
+
+def test_among_many_random_groups_a_clear_gap_is_rare(monkeypatch):
+    monkeypatch.setattr(sys.modules[ceils.fairness.__module__], "RESAMPLES", 300)
+    random = np.random.default_rng(0)
+    result = explained(random.integers(0, 20, 2000))
+    reports = [
+        ceils.fairness(result, pd.Series(random.choice(list("abcdefghijkl"), 2000))).groups
+        for _ in range(20)
+    ]
+    for gap in ("denied_gap", "cost_gap"):
+        assert sum(((x[f"{gap}_low"] > 0) | (x[f"{gap}_high"] < 0)).any() for x in reports) > 4
+        assert sum(x[f"{gap}_clear"].any() for x in reports) <= 2
 
 
 def test_a_number_is_cut_at_its_quartiles_and_groups_are_matched_by_index():

@@ -9,7 +9,7 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.project import streaming
-from ceils_core.project.api import ProjectExplainer
+from ceils_core.project.api import Explainer
 from ceils_core.recourse import explainer as explainer_module
 from ceils_core.recourse import solving
 from ceils_ui.cli import main
@@ -27,7 +27,7 @@ def small_pieces(monkeypatch):
 
 def loans():
     project, explainer, _ = fitted_sample("loans")
-    return ProjectExplainer(project, explainer._fit), project.data.head(80)
+    return Explainer(project, explainer._fit), project.data.head(80)
 
 
 def whose_process(task):
@@ -59,6 +59,15 @@ def test_two_processes_and_a_cluster_give_the_very_same_plans():
     assert processes_used() == {os.getpid()}
 
 
+def test_a_cluster_without_workers_is_named(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(solving, "CONNECT_SECONDS", 2)
+    explainer, rows = loans()
+    empty = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    with empty, pytest.raises(ceils.InputError, match="has no workers"):
+        explainer.explain(rows, cluster=empty.scheduler_address)
+
+
 def test_an_onnx_model_travels_to_workers():
     explainer = ceils.load(STORED / "version-1-onnx.ceils")
     results = [explainer.explain(explainer.data.head(80), jobs=n).to_frame() for n in (1, 2)]
@@ -86,7 +95,7 @@ def test_a_streamed_file_holds_the_same_plans(suffix, tmp_path):
     expected, shares = explainer.explain(rows).to_frame(), []
     path = tmp_path / f"plans{suffix}"
     counts = explainer.explain_to(path, rows, progress=lambda share, _: shares.append(share))
-    assert counts == expected.status.value_counts().to_dict()
+    assert counts == {"not_found": 0, **expected.status.value_counts()}
     assert shares == sorted(shares)
     written = (
         pd.read_csv(path, float_precision="round_trip")

@@ -16,6 +16,7 @@ from ceils_core.project.project import Project
 from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import loans_approval
 from ceils_core.project.table import Table
+from ceils_core.recourse.explainer import BaseExplainer
 from tests.helpers import fitted_sample, graph_of, one
 
 
@@ -79,7 +80,7 @@ def test_plans_of_each_trained_model_work_in_truth(data, model, target, desired)
 def test_held_out_quality_of_a_model_with_nothing_to_learn(data):
     noise = data.assign(label=np.where(np.arange(len(data)) % 10 < 8, "yes", "no"))
     fitted = Project("", Table(noise), "label", "yes", ("x",), model="logistic").fit()
-    quality = decision_quality(fitted, noise, ceils.Explainer(fitted).score(noise).to_numpy())
+    quality = decision_quality(fitted, noise, BaseExplainer(fitted).score(noise).to_numpy())
     assert (quality.rows, quality.accuracy, quality.majority) == (300, 0.8, 0.8)
     assert not quality.beats_guessing
 

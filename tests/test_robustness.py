@@ -39,7 +39,27 @@ def test_the_plan_that_holds_is_the_cheapest_that_does():
         result = explainer.explain(one(x=20, child=2), FOLLOWS, holds=holds)
         assert (result.action.x.item(), result.exhaustive.item()) == (action, True)
     capped = FOLLOWS | {"x": ceils.Rule(maximum=28)}
-    assert explainer.explain(one(x=20, child=2), capped, holds=0.9).status.item() == "not_found"
+    result = explainer.explain(one(x=20, child=2), capped, holds=0.9)
+    assert result.reason.item().endswith("none reaches the goal in 90% of worlds.")
+    assert np.isnan(explainer.robustness(one(x=20, child=2), result.action, capped).holds.item())
+
+
+def test_an_action_that_breaks_a_rule_is_refused_and_not_cut_to_fit():
+    rules, actions = FOLLOWS | {"x": ceils.Rule(maximum=28)}, pd.DataFrame({"x": [8, 10]})
+    with pytest.raises(ceils.InputError, match="for 1 break the rule or range of 'x'"):
+        stepped().robustness(one(x=20, child=2), actions, rules)
+
+
+def test_asking_a_plan_to_hold_costs_nothing_where_it_does_already():
+    project = fitted_sample("german")[0]
+    explainer = ceils.fit(
+        project.data, project.graph, target="risk", desired="good", threshold=0.7, model="trees"
+    )
+    rows, rules = project.data.head(80), project.active_rules
+    plain = explainer.explain(rows, rules)
+    sound = (explainer.robustness(rows, plain.action, rules).holds >= 0.9) & (plain.cost > 0)
+    assert sound.sum() > 10
+    assert (explainer.explain(rows[sound], rules, holds=0.9).cost <= plain.cost[sound]).all()
 
 
 def test_a_category_follows_as_often_as_its_posterior_says():
@@ -124,6 +144,11 @@ def test_rows_without_a_score_and_bad_shares():
     rows = pd.DataFrame({"x": [np.nan, 50], "child": [2, 5]})
     check = stepped().robustness(rows, stepped().explain(rows).action)
     assert check.holds.fillna(-1).tolist() == [-1, 1]
-    for options in ({"holds": 90}, {"holds": 0}, {"holds": 0.9, "space": "feature"}):
+    for options in (
+        {"holds": 90},
+        {"holds": 0},
+        {"holds": True},
+        {"holds": 0.9, "space": "feature"},
+    ):
         with pytest.raises(ceils.InputError, match="holds"):
             stepped().explain(rows, **options)

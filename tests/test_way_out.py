@@ -9,36 +9,40 @@ from ceils_core import Rule
 from tests.helpers import fitted_sample, known, one
 from tests.random_worlds import LEVELS, STEPS, RandomWorld
 
+SAME = (0, 0, 0, 0)
+
 
 def looser_rules(world, name, own):
-    """Every rule at least as loose, each with its changes, changes of mode, and widening."""
+    """Every rule at least as loose, with its last resorts, changes, modes changed and widening."""
     rule, step = world.rules[name], STEPS.get(world.kinds[name], 1)
     if world.mode(name) == "immutable":
-        return [(rule, (0, 0, 0))]
+        return [(rule, SAME)]
     spread, top = world.codes(world.data)[name].std(ddof=1), (world.sizes[name] - 1) * step
     fields = []
     if rule.mode != "actionable":
-        fields.append([({"mode": "actionable", "bind_value": False}, (1, 1, 0))])
+        size = (rule.mode == "non_actionable", 1, 1, 0)
+        fields.append([({"mode": "actionable", "bind_value": False}, size)])
     if rule.levels is not None and len(rule.levels) < world.sizes[name]:
-        fields.append([({"levels": None}, (1, 0, 1))])
+        fields.append([({"levels": None}, (0, 1, 0, 1))])
     if rule.minimum is not None:
         low, high = min(own, rule.minimum), max(own, rule.maximum)
         for field, start, ends in (
             ("minimum", low, np.arange(0, low - 1e-9, step)),
             ("maximum", high, np.arange(top, high + 1e-9, -step)),
         ):
-            fields.append([({field: x}, (1, 0, abs(x - start) / spread)) for x in ends])
+            fields.append([({field: x}, (0, 1, 0, abs(x - start) / spread)) for x in ends])
     return [
         (
             replace(rule, **{k: x for change, _ in choice for k, x in change.items()}),
-            np.sum([(0, 0, 0), *(size for _, size in choice)], axis=0),
+            np.sum([SAME, *(size for _, size in choice)], axis=0),
         )
-        for choice in itertools.product(*([({}, (0, 0, 0)), *options] for options in fields))
+        for choice in itertools.product(*([({}, SAME), *options] for options in fields))
     ]
 
 
 def size_of(choice):
-    return tuple(np.sum([size for _, size in choice], axis=0).round(9))
+    last_resorts, *rest = np.sum([size for _, size in choice], axis=0).round(9)
+    return (last_resorts > 0, *rest)
 
 
 def stuck_world(seed):
@@ -120,6 +124,25 @@ def test_nothing_immutable_is_touched_and_no_one_grows_younger():
     rules = {"fixed": Rule("immutable", freeze_ancestors=True), "Age": "increase_only"}
     way = explainer.way_out(one(parent=2, fixed=2, Age=5), rules)
     assert (way.changes, way.plan.status.item(), way.closest_score) == ({}, "not_found", -1)
+    rules["Age"] = Rule(minimum=5)
+    assert explainer.way_out(one(parent=2, fixed=2, Age=5), rules).changes == {}
+
+
+def test_what_only_follows_is_acted_on_only_if_nothing_else_will_do():
+    explainer = known(
+        {"Amount": range(11), "rating": range(11)}, lambda x: 9 * x.rating - x.Amount, 0
+    )
+    row, rules = one(Amount=5, rating=0), {"amount": "increase_only", "rating": "non_actionable"}
+    way = explainer.way_out(row, rules)
+    assert way.changes == {"Amount": Rule()}
+    assert explainer.explain(row, way.rules).action.iloc[0].tolist() == [-5, 0]
+    assert explainer.way_out(row, rules | {"amount": "immutable"}).changes == {"rating": Rule()}
+
+
+def test_the_reason_names_the_cap_or_margin_that_may_be_in_the_way():
+    explainer, row = known({"a": range(4), "b": range(4)}, lambda x: x.a + x.b, 5), one(a=0, b=0)
+    assert "at most 1 feature." in explainer.explain(row, max_actions=1).reason.item()
+    assert "by a margin of 2." in explainer.explain(row, margin=2).reason.item()
 
 
 def test_a_list_of_levels_gains_only_the_one_needed():

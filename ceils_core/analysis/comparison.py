@@ -7,13 +7,13 @@ import pandas as pd
 
 from ceils_core.analysis.metrics import action_gap, row_metrics
 from ceils_core.errors import InputError, quote
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.result import Result
 
 STATISTICS = ("rows", "median", "mad", "mean", "std")
 
 
-def compare(explainer: Explainer, results: Mapping[str, Result]) -> pd.DataFrame:
+def compare(explainer: BaseExplainer, results: Mapping[str, Result]) -> pd.DataFrame:
     """Each metric of each named result, over its `valid` rows and over those `common` to all.
 
     `action_gap` is measured from the first result.
@@ -45,7 +45,7 @@ def _summary(cells: pd.Series) -> tuple[int, float, float, float, float]:
     return len(cells), median, (cells - median).abs().median(), cells.mean(), cells.std()
 
 
-def _check(explainer: Explainer, results: Mapping[str, Result]) -> None:
+def _check(explainer: BaseExplainer, results: Mapping[str, Result]) -> None:
     given = list(results.values()) if isinstance(results, Mapping) else []
     if not given or not all(isinstance(result, Result) for result in given):
         raise InputError("results must map each method's name to its ceils.Result.")

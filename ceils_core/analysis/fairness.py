@@ -1,9 +1,11 @@
 """Who is denied, who has a way out and at what cost, by group."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ceils_core.errors import InputError, check_whole, quote
 from ceils_core.recourse.result import Result
@@ -12,7 +14,7 @@ from ceils_core.table.names import match
 from ceils_core.types import Floats, Indices, Label, Mask
 
 RESAMPLES = 2000
-SMALL_GROUP = 30  # With fewer plans than this, a bootstrap interval is too narrow to trust.
+SMALL_GROUP = 30  # With fewer rows or plans than this, a bootstrap interval is too narrow to trust.
 FEW_NUMBERS = 10
 BUDGETS = 200
 BLANK = "(blank)"
@@ -78,8 +80,11 @@ def by_group(
     table = {"rows": [member.sum() for member in members], "plans": list(map(len, plans))}
     for name, by_member in samples.items():
         means = np.array([_means(sample, random) for sample in by_member])
-        table |= _with_interval(name, means) | _with_interval(f"{name}_gap", means - means[base])
-    table["small"] = [len(own) < SMALL_GROUP for own in plans]
+        gaps, enough = means - means[base], np.array([len(x) >= SMALL_GROUP for x in by_member])
+        table |= _with_interval(name, means) | _with_interval(f"{name}_gap", gaps)
+        table[f"{name}_gap_clear"] = list(_stand_out(gaps, enough) & enough[base])
+    table["small"] = [rows < SMALL_GROUP for rows in table["rows"]]
+    table["few_plans"] = [len(own) < SMALL_GROUP for own in plans]
     index = pd.Index(names, name=groups.name, dtype=object)
     return Fairness(pd.DataFrame(table, index), _success(own_costs, index), names[base])
 
@@ -99,7 +104,7 @@ def _coded(groups: pd.Series) -> tuple[Indices, list[Label]]:
         )
     else:
         names = sorted_levels(groups)
-    codes = pd.Index(names, dtype=object).get_indexer(groups.astype(object))
+    codes = pd.Index(names, dtype=object).get_indexer(pd.Index(groups, dtype=object))
     return np.where(codes < 0, len(names), codes), names + [BLANK] * bool((codes < 0).any())
 
 
@@ -123,6 +128,14 @@ def _means(sample: Floats, random: np.random.Generator) -> Floats:
 def _with_interval(name: str, means: Floats) -> dict[str, list[float]]:
     low, high = np.quantile(means[:, 1:], [0.025, 0.975], axis=1)
     return {name: list(means[:, 0]), f"{name}_low": list(low), f"{name}_high": list(high)}
+
+
+def _stand_out(gaps: Floats, enough: Mask) -> Mask:
+    """Bonferroni's test at 5%, over all pairs of groups, as the data may pick the reference."""
+    pairs = max(math.comb(int(enough.sum()), 2), 1)
+    beyond_chance = np.abs(gaps[:, 0]) > ndtri(1 - 0.025 / pairs) * gaps[:, 1:].std(axis=1)
+    low, high = np.quantile(gaps[:, 1:], [0.025, 0.975], axis=1)
+    return enough & beyond_chance & ((low > 0) | (high < 0))
 
 
 def _success(own_costs: list[Floats], names: pd.Index) -> pd.DataFrame:

@@ -22,11 +22,12 @@ from ceils_core.project.stored.tables import check_storable
 from ceils_core.project.streaming import PlanStream, check_suffix
 from ceils_core.project.table import Table
 from ceils_core.project.upload import Absent, Upload
-from ceils_core.recourse.explainer import Explainer, as_table
+from ceils_core.recourse.explainer import BaseExplainer, as_table
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.fitting import learn
 from ceils_core.recourse.goal import AtLeast, AtMost
 from ceils_core.recourse.recipe import Recipe
+from ceils_core.recourse.result import STATUSES
 from ceils_core.recourse.rules import Rule, Rules
 from ceils_core.table.columns import Column
 from ceils_core.table.names import match_all
@@ -34,8 +35,11 @@ from ceils_core.table.text import read_bytes, source_name
 from ceils_core.types import Label, Progress, Source
 
 
-class ProjectExplainer(Explainer):
-    """Its rules and options apply unless others are given, and its corrections to any rows."""
+class Explainer(BaseExplainer):
+    """A decision model and the causal model around it, as `fit` and `load` return them.
+
+    Its project's rules and options apply unless others are given, and its corrections to any rows.
+    """
 
     def __init__(self, project: Project, fit: Fit) -> None:
         super().__init__(fit, replace(project.usual, prepare=project.prepare))
@@ -64,11 +68,13 @@ class ProjectExplainer(Explainer):
         **options: Any,
     ) -> dict[str, int]:
         """As `explain`, but written to CSV or Parquet as it goes. Returns each status's count."""
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"explain_to takes a path, then the rows; got {type(path).__name__}.")
         check_suffix(path := Path(path))
         explain, features = partial(self.explain, rules=rules, **options), self._fit.causal.features
         stream = PlanStream(explain, as_table(rows), features, self._project.label_column, progress)
         stream.save(path)
-        return dict(stream.counts)
+        return {status: stream.counts[status] for status in STATUSES}
 
 
 def fit(
@@ -84,7 +90,7 @@ def fit(
     freeze_blanks: bool = False,
     seed: int = 0,
     progress: Progress | None = None,
-) -> ProjectExplainer:
+) -> Explainer:
     """Fit a mechanism for each feature that has parents, and a decision model unless given one.
 
     The features are the graph's nodes other than `target`. `desired` is one of the target's
@@ -112,12 +118,12 @@ def fit(
         seed=learned.seed,
         blanks="freeze" if freeze_blanks else "skip",
     )
-    return ProjectExplainer(project, learned)
+    return Explainer(project, learned)
 
 
-def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = None) -> None:
+def save(explainer: BaseExplainer, path: str | PathLike[str], rules: Rules | None = None) -> None:
     """Write the table, settings, graph, rules and fitted models to one .ceils file."""
-    if not isinstance(explainer, ProjectExplainer):
+    if not isinstance(explainer, Explainer):
         raise InputError(
             f"save takes what fit or load returns, then a path; got {type(explainer).__name__}."
         )
@@ -139,7 +145,7 @@ def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = 
 
 def load(
     source: Source, *, model: Any = None, mechanisms: Mapping[str, Equation] | None = None
-) -> ProjectExplainer:
+) -> Explainer:
     """Open a .ceils file. A function or Keras model that it was fitted with must be given again."""
     project = read_project(source)
     stored, given = project.current_training, _spelled(mechanisms or {}, project.features)
@@ -157,7 +163,7 @@ def load(
     model = project.model if model is None else model
     project = replace(project, model=model, mechanisms={**project.mechanisms, **given})
     project = project.with_training(stored) if stored else project
-    return ProjectExplainer(project, project.fit())
+    return Explainer(project, project.fit())
 
 
 def read_project(source: Source) -> Project:

@@ -14,7 +14,7 @@ from ceils_core.graph.sketch import Edge, Point
 from ceils_core.models.mechanisms import Choice
 from ceils_core.project.table import Prepared, Table
 from ceils_core.project.upload import Absent, Upload
-from ceils_core.recourse.explainer import Explainer, Usual
+from ceils_core.recourse.explainer import BaseExplainer, Usual
 from ceils_core.recourse.fit import Fit, Trained
 from ceils_core.recourse.fitting import Cache, learn
 from ceils_core.recourse.recipe import Recipe
@@ -188,9 +188,9 @@ class Project:
     def usual(self) -> Usual:
         return Usual(self.active_rules, self.cost, self.margin, self.max_actions)
 
-    def explainer(self, fit: Fit) -> Explainer:
+    def explainer(self, fit: Fit) -> BaseExplainer:
         """For rows that are prepared already."""
-        return Explainer(fit, self.usual)
+        return BaseExplainer(fit, self.usual)
 
     def explain(self, fit: Fit, rows: pd.DataFrame, **options: Any) -> Result:
         return self.explainer(fit).explain(rows, **options)

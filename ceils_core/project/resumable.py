@@ -9,7 +9,7 @@ import pandas as pd
 
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.project import Project
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.result import Result
 from ceils_core.table.encoding import decode, encode
@@ -43,7 +43,9 @@ class Resumable:
         values = np.array([self.kept[self._key(row)] for row in rows.index])
         found = decode(self.fit.causal.features, values, like=rows)
         rules, cost = self.project.active_rules, self.project.cost
-        result = Explainer(self.fit).ex_post(rows, found, rules, cost=cost, desired=self.desired)
+        result = BaseExplainer(self.fit).ex_post(
+            rows, found, rules, cost=cost, desired=self.desired
+        )
         return replace(result, space=self.space)
 
     @cached_property

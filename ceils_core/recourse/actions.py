@@ -30,7 +30,7 @@ def decode_changes(features: Sequence[Feature], changes: Floats, index: pd.Index
 def encode_actions(
     features: Sequence[Feature], limits: Sequence[Limit], actions: pd.DataFrame, index: pd.Index
 ) -> Floats:
-    actions = _align(actions, index)
+    actions = align(actions, index)
     positions = {feature.name: position for position, feature in enumerate(features)}
     matrix = np.zeros((len(index), len(features)))
     for column, name in match_all(actions, positions, "The action on", "the features").items():
@@ -44,7 +44,7 @@ def encode_actions(
     return matrix
 
 
-def _align(actions: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
+def align(actions: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
     if not isinstance(actions, pd.DataFrame):
         raise InputError(f"actions must be a DataFrame; got {type(actions).__name__}.")
     if actions.index.equals(index):

@@ -1,16 +1,22 @@
 """Carrying actions out in many plausible worlds, and asking that a plan work in most of them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
+from ceils_core.errors import InputError, check_number
 from ceils_core.recourse.draws import WORLDS, Draws
 from ceils_core.recourse.problem import Problem, Verdict
 from ceils_core.recourse.propagation import Flow, World
 from ceils_core.types import Floats, Indices, Mask
 
 PLANS_AT_ONCE = 64
+
+
+def check_holds(holds: float | None) -> None:
+    if holds is not None and (holds is True or not 0 < check_number("holds", holds) <= 1):
+        raise InputError(f"holds is a share above 0 and at most 1, such as 0.9; got {holds}.")
 
 
 class SampledWorlds(World):
@@ -53,6 +59,10 @@ class RobustProblem(Problem):
 
     worlds: SampledWorlds
     holds: float
+
+    @property
+    def plain(self) -> Problem:
+        return Problem(**{field.name: getattr(self, field.name) for field in fields(Problem)})
 
     def judge(self, rows: Indices, flow: Flow) -> Verdict:
         verdict = super().judge(rows, flow)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, check_choice, check_number, check_whole, quote
-from ceils_core.recourse.actions import encode_actions
+from ceils_core.errors import InputError, check_choice, check_whole, quote
+from ceils_core.recourse.actions import align, encode_actions
 from ceils_core.recourse.alternatives import alternatives
 from ceils_core.recourse.costs import make_cost
+from ceils_core.recourse.doubt import check_holds
 from ceils_core.recourse.engines import Engine, make_engine
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.foreign import encode_counterfactuals
@@ -43,8 +44,8 @@ class Usual:
     prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
 
 
-class Explainer:
-    """A decision model and the causal model around it. `ceils.fit` makes one."""
+class BaseExplainer:
+    """A decision model and the causal model around it. `ceils.Explainer` adds their project."""
 
     def __init__(self, fit: Fit, usual: Usual | None = None) -> None:
         self._fit = fit
@@ -160,7 +161,8 @@ class Explainer:
         if len(request.rows) == 1:
             request = request.repeated(actions.index)
         features, index = self._fit.causal.features, request.rows.index
-        return robustness(request, encode_actions(features, request.limits, actions, index))
+        shifts = encode_actions(features, request.limits, actions, index)
+        return robustness(request, shifts, align(actions, index).notna().any(axis=1).to_numpy())
 
     def ex_post(
         self,
@@ -198,8 +200,7 @@ class Explainer:
         costs = make_cost(usual.cost if cost is None else cost, features, limits)
         cap = (usual.max_actions or len(features)) if max_actions is None else max_actions
         cap = check_whole("max_actions", cap, 1)
-        if holds is not None and not 0 < check_number("holds", holds) <= 1:
-            raise InputError(f"holds is a share above 0 and at most 1, such as 0.9; got {holds}.")
+        check_holds(holds)
         if holds is not None and space != "latent":
             raise InputError("holds needs space='latent': in feature space nothing follows.")
         rows, values = self._read(rows)

@@ -33,7 +33,7 @@ def gate(problem: Problem, proposed: Floats) -> Checked:
     flow = world.propagate(rows, actions)
     verdict = problem.judge(rows, flow)
     passed = verdict.reached & (np.count_nonzero(flow.actions, axis=1) <= problem.max_actions)
-    broken = _broken_rules(world, flow)
+    broken = broken_rules(world, flow)
     passed &= ~broken.any(axis=1)
     if problem.in_feature_space:
         return _ex_post(problem, np.where(passed[:, None], flow.values, world.factual), passed)
@@ -55,11 +55,11 @@ def audit(problem: Problem, values: Floats) -> Checked:
 def _ex_post(problem: Problem, values: Floats, eligible: Mask) -> Checked:
     verdict = problem.judge_values(np.arange(len(values)), values)
     flow = problem.causal_world.trace(values)
-    broken = _broken_rules(problem.causal_world, flow)
+    broken = broken_rules(problem.causal_world, flow)
     return Checked(flow, verdict.scores, eligible & verdict.reached, eligible & False, broken)
 
 
-def _broken_rules(world: World, flow: Flow) -> Mask:
+def broken_rules(world: World, flow: Flow) -> Mask:
     return ~np.column_stack([_obeys(world, flow, j) for j in range(len(world.limits))])
 
 

@@ -24,6 +24,7 @@ class Loosening:
     start: float = 0.0
     end: float = 0.0
     origin: float = 0.0
+    last_resort: bool = False  # Acting on what only follows is rarely real advice.
 
     @property
     def is_bound(self) -> bool:
@@ -77,12 +78,12 @@ def loosenings(world: World) -> Iterator[Loosening]:
         if limit.mode == "immutable" or world.blank[0, j]:
             continue
         own, low, high = world.factual[0, j], world.low[0, j], world.high[0, j]
-        if feature.low < low:
+        grows_younger = "age" in words_in(feature.name)
+        if feature.low < low and not grows_younger:
             yield Loosening(j, feature, "minimum", low, feature.low, own)
         if feature.high > high:
             yield Loosening(j, feature, "maximum", high, feature.high, own)
         if limit.allowed is not None and not limit.allowed.all():
             yield Loosening(j, feature, "levels")
-        grows_younger = "age" in words_in(feature.name)
         if limit.mode != "actionable" and j not in world.causal.exact and not grows_younger:
-            yield Loosening(j, feature, "mode")
+            yield Loosening(j, feature, "mode", last_resort=limit.mode == "non_actionable")

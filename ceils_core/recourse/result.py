@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+STATUSES = ("found", "already", "not_found", "skipped")
 TABLES = ("factual", "counterfactual", "action", "knock_on")
 
 

@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ceils_core.errors import InputError, quote
 from ceils_core.recourse.doubt import SampledWorlds
+from ceils_core.recourse.gate import broken_rules
 from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.propagation import World
 from ceils_core.recourse.request import Request
-from ceils_core.types import Floats, Indices
+from ceils_core.types import Floats, Indices, Mask
 
 ROWS_AT_ONCE = 250
+FRAGILE = 0.5  # A plan that holds in fewer of the worlds than this is a gamble.
 
 
 class WithoutEdge(World):
@@ -30,17 +33,18 @@ class WithoutEdge(World):
         return super()._predict(j, rows, parent_values)
 
 
-def robustness(request: Request, actions: Floats) -> pd.DataFrame:
+def robustness(request: Request, actions: Floats, given: Mask) -> pd.DataFrame:
+    """Rows that have no score, or whose actions are not `given`, get no figures."""
     count, request = len(actions), replace(request, margin=0.0)
     holds, without, distance = np.full((3, count), np.nan)
     edges, survives = np.full(count, None, dtype=object), np.zeros(count, dtype=bool)
-    scored = np.flatnonzero(~np.isnan(request.scores))
+    scored = np.flatnonzero(given & ~np.isnan(request.scores))
     for start in range(0, len(scored), ROWS_AT_ONCE):
         chunk = scored[start : start + ROWS_AT_ONCE]
         problem, rows = request.pose(chunk), np.arange(len(chunk))
+        values = _carried_out(problem.world, actions[chunk], request.rows.index[chunk])
         worlds = SampledWorlds(problem.world, request.fit.draws)
         holds[chunk] = worlds.try_out(problem, rows, actions[chunk])[0].mean(axis=1)
-        values = problem.world.propagate(rows, actions[chunk], confine=True).values
         distance[chunk] = request.fit.neighbours.distance(values)
         verdict = problem.judge_values(rows, values)
         lowest, without[chunk], survives[chunk] = verdict.slack, verdict.scores, verdict.reached
@@ -58,6 +62,16 @@ def robustness(request: Request, actions: Floats) -> pd.DataFrame:
         "far_from_data": distance > request.fit.neighbours.far,
     }
     return pd.DataFrame(columns, index=request.rows.index)
+
+
+def _carried_out(world: World, actions: Floats, index: pd.Index) -> Floats:
+    flow = world.propagate(np.arange(len(actions)), actions)
+    for row, j in np.argwhere(broken_rules(world, flow)):
+        raise InputError(
+            f"The actions for {quote(index[row])} break the rule or range of "
+            f"{quote(world.causal.features[j].name)}. Give the rules that they were found under."
+        )
+    return flow.values
 
 
 def _without_each_edge(

@@ -9,13 +9,15 @@ import joblib
 import numpy as np
 
 from ceils_core.errors import InputError, check_whole, quote
+from ceils_core.recourse.doubt import RobustProblem
 from ceils_core.recourse.engines import Engine, propose
+from ceils_core.recourse.engines.native.search import NativeSearch
 from ceils_core.recourse.gate import Checked, gate
 from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Mask
 
-NONE_EXISTS = "Every action that the rules allow was tried, and none reaches the goal."
-NONE_FOUND = "The search found no action within the rules that reaches the goal."
+NONE_EXISTS = "Every action that the rules allow was tried, and none reaches {}."
+NONE_FOUND = "The search found no action within the rules that reaches {}."
 TOO_MANY = "The engine's answer changes more features than max_actions allows."
 CONNECT_SECONDS = 10
 
@@ -35,12 +37,35 @@ class Solved:
 
 
 def solve(engine: Engine, problem: Problem) -> Solved:
-    proposal = propose(engine, problem)
+    proposal, aim = propose(engine, problem), _aim(problem)
     too_many = np.count_nonzero(proposal.actions, axis=1) > problem.max_actions
-    why_not = np.select([too_many, proposal.exhaustive], [TOO_MANY, NONE_EXISTS], NONE_FOUND)
-    checked = gate(problem, proposal.actions)
-    costs = np.where(checked.passed, problem.cost(checked.flow.actions), np.inf)
+    why_not = np.select(
+        [too_many, proposal.exhaustive], [TOO_MANY, NONE_EXISTS.format(aim)], NONE_FOUND.format(aim)
+    )
+    checked, costs = _priced(problem, proposal.actions)
+    if isinstance(problem, RobustProblem) and isinstance(engine, NativeSearch):
+        # The plain plan may hold as it is, and the search among worlds can miss it.
+        plain = propose(engine, problem.plain).actions
+        if (cheaper := _priced(problem, plain)[1] < costs).any():
+            checked, costs = _priced(problem, np.where(cheaper[:, None], plain, proposal.actions))
     return Solved(checked, costs, proposal.exhaustive, why_not.tolist())
+
+
+def _priced(problem: Problem, actions: Floats) -> tuple[Checked, Floats]:
+    checked = gate(problem, actions)
+    return checked, np.where(checked.passed, problem.cost(checked.flow.actions), np.inf)
+
+
+def _aim(problem: Problem) -> str:
+    """The goal, with whatever else was asked and so may be why there is no plan."""
+    aim = "the goal"
+    if problem.margin:
+        aim += f" by a margin of {problem.margin:g}"
+    if isinstance(problem, RobustProblem):
+        aim += f" in {problem.holds * 100:g}% of worlds"
+    if (cap := problem.max_actions) < problem.world.actionable.sum():
+        aim += f" by acting on at most {cap} feature{'s' * (cap > 1)}"
+    return aim
 
 
 def check_workers(jobs: int, cluster: str | None) -> None:
@@ -78,5 +103,13 @@ def _on_cluster(address: str) -> Iterator[None]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {quote(address)}: {error}") from error
-    with client, joblib.parallel_config("dask", client=client):
-        yield
+    backend = joblib.parallel_config(
+        "dask", client=client, wait_for_workers_timeout=CONNECT_SECONDS
+    )
+    with client, backend:
+        try:
+            yield
+        except TimeoutError as error:
+            if client.nthreads():
+                raise
+            raise InputError(f"The Dask cluster at {quote(address)} has no workers.") from error

@@ -1,6 +1,7 @@
 """For a row with no plan: how close it can get, and the smallest change of rules that gives one.
 
-Smallest means the fewest changes, then the fewest changes of mode, then the least widening.
+Smallest means the fewest changes, then the fewest changes of mode, then the least widening. A
+feature that only follows is made actionable only if nothing else will do.
 """
 
 import itertools
@@ -28,14 +29,15 @@ FIRST = np.zeros(1, dtype=np.intp)
 class WayOut:
     """`closest_action` gives the best score within the rules, and `exhaustive` says if that's sure.
 
-    `changes` holds just the rules that must change, and `plan` is the result once they have. With
-    no way out, `changes` is empty and the plan is `not_found`.
+    `changes` holds just the rules that must change, `rules` all of them once they have, and `plan`
+    the result under those. With no way out, `changes` is empty and the plan is `not_found`.
     """
 
     closest_score: float
     closest_action: pd.DataFrame
     exhaustive: bool
     changes: dict[str, Rule]
+    rules: dict[str, Rule]
     plan: Result
 
 
@@ -57,7 +59,7 @@ def way_out(request: Request, given: Rules | None) -> WayOut:
             loosened = _with_levels_used(request, rules, opening.rules)
             changes = {name: rule for name, rule in loosened.items() if rule != rules[name]}
             plan, _ = _explain(request, loosened)
-    return WayOut(float(score), action, exhaustive, changes, plan)
+    return WayOut(float(score), action, exhaustive, changes, rules | changes, plan)
 
 
 def _under(request: Request, rules: Rules) -> Request:
@@ -83,7 +85,16 @@ def _closest(request: Request, solved: Solved) -> tuple[float, pd.DataFrame]:
 
 
 def _smallest_opening(request: Request, rules: dict[str, Rule]) -> Opening | None:
-    options, tried = list(loosenings(request.pose(FIRST).world)), 0
+    options = list(loosenings(request.pose(FIRST).world))
+    mild = [option for option in options if not option.last_resort]
+    opening = _smallest_among(request, rules, mild)
+    return opening or (None if mild == options else _smallest_among(request, rules, options))
+
+
+def _smallest_among(
+    request: Request, rules: dict[str, Rule], options: list[Loosening]
+) -> Opening | None:
+    tried = 0
     for size in range(1, len(options) + 1):
         sets = list(itertools.islice(itertools.combinations(options, size), MOST_SETS + 1))
         if size > 1 and (tried := tried + len(sets)) > MOST_SETS:

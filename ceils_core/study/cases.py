@@ -8,7 +8,7 @@ import pandas as pd
 from ceils_core.errors import InputError, listing
 from ceils_core.project.project import Project
 from ceils_core.recourse.actions import encode_changes
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.result import Result
@@ -57,7 +57,7 @@ class Case(Record):
 
 
 def denied_rows(project: Project, fit: Fit) -> Indices:
-    scores = Explainer(fit).score(project.data).to_numpy()
+    scores = BaseExplainer(fit).score(project.data).to_numpy()
     return np.flatnonzero(~np.isnan(scores) & ~fit.goal.is_met(scores))
 
 

@@ -27,12 +27,15 @@ class Advice:
     @property
     def note(self) -> str:
         cost, cheapest = self.result.cost.iloc[0], self.options.cost.iloc[0]
+        if self.holds and cost <= cheapest:
+            return f"The cheapest plan found already holds in {self.holds:.0%} of worlds."
         if self.holds:
             what = f"The cheapest plan found that holds in {self.holds:.0%} of worlds"
         elif self.line:
             what = f"Plan {self.line + 1} of {len(self.options.cost)}"
         else:
-            return f"The cheapest plan found, at a cost of {cost:,.3g}."
+            alone = " No other way was found." * (len(self.options.cost) == 1)
+            return f"The cheapest plan found, at a cost of {cost:,.3g}.{alone}"
         return f"{what}, at a cost of {cost:,.3g} against {cheapest:,.3g} for the cheapest."
 
 
@@ -66,11 +69,11 @@ def other_ways(advice: Advice) -> None:
         if len(names) > NAMES_SHOWN + 1:
             names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
         cost = wording.markdown(f"{options.cost.iloc[line]:,.3g}")
-        return f"**{line + 1}** {wording.markdown(' + '.join(names))} :gray[· {cost}]"
+        return f"**{line + 1}.** {wording.markdown(' + '.join(names))} :gray[· cost {cost}]"
 
     st.session_state[key] = None if advice.holds else advice.line
     st.pills(
-        "Ways to a yes, with their costs",
+        "Ways to a yes",
         range(len(options.status)),
         format_func=label,
         key=key,

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core.recourse.draws import WORLDS
+from ceils_core.recourse.robustness import FRAGILE
 from ceils_ui import state, wording
 from ceils_ui.advice.choice import HOLDS, Advice
 from ceils_ui.state import Fitted
@@ -13,7 +14,7 @@ ASSUMES = (
     "All this assumes the graph. If an edge is wrong or a common cause is missing, the plan can "
     "fail however high this share is."
 )
-FRAGILE = "This plan fails in most of them, because what follows from it turns out otherwise."
+SAFER = 0.9
 FAR = (
     "This plan ends far from every row of the data. The model and the equations are guessing there."
 )
@@ -28,6 +29,15 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
     )
     if check["far_from_data"]:
         st.warning(FAR, icon=":material/explore_off:")
+    if check["holds"] < FRAGILE and not st.session_state.get(HOLDS):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                "This plan is a gamble: it counts on knock-on effects that may well fall short.",
+                icon=":material/warning:",
+            )
+            st.button("Show a safer plan", on_click=st.session_state.update, args=({HOLDS: SAFER},))
+    elif (asked := st.session_state.get(HOLDS)) and not advice.holds:
+        st.warning(f"No plan was found that holds in {asked:.0%} of worlds.")
     title = f"**Will it hold?** It works in {wording.share(check['holds'])} of plausible worlds."
     # A new title would close the box, so whether it is open is kept apart.
     with st.expander(
@@ -38,19 +48,18 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
         args=(f"holding {title}",),
     ):
         st.markdown(
-            f"In each of {WORLDS} worlds, the equations are refitted on resampled data, and what "
-            "rounding and chance hide about this row is drawn afresh. The model stays the same."
+            f"Knock-on effects are estimates, so the plan is tried in {WORLDS} worlds. In each, "
+            "the equations are refitted on resampled data, and the row's rounded values and luck "
+            "differ a little. The model stays the same."
         )
-        st.markdown(f"{FRAGILE * bool(check['holds'] < 0.5)} {_key_edge(fitted, check)}")
-        asked = st.segmented_control(
+        st.markdown(_key_edge(fitted, check))
+        st.segmented_control(
             "Show the cheapest plan that holds in",
             SHARES,
             format_func="{:.0%}".format,
             key=HOLDS,
             persist_state="session",
         )
-        if asked and not advice.holds:
-            st.warning(f"No plan was found that holds in {asked:.0%} of worlds.")
         st.caption(ASSUMES)
 
 

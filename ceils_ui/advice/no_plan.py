@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 from html import escape
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -21,10 +21,11 @@ NO_WAY_OUT = (
 )
 
 
-def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> None:
+def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
+    """Returns the plan whose details are worth showing: the one offered, or the closest try."""
     project, fit = fitted.project, fitted.fit
     with st.spinner("No plan so far. Looking for a way out…"):
-        way, uncapped = state.remember("way out", key, lambda: _look(fitted, row))
+        way, eased = state.remember("way out", key, lambda: _look(fitted, row))
     closest = Plan.of_actions(fit, row, way.closest_action, project.active_rules)
     closest = replace(closest, score_after=way.closest_score)
     verdict = "No plan exists" if way.exhaustive else "No plan was found"
@@ -33,8 +34,6 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> None:
         if way.exhaustive
         else "There were too many actions to try them all, so a plan may still exist."
     )
-    if fit.goal.is_met(np.array([way.closest_score]))[0] and project.margin:
-        note += " The closest try gets a yes, but misses the safety margin."
     nearest = (
         f"The closest try: {plan_sentence(closest, project, fit.goal)}"
         if closest.moving
@@ -42,34 +41,40 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> None:
     )
     headline(fitted, closest, f"{verdict} within these rules.", note, nearest)
 
-    if uncapped:
-        condition = (
-            f"a plan could act on more than {wording.count(project.max_actions or 0, 'feature')}"
-        )
-        _offer(fitted, condition, uncapped, max_actions=None)
-    elif way.changes:
+    if eased:
+        return _offer(fitted, *eased)
+    if way.changes:
         features = {feature.name: feature for feature in fit.causal.features}
         conditions = [
             _condition(features[name], project.active_rules[name], rule, project.units.get(name))
             for name, rule in way.changes.items()
         ]
         plan = Plan.of_result(fit, row, way.plan)
-        _offer(fitted, wording.join(conditions), plan, rules={**project.rules, **way.changes})
-    else:
-        st.info(NO_WAY_OUT, icon=":material/block:")
+        rules = {**project.rules, **way.changes}
+        return _offer(fitted, wording.join(conditions), plan, {"rules": rules})
+    st.info(NO_WAY_OUT, icon=":material/block:")
+    return closest
 
 
-def _look(fitted: Fitted, row: pd.DataFrame) -> tuple[WayOut, Plan | None]:
-    """With a cap on actions, also the plan that there would be without it."""
-    explainer, uncapped = fitted.project.explainer(fitted.fit), None
-    if fitted.project.max_actions:
-        result = explainer.explain(row, max_actions=len(explainer.features))
-        if result.status.iloc[0] == "found":
-            uncapped = Plan.of_result(fitted.fit, row, result)
-    return explainer.way_out(row), uncapped
+def _look(
+    fitted: Fitted, row: pd.DataFrame
+) -> tuple[WayOut, tuple[str, Plan, dict[str, Any]] | None]:
+    """Also an offer that leaves the rules alone, if just the cap or the margin is in the way."""
+    project, way = fitted.project, fitted.project.explainer(fitted.fit).way_out(row)
+    cap = wording.count(project.max_actions or 0, "feature")
+    easings: dict[str, dict[str, Any]] = {
+        f"a plan could act on more than {cap}": {"max_actions": None},
+        "no safety margin were needed": {"margin": 0.0},
+    }
+    for condition, setting in easings.items():
+        if any(getattr(project, name) for name in setting):
+            result = replace(project, **setting).explain(fitted.fit, row)
+            if result.status.iloc[0] == "found":
+                return way, (condition, Plan.of_result(fitted.fit, row, result), setting)
+    return way, None
 
 
-def _offer(fitted: Fitted, condition: str, plan: Plan, **settings: object) -> None:
+def _offer(fitted: Fitted, condition: str, plan: Plan, settings: dict[str, Any]) -> Plan:
     sentence = plan_sentence(plan, fitted.project, fitted.fit.goal)
     with st.container(border=True):
         st.html(
@@ -80,7 +85,8 @@ def _offer(fitted: Fitted, condition: str, plan: Plan, **settings: object) -> No
             st.button(
                 "Allow that", icon=":material/lock_open:", on_click=state.change, kwargs=settings
             )
-            st.caption("It changes the rules for every row.")
+            st.caption("It applies to every row.")
+    return plan
 
 
 def _condition(feature: Feature, old: Rule, new: Rule, unit: str | None) -> str:

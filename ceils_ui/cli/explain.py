@@ -15,7 +15,8 @@ from ceils_core.project import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.stored.archive import SUFFIX, to_archive
 from ceils_core.project.stored.atomic import write_atomically
-from ceils_core.project.streaming import PlanStream
+from ceils_core.project.streaming import SUFFIXES, PlanStream
+from ceils_core.recourse.doubt import check_holds
 from ceils_core.recourse.rules import MODES, resolve_rule, with_mode
 from ceils_core.recourse.solving import check_workers
 from ceils_core.table.columns import describe
@@ -44,7 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--margin", type=float, metavar="X", help="how far past the goal a plan must go")
     add("--max-actions", type=int, metavar="N", help="the most features that a plan may act on")
-    add("--holds", type=float, metavar="SHARE", help="of sampled worlds, such as 0.9")
+    add("--holds", type=float, metavar="SHARE", help="how surely a plan must work, such as 0.9")
     add("--jobs", type=int, default=1, metavar="N", help="processes; -1 for one a core")
     add("--cluster", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
     add("--save", type=Path, metavar="PROJECT", help="also write a .ceils project file")
@@ -76,6 +77,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     inputs = [options.data, options.graph, options.model, options.new]
     _check_output("--output", options.output, [*inputs, options.save])
+    if options.output and options.output.suffix.lower() not in ("", *SUFFIXES, ".xlsx"):
+        raise ceils.InputError(
+            f"--output must end in .csv, .parquet or .xlsx; got {options.output.name!r}."
+        )
     is_project = options.data.suffix.lower() == SUFFIX
     _check_output("--save", options.save, inputs[is_project:])
     project = _with_rules(
@@ -109,6 +114,7 @@ def run(options: argparse.Namespace) -> None:
 
 def _with_limits(project: Project, options: argparse.Namespace) -> Project:
     check_workers(options.jobs, options.cluster)
+    check_holds(options.holds)
     if options.margin is not None:
         project = replace(project, margin=check_number("--margin", options.margin))
     if options.max_actions is not None:

@@ -5,9 +5,10 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Explainer, Result, compare
+from ceils_core import Result, compare
 from ceils_core.analysis.usage import is_change
 from ceils_core.project.project import Project
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_ui import metric_text, wording
 from ceils_ui.charts.compare import outcome_chart, overlay_chart
 from ceils_ui.charts.style import show_chart
@@ -24,7 +25,7 @@ CHARTS_A_ROW = 3
 
 
 def show_comparison(fitted: Fitted, results: dict[str, Result], code: list[str]) -> None:
-    table = compare(Explainer(fitted.fit), results)
+    table = compare(BaseExplainer(fitted.fit), results)
     _verdict(results)
     _metrics(fitted.project, table, list(results), code)
     _distributions(fitted, results)

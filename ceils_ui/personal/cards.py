@@ -6,8 +6,9 @@ from html import escape
 import numpy as np
 import pandas as pd
 
-from ceils_core import Explainer, Result
+from ceils_core import Result
 from ceils_core.project.project import Project
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.fit import Fit
 from ceils_core.table.columns import Feature
 from ceils_core.table.steps import tidy
@@ -20,7 +21,7 @@ FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reac
 
 def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool = True) -> str:
     """Unless `folded` is off, a long list of values opens only on request."""
-    score, goal = float(Explainer(fit).score(row).iloc[0]), fit.goal
+    score, goal = float(BaseExplainer(fit).score(row).iloc[0]), fit.goal
     if np.isnan(score):
         verdict, why = "There is no answer yet", "A detail that it needs is missing."
     else:

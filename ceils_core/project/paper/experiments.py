@@ -14,7 +14,7 @@ from ceils_core.project.samples import load_sample
 from ceils_core.project.simulated import simulate_synthetic
 from ceils_core.project.table import Table
 from ceils_core.recourse.engines.proto import proto_margin
-from ceils_core.recourse.explainer import Explainer
+from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.goal import OPPOSITE
 from ceils_core.recourse.rules import Rule
 from ceils_core.types import Progress
@@ -47,7 +47,7 @@ def run_experiment(
     progress(0, f"{name}: fitting")
     project = experiment_project(name)
     fit, rules = project.fit(), project.active_rules
-    explainer = Explainer(fit)
+    explainer = BaseExplainer(fit)
     chosen = np.random.default_rng(project.seed).permutation(fit.held_out)
     rows = project.data.iloc[chosen[: count or EXPERIMENTS[name][2]]]
     if checkpoint is not None:
