@@ -3,7 +3,7 @@ PYTHON ?= $(shell for python in python3.11 python3 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN = .venv/bin
 
-.PHONY: run test benchmark
+.PHONY: run test test-browser benchmark
 
 run: .venv/installed
 	$(BIN)/ceils app
@@ -13,7 +13,10 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 --ignore tests/browser
+
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -q -n 2 tests/browser
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed

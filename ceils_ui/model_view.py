@@ -102,7 +102,8 @@ def show_mechanisms(fitted: Fitted) -> None:
         {
             "Feature": name,
             "Follows from": ", ".join(parent.name for parent in mechanism.parents),
-            "Equation": MECHANISM_NAMES[mechanism.kind] + " (fell back)" * bool(mechanism.note),
+            "Equation": MECHANISM_NAMES[mechanism.kind]
+            + " (in place of a network)" * bool(mechanism.note),
             "Fit on held-out rows": _fit_text(mechanism),
         }
         for name, mechanism in mechanisms.items()

@@ -49,11 +49,15 @@ def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
         )
     matches = _search(fitted, search, offered)
     if not len(matches):
-        st.info(wording.markdown(f"No {'denied ' * (source == 'Denied')}row matches {search!r}."))
+        words = f"No row matches {search!r}."
+        if len(_search(fitted, search, ~offered)):
+            words = f"{search!r} matches only rows that the model doesn't deny. Choose All rows."
+        st.info(wording.markdown(words))
         st.stop()
 
     chosen = st.session_state.get("row")
-    if chosen not in matches or search != st.session_state.get("searched", ""):
+    # Another page empties the search, and the row that it found must stay chosen.
+    if chosen not in matches or search not in ("", st.session_state.get("searched")):
         chosen = int(matches[0]) if search or source != "Denied" else _showcase(fitted, matches)
     st.session_state.update(row=chosen, searched=search)
     place = int(np.flatnonzero(matches == chosen)[0])
@@ -73,7 +77,7 @@ def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
         )
         following = int(matches[(place + 1) % len(matches)])
         st.button(
-            f"Next of {len(matches):,}",
+            f"Next ({place + 1:,} of {len(matches):,})",
             icon=":material/skip_next:",
             on_click=lambda: st.session_state.update(row=following),
             disabled=len(matches) == 1,
@@ -86,6 +90,28 @@ def row_name(fitted: Fitted, row: pd.DataFrame) -> str:
         return "a row typed in"
     ids = fitted.project.row_labels(row)
     return f"{ids.name} {wording.label(ids[0])}{' (new)' * fitted.of_applicants}"
+
+
+def disagreement(fitted: Fitted, row: pd.DataFrame) -> str:
+    """A model trained here only imitates the table, and may answer otherwise than it records."""
+    if row.index[0] == TYPED or not _disagrees(
+        fitted, place := fitted.rows.index.get_loc(row.index[0])
+    ):
+        return ""
+    target, answer = fitted.project.target, "no" if fitted.denied[place] else "yes"
+    return wording.markdown(
+        f"The table records {target} as {wording.label(row[target].iloc[0])}, but the model "
+        f"trained here says {answer}."
+    )
+
+
+def _disagrees(fitted: Fitted, place: int) -> bool:
+    project, goal = fitted.project, fitted.fit.goal
+    if not (isinstance(project.model, str) and goal.is_label and project.target in fitted.rows):
+        return False
+    recorded = fitted.rows[project.target].iloc[place]
+    is_known = pd.notna(recorded) and not np.isnan(fitted.scores[place])
+    return bool(is_known and (recorded == goal.label) == fitted.denied[place])
 
 
 def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
@@ -114,8 +140,16 @@ def _showcase(fitted: Fitted, denied: Indices) -> int:
     fragile = explainer.robustness(rows, result.action)["holds"] < FRAGILE
     atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
     actions, effects = (is_change(table).sum(axis=1) for table in (result.action, result.knock_on))
-    faults = [atypical, actions + effects, fragile, effects == 0, result.status != "found"]
-    ranking = np.lexsort(faults)  # The last fault is the gravest.
+    disputed = [_disagrees(fitted, place) for place in first]
+    faults = [
+        result.status != "found",
+        effects == 0,
+        fragile,
+        disputed,
+        actions + effects,
+        atypical,
+    ]
+    ranking = np.lexsort(faults[::-1])
     return int(first[ranking[0]])
 
 

@@ -96,15 +96,18 @@ def the_catch(story: Story) -> str:
     show_flow(story.project, story.followed)
     broken, answered = story.broken_share
     aimed, reached = (
-        wording.score(plan.score_after, story.fit.goal) for plan in (story.advice, story.followed)
+        wording.plain_score(plan.score_after, story.fit.goal)
+        for plan in (story.advice, story.followed)
     )
     faults = " ".join(
         _fault(change) for change in story.followed.moving if change.feature.name in story.broken
     )
+    overshoots = story.followed.score_after > story.advice.score_after
     return (
         f"Everything else does not stay the same. {faults}\n\nSo the advice describes a person who "
-        f"can't exist, and it misjudges its own steps: they lead to {reached}, not {aimed}.\n\n"
-        f"This happens to **{broken} of the first {answered}** applicants given such advice."
+        f"can't exist. Its steps really lead to {reached}, not {aimed}: it asks for "
+        f"**{'more than is needed' if overshoots else 'too little'}**.\n\nWe tried {answered} "
+        f"refused applicants, and for **{broken}** of them such advice breaks a rule."
     )
 
 

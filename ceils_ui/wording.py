@@ -137,7 +137,9 @@ def summary(feature: Feature) -> str:
     names = [label(level) for level in feature.levels]
     if feature.kind == "ordered":
         return f"{names[0]} to {names[-1]}"
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return (
+        ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more"
+    )
 
 
 def count(how_many: int, noun: str) -> str:

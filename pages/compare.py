@@ -28,6 +28,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         key="methods",
         help=METHOD_HELP,
         width="stretch",
+        wrap=True,
         persist_state="session",
     )
     names = [name for name in offered if name in chosen]

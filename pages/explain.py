@@ -8,7 +8,7 @@ from ceils_ui.advice.no_plan import show_no_plan
 from ceils_ui.plan import Plan
 from ceils_ui.plan_export import export_plan
 from ceils_ui.plan_view import show_answer, show_details, show_filled, show_what_if
-from ceils_ui.row_picker import pick_row
+from ceils_ui.row_picker import disagreement, pick_row
 from ceils_ui.rule_editor import cost_settings, rules_panel
 from ceils_ui.what_if import what_if_controls
 from ceils_ui.widgets import heading
@@ -66,6 +66,8 @@ with top:
     export_plan(fitted, row, advice, own_plan, baseline is not None)
 with plan_box:
     show_filled(fitted, row)
+    if words := disagreement(fitted, row):
+        st.caption(f":material/info: {words}")
     if own_plan:
         show_what_if(fitted, own_plan)
         st.stop()

@@ -34,5 +34,5 @@ with st.container(horizontal=True):
     else:
         if onward("Explore this applicant"):
             open_applicant(story, "explain")
-        if st.button("See the applicant's own page", icon=":material/smartphone:"):
+        if st.button("Preview the applicant's own page", icon=":material/smartphone:"):
             open_applicant(story, "share")

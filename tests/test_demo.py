@@ -15,7 +15,7 @@ def demo(monkeypatch):
 
 def leave_the_story(app):
     app.session_state["story step"] = 3
-    return labelled(go(app, "story").button, "See the applicant").click().run()
+    return labelled(go(app, "story").button, "Preview the applicant").click().run()
 
 
 def rename(app, name):

@@ -170,6 +170,56 @@ def test_a_row_typed_in_can_be_shared_with_a_message_that_stays_with_it():
     assert "reader" not in all_text(app)
 
 
+def test_the_row_that_a_search_found_stays_chosen_on_another_page():
+    app = go(share_page(), "explain")
+    assert app.text_input(key="row search").set_value("p000").run().session_state["row"] == 0
+    assert labelled(go(app, "share").button, "Make a link").label.endswith("P000")
+
+
+def test_a_link_keeps_the_share_of_worlds_that_was_asked_for():
+    project, fit = bank()
+    row, app = project.data.iloc[[0]], share_page()
+    cheapest = cards(app.text_input(key="row search").set_value("P000").run())
+    safer = cards(app.button_group(key="holds").set_value(0.99).run())
+    labelled(app.button, "Make a link").click().run()
+    assert cards(start(person=Links().listed()[0][0].token)) == safer != cheapest
+    raised = project.explain(fit, row, holds=0.99).action["income"].item()
+    assert f"Raise income by {raised:.0f}" in safer[0]
+
+
+def test_the_analyst_is_warned_where_the_model_contradicts_the_table():
+    project, fit = bank()
+    approved = project.explainer(fit).score(project.data) > 0.5
+    name = project.data["person"][~approved & (project.data["loan"] == "yes")].iloc[0]
+    app = share_page().text_input(key="row search").set_value(name).run()
+    assert re.search("records loan as yes.* the model trained here says no", app.warning[0].value)
+    app.text_input(key="row search").set_value("P000").run()
+    assert not any("records" in warning.value for warning in app.warning)
+    assert (
+        "Choose All rows" in app.text_input(key="row search").set_value("P001").run().info[0].value
+    )
+
+
+@pytest.mark.parametrize(
+    ("action", "knock_on", "words"),
+    [
+        (
+            5,
+            8,
+            "by 5on top of what followsWhat followsYour income rises by a further 8from 30 to 43",
+        ),
+        (5, -8, "Bring income to 27now 30; by itself it would end up lowerYour score"),
+        (-8, 8, "Keep income at 30by itself it would end up higherYour score"),
+    ],
+)
+def test_an_action_and_a_knock_on_of_one_feature_add_up_on_the_card(action, knock_on, words):
+    project, fit = bank()
+    change = Change(
+        fit.causal.features[1], 30, action, knock_on, 30 + action + knock_on, True, False
+    )
+    assert words in plain(plan_card(project, fit, Plan((change,), (change,), 0.2, 0.6), "Plan"))
+
+
 def test_deleting_a_project_says_that_it_revokes_its_links_and_does():
     project, fit = bank()
     Workspace().save(KEY, project, None)

@@ -22,7 +22,7 @@ WANTED_OF_BAD_NEWS = ("no", "n", "false", "0", "0.0")
 INBORN_WORDS = {"age", "birth", "sex", "gender", "race", "ethnicity"}
 PROTECTED_WORDS = {
     *("sex", "gender", "race", "ethnicity", "ethnic", "religion", "nationality", "citizenship"),
-    *("disability", "birth", "marital", "married"),
+    *("disability", "birth", "marital", "married", "dependents", "dependants", "children"),
 }
 FEW_VALUES = 5  # A numeric outcome with no more values than this is taken for labels.
 

@@ -49,6 +49,7 @@ class Link(schema.Record):
     cells: bytes  # Parquet
     message: str
     eases: dict[str, Ease]
+    holds: Annotated[float, Field(gt=0, le=1)] | None = None
 
     @property
     def row(self) -> pd.DataFrame:
@@ -61,7 +62,14 @@ class Links:
         self._folder = self._workspace.folder / "links"
 
     def create(
-        self, key: str, project: Project, fit: Fit, row: pd.DataFrame, who: str, message: str = ""
+        self,
+        key: str,
+        project: Project,
+        fit: Fit,
+        row: pd.DataFrame,
+        who: str,
+        message: str = "",
+        holds: float | None = None,
     ) -> Link:
         """Of the row, only what the model reads is kept."""
         project, parts = replace(project, applicants=None).with_training(fit.trained), Parts()
@@ -79,6 +87,7 @@ class Links:
             cells=parts[table.part](),
             message=message,
             eases={},
+            holds=holds,
         )
         with self._workspace.locked():
             self._folder.mkdir(mode=0o700, exist_ok=True)  # Its files' names are the secrets.

@@ -20,8 +20,8 @@ def may_share() -> bool:
     if not settings.is_protected():
         st.info(
             "Links need a password first, or whoever got one could also open your tables. Stop the "
-            "server and start it again with `CEILS_PASSWORD='a long phrase' ceils app`. Your work "
-            "is kept.",
+            "server, and put `CEILS_PASSWORD='a long phrase'` before the command that starts it. "
+            "Your work is kept.",
             icon=":material/lock:",
         )
     return settings.is_protected()

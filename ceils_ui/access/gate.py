@@ -10,7 +10,10 @@ from ceils_ui.paths import ASSETS
 
 PASS, UNSENT = "pass", "pass not yet in a cookie"
 WATCH_SECONDS = 60
-HOW_TO_PROTECT = "Set `CEILS_PASSWORD`, or set up sign-in, and start the server again."
+HOW_TO_PROTECT = (
+    "Set `CEILS_PASSWORD`, or set up sign-in, and start the server again. docs/hosting.md has the "
+    "details, and how to undo sharing."
+)
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 

@@ -21,6 +21,7 @@ class Advice:
     key: str
     options: Result
     result: Result
+    cost_name: str
     line: int = 0
     holds: float | None = None
 
@@ -35,12 +36,13 @@ class Advice:
             what = f"Plan {self.line + 1} of {len(self.options.cost)}"
         else:
             alone = " No other way was found." * (len(self.options.cost) == 1)
-            return f"The cheapest plan found, at a cost of {cost:,.3g}.{alone}"
+            return f"The cheapest plan found, at a cost of {cost:,.3g} ({self.cost_name}).{alone}"
         return f"{what}, at a cost of {cost:,.3g} against {cheapest:,.3g} for the cheapest."
 
 
 def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
     project, fit = fitted.project, fitted.fit
+    cost_name = wording.COST_NAMES[project.cost].lower()
     with st.spinner("Searching…"):
         options = state.remember("plan", key, lambda: project.alternatives(fit, row))
         if (holds := st.session_state.get(HOLDS)) and options.status.iloc[0] == "found":
@@ -48,14 +50,14 @@ def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
                 "safer plan", (key, holds), lambda: project.explain(fit, row, holds=holds)
             )
             if safer.status.iloc[0] == "found":
-                return Advice(key, options, safer, holds=holds)
+                return Advice(key, options, safer, cost_name, holds=holds)
     line = st.session_state.get(f"way {key}") or 0
     tables = {
         name: cells.iloc[[line]].set_axis(row.index)
         for name, cells in vars(options).items()
         if name != "space"
     }
-    return Advice(key, options, replace(options, **tables), line)
+    return Advice(key, options, replace(options, **tables), cost_name, line)
 
 
 def other_ways(advice: Advice) -> None:

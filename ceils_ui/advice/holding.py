@@ -53,14 +53,15 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
             "differ a little. The model stays the same."
         )
         st.markdown(_key_edge(fitted, check))
-        st.segmented_control(
-            "Show the cheapest plan that holds in",
-            SHARES,
-            format_func="{:.0%}".format,
-            key=HOLDS,
-            persist_state="session",
-        )
+        ask_share("Show the cheapest plan that holds in")
         st.caption(ASSUMES)
+
+
+def ask_share(label: str) -> None:
+    """One choice serves Explain and Share. With none made, plans are simply the cheapest."""
+    st.segmented_control(
+        label, SHARES, format_func="{:.0%}".format, key=HOLDS, persist_state="session"
+    )
 
 
 def _note_opening(key: str) -> None:

@@ -53,7 +53,9 @@ def distribution_chart(feature: Feature, actions: pd.Series, knock_ons: pd.Serie
             counts = (levels == used[:, None]).sum(axis=1)
             chart.add_bar(x=counts, orientation="h", hovertemplate="%{x:,}", **style)
         ticks = named_ticks([feature.levels[k] for k in used])
-        return chart.update_yaxes(showgrid=False, autorange="reversed", **ticks)
+        spare = max(0, 3 - len(used)) / 2 + 0.5  # A lone bar would fill the chart.
+        chart.update_xaxes(dtick=_whole_ticks(max(map(len, codes))))
+        return chart.update_yaxes(showgrid=False, range=[len(used) - 1 + spare, -spare], **ticks)
 
     shifts = [cells.to_numpy(dtype=float) for cells, _ in parts]
     edges = bin_edges(np.concatenate([*shifts, [0.0]]), feature.step)
@@ -61,6 +63,12 @@ def distribution_chart(feature: Feature, actions: pd.Series, knock_ons: pd.Serie
     chart = figure(250, unit, "Plans", bargap=0.08, showlegend=True)
     for values, (_, style) in zip(shifts, parts, strict=True):
         chart.add_trace(histogram(values, edges, **style))
+    chart.update_yaxes(dtick=_whole_ticks(max(bars.y.max() for bars in chart.data)))
     if edges[-1] - edges[0] < 8 * feature.step:
         chart.update_xaxes(dtick=feature.step)
     return chart.update_xaxes(zeroline=True, zerolinecolor=GREY, range=[edges[0], edges[-1]])
+
+
+def _whole_ticks(most: int) -> int | None:
+    """Left to itself, Plotly marks half a plan on a short axis."""
+    return 1 if most < 6 else None

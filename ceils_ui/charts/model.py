@@ -42,7 +42,9 @@ def response_chart(sample: MechanismSample, parent: int) -> go.Figure:
     grid, means = sample.response(parent)
     mode = "lines+markers" if cause.is_category else "lines"
     if child.kind == "unordered":
-        chart = figure(320, cause.name, f"Chance of each {child.name}", yaxis_tickformat=".0%")
+        chart = figure(
+            320, cause.name, f"{child.name}: chance of each level", yaxis_tickformat=".0%"
+        )
         commonest = np.argsort(-means.mean(axis=0))
         for level, colour, dash in zip(commonest, LINE_COLOURS, LINE_DASHES, strict=False):
             name = wording.chart_text(wording.label(child.levels[level]))

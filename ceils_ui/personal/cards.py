@@ -42,7 +42,7 @@ def decision_card(project: Project, fit: Fit, row: pd.DataFrame, *, folded: bool
 
 def plan_card(project: Project, fit: Fit, plan: Plan, title: str) -> str:
     doing = [_step(x, project) for x in plan.moving if x.action is not None]
-    following = [_effect(x, project) for x in plan.moving if x.follows]
+    following = [_effect(x, project) for x in plan.moving if x.follows and not _pulls_back(x)]
     before, after = (
         wording.plain_score(x, fit.goal) for x in (plan.score_before, plan.score_after)
     )
@@ -93,15 +93,24 @@ def _fact(project: Project, feature: Feature, value: object) -> str:
     return f"<div><dt>{escape(name)}</dt><dd>{escape(wording.cell(feature, value))}</dd></div>"
 
 
+def _pulls_back(change: Change) -> bool:
+    """Told apart, an action and a knock-on that undo each other would read as a contradiction."""
+    return change.follows and change.action is not None and change.action * change.knock_on < 0
+
+
 def _step(change: Change, project: Project) -> str:
     before, after = (escape(wording.cell(change.feature, x)) for x in (change.before, change.after))
     step, unit = action_phrase(change, project), unit_of(change, project)
-    if before == after and change.feature.is_category:
-        step, course = f"keep {escape(change.feature.name)} at {after}", "or it would change"
+    if _pulls_back(change):
+        name, way = escape(change.feature.name), "higher" if change.knock_on > 0 else "lower"
+        step = (
+            f"keep {name} at {after}{unit}" if before == after else f"bring {name} to {after}{unit}"
+        )
+        course = f"now {before}; " * (before != after) + f"by itself it would end up {way}"
     elif before == after:
-        course = f"so that it stays at {after}{unit}"
+        step, course = f"keep {escape(change.feature.name)} at {after}", "or it would change"
     elif change.follows:
-        course = f"from {before} to {after}{unit}, counting what follows"
+        course = "on top of what follows"
     else:
         course = f"from {before}" + f" to {after}{unit}" * (not change.feature.is_category)
     return f'<span class="action">{capital(step)}</span><small>{course}</small>'
@@ -109,9 +118,15 @@ def _step(change: Change, project: Project) -> str:
 
 def _effect(change: Change, project: Project) -> str:
     your, effect = "Your " * project.about_people, effect_phrase(change, project, False)
-    doubt = "<small>This is an estimate, and may not happen.</small>"
-    is_switch = change.feature.kind == "unordered"
-    return f'<span class="knock-on">{your}{effect}</span>{doubt * is_switch}'
+    note = ""
+    if change.feature.kind == "unordered":
+        note = "<small>This is an estimate, and may not happen.</small>"
+    elif change.action is not None:
+        before, after = (
+            escape(wording.cell(change.feature, x)) for x in (change.before, change.after)
+        )
+        note = f"<small>from {before} to {after}{unit_of(change, project)} in all</small>"
+    return f'<span class="knock-on">{your}{effect}</span>{note}'
 
 
 def _part(heading: str, items: list[str]) -> str:

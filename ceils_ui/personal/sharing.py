@@ -1,5 +1,6 @@
 """The analyst's side of personal links: previewing, making, listing and revoking them."""
 
+import math
 from dataclasses import replace
 
 import pandas as pd
@@ -8,11 +9,14 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.links import Link, Links
-from ceils_ui import access, autosave, wording
+from ceils_core.recourse.robustness import FRAGILE
+from ceils_ui import access, autosave, state, wording
 from ceils_ui.access import settings
+from ceils_ui.advice.choice import HOLDS
+from ceils_ui.advice.holding import ask_share
 from ceils_ui.personal.view import Case, show_case
 from ceils_ui.personal.visit import case_of
-from ceils_ui.row_picker import row_name
+from ceils_ui.row_picker import disagreement, row_name
 from ceils_ui.state import Fitted
 from ceils_ui.widgets import show_refusal
 
@@ -30,7 +34,9 @@ def preview(case: Case, key: str) -> None:
 
 
 def preview_row(fitted: Fitted, row: pd.DataFrame) -> None:
-    case = Case(fitted.project, fitted.fit, row, {}, lambda name, ease: None, _message(row))
+    case = Case(
+        fitted.project, fitted.fit, row, {}, lambda name, ease: None, _message(row), _holds()
+    )
     preview(case, fingerprint(fitted.project.plan_key, row))
 
 
@@ -44,6 +50,8 @@ def preview_link(token: str) -> bool:
 
 
 def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
+    if words := disagreement(fitted, row):
+        st.warning(f"{words} Their page gives the model's answer.", icon=":material/warning:")
     st.markdown(
         "Whoever has the link sees this row's values, its decision and plans, and your rules and "
         "graph. They see no other row. Your later edits won't change what they see."
@@ -55,12 +63,33 @@ def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
         max_chars=LONGEST_MESSAGE,
         height="content",
     )
+    ask_share("Give only plans that hold in this share of plausible worlds (optional)")
+    _say_how_sure(fitted, row)
     if access.may_share():
         label = f"Make a link for {wording.markdown(row_name(fitted, row))}"
         st.button(
             label, type="primary", icon=":material/add_link:", on_click=_make, args=(fitted, row)
         )
+        st.caption("Once a link is made, this workspace opens only with a password or sign-in.")
     show_refusal("link")
+
+
+def _say_how_sure(fitted: Fitted, row: pd.DataFrame) -> None:
+    explainer, holds = fitted.project.explainer(fitted.fit), _holds()
+
+    def share_of_worlds() -> float:
+        plan = explainer.explain(row, holds=holds)
+        is_found = plan.status.iloc[0] == "found"
+        return explainer.robustness(row, plan.action)["holds"].iloc[0] if is_found else math.nan
+
+    key = fingerprint(fitted.project.plan_key, row, holds)
+    if not math.isnan(share := state.remember("shared plan holds", key, share_of_worlds)):
+        words = f"Their first plan works in {wording.share(share)} of plausible worlds."
+        (st.warning if share < FRAGILE else st.caption)(words)
+
+
+def _holds() -> float | None:
+    return st.session_state.get(HOLDS)
 
 
 def _message_key(row: pd.DataFrame) -> str:
@@ -76,7 +105,7 @@ def _make(fitted: Fitted, row: pd.DataFrame) -> None:
     key, who = autosave.place().key, row_name(fitted, row)
     try:
         access.note_sharing()
-        Links().create(key, fitted.project, fitted.fit, row, who, _message(row))
+        Links().create(key, fitted.project, fitted.fit, row, who, _message(row), _holds())
     except InputError as error:
         st.session_state.refusal = ("link", str(error))
 

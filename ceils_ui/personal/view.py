@@ -39,6 +39,7 @@ class Case:
     eases: Mapping[str, Ease]
     save: Callable[[str, Ease], None]
     message: str = ""
+    holds: float | None = None
     is_open: Callable[[], bool] = lambda: True
 
 
@@ -49,8 +50,8 @@ def show_case(case: Case) -> None:
     with st.spinner("Looking for plans…"):
         result: Result = state.remember(
             "own plans",
-            fingerprint(own.plan_key, row),
-            lambda: own.alternatives(fit, row, count=len(TITLES)),
+            fingerprint(own.plan_key, row, case.holds),
+            lambda: own.alternatives(fit, row, count=len(TITLES), holds=case.holds),
         )
     status = result.status.iloc[0]
     if status == "already":
@@ -80,8 +81,8 @@ def _marks_are_in_the_way(case: Case) -> bool:
     project, fit, row = case.project, case.fit, case.row
     return any(ease != "easy" for ease in case.eases.values()) and state.remember(
         "has a plan",
-        fingerprint(project.plan_key, row),
-        lambda: project.explain(fit, row).status.iloc[0] == "found",
+        fingerprint(project.plan_key, row, case.holds),
+        lambda: project.explain(fit, row, holds=case.holds).status.iloc[0] == "found",
     )
 
 

@@ -34,6 +34,7 @@ def case_of(link: Link) -> Case:
         link.eases,
         save,
         link.message,
+        link.holds,
         lambda: bool(Links().find(link.token)),
     )
 

@@ -1,6 +1,7 @@
 """Choosing a draft's conditions and cases."""
 
 import statistics
+from collections import Counter
 
 import streamlit as st
 
@@ -61,11 +62,16 @@ def candidates(project: Project, fit: Fit, key: str, most: int = SEARCHED) -> li
 
 
 def first_rows(design: Design, cases: list[Case]) -> list[int]:
-    """Two for each condition: of middling cost, and with plans that differ if there are any."""
+    """Two for each condition: varied, of middling cost, and with plans that differ if any do."""
     costs = {x.row: max(plan.cost for plan in x.plans.values()) for x in cases if x.plans}
     middle = statistics.median_low(costs.values() or [0])
     suited = [case for case in cases if case.plans and case.suits(design)]
     suited.sort(key=lambda case: (not case.plans_differ, abs(costs[case.row] - middle)))
+    seen, turns = Counter[tuple[bool, ...]](), {}
+    for case in suited:  # So that no condition comes to stand for one kind of advice.
+        acts_on = tuple(x != 0 for x in next(iter(case.plans.values())).actions)
+        turns[case.row], seen[acts_on] = seen[acts_on], seen[acts_on] + 1
+    suited.sort(key=lambda case: (not case.plans_differ, turns[case.row]))
     count = len(design.conditions) or 1
     return sorted(case.row for case in suited[: 2 * count if len(suited) >= 2 * count else count])
 

@@ -52,6 +52,10 @@ def _edit_texts(draft: Draft) -> None:
         "how to reach them, and whatever your ethics approval asks for."
     )
     draft.field(st.text_area, "Instructions", "instructions", height="content")
+    st.caption(
+        "Say what was applied for and what the features mean. Participants see the names and "
+        "units that are set on the Data page."
+    )
     draft.field(st.text_area, "Debrief", "debrief", height="content")
 
 
