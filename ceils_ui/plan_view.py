@@ -91,7 +91,7 @@ def _gauge(fitted: Fitted, plan: Plan) -> str:
 
 def _pictures(fitted: Fitted, plan: Plan) -> None:
     if plan.moving:
-        chart_box, graph_box = st.columns([2, 3], gap="medium")
+        chart_box, graph_box = st.container(key="pictures").columns([2, 3], gap="medium")
         with chart_box:
             st.subheader("What changes", anchor=False)
             show_chart(change_chart(plan), "Each change, split into action and knock-on effect")

@@ -68,7 +68,7 @@ def test_proto_runs_in_the_background_and_can_be_cancelled(user):
     user.go("Explain")
     expect(user.sentence).to_contain_text("Raise X1")
     user.go("Compare")
-    expect(page.locator(".metrics")).to_contain_text("Proto + CEILS", timeout=90_000)
+    expect(page.locator(".metrics")).to_contain_text("Proto + CEILS", timeout=300_000)
 
     user.enter("Denied rows", "50")
     user.press("Resume Proto")

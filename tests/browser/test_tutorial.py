@@ -63,7 +63,7 @@ def test_the_tutorial(user, tmp_path):
     expect(page.get_by_text(re.compile("It works in 9.% of"))).to_be_visible()
     expect(page.get_by_text("All this assumes the graph")).to_be_visible()
     assert user.plan_table() != cheapest
-    page.get_by_role("radio", name=re.compile("^1 income")).click()
+    page.get_by_role("radio", name=re.compile(r"^1\. income")).click()
     user.wait()
     assert user.plan_table() == cheapest
 
