@@ -57,7 +57,7 @@ def test_the_tutorial(user, tmp_path):
     expect(user.sentence).to_contain_text(re.compile("Raise income .* rating then improves"))
     cheapest = user.plan_table()
     assert cheapest["gender"] == ["female", "·", "·", "female"]
-    picture(user, "explain", 1170)
+    picture(user, "explain", 1215)
     page.get_by_text("Will it hold?").click()
     user.press("90%")
     expect(page.get_by_text(re.compile("It works in 9.% of"))).to_be_visible()
