@@ -46,7 +46,15 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
         st.info("These rows are all in one group. Choose another column, or drop a filter.")
         return ""
     names = list(report.groups.index)
-    base = bar.selectbox("Against", names, names.index(report.reference), wording.label, width=240)
+    base = bar.selectbox(
+        "Against",
+        names,
+        names.index(report.reference),
+        wording.label,
+        key=f"against {name} {names}",
+        width=240,
+        persist_state="session",
+    )
     if base != report.reference:
         report = state.remember("fairness against", (key, base), lambda: compare(base))
     st.html(verdict(report) + _table(report))
@@ -72,7 +80,7 @@ def verdict(report: Fairness) -> str:
 
 def _cost_verdict(report: Fairness) -> str:
     few, base = report.groups["few_plans"], _name(report.reference)
-    if few.loc[report.reference] or (~few).sum() < 2:
+    if few.at[report.reference] or (~few).sum() < 2:
         return "There are too few plans to compare costs."
     no_gap = f"For no group do plans clearly cost more or less than for {base}."
     return _widest(report, "cost") or no_gap
@@ -84,7 +92,7 @@ def _widest(report: Fairness, measure: str) -> str:
     if gaps.empty:
         return ""
     widest = gaps.abs().idxmax()
-    own, usual = groups[measure].loc[widest], groups[measure].loc[report.reference]
+    own, usual = groups.at[widest, measure], groups.at[report.reference, measure]
     group, base = _name(widest), _name(report.reference)
     share, against = f"<b>{wording.share(own)}</b>", f"against {wording.share(usual)} for {base}"
     if measure == "cost":

@@ -58,12 +58,14 @@ def action_phrase(change: Change, project: Project) -> str:
     feature, name = change.feature, escape(change.feature.name)
     if feature.kind == "unordered":
         return f"change {name} to {escape(wording.label(change.after))}"
-    if feature.name.lower() == "age" and change.action > 0:
+    # Where a knock-on adds to the action, naming the end would count it twice.
+    names_end = not change.follows
+    if names_end and feature.name.lower() == "age" and change.action > 0:
         return f"wait until {name} is {escape(wording.cell(feature, change.after))}"
     verb = "raise" if change.action > 0 else "lower"
-    if feature.is_category:
+    if names_end and feature.is_category:
         return f"{verb} {name} to {escape(wording.label(change.after))}"
-    size = wording.number(abs(change.action), feature.decimals)
+    size = wording.change(feature, change.action)[1:]
     return f"{verb} {name} by {size}{unit_of(change, project)}"
 
 

@@ -137,3 +137,11 @@ def test_a_group_with_no_way_out_leads_the_verdict():
     report = ceils.fairness(explainer.explain(data, {"group": "immutable"}), data["group"])
     assert plain(verdict(report)).startswith("Of those denied, 0% have a plan for b, against 100%")
     assert report.groups.loc["b", ["small", "few_plans"]].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("blanks", [0, 10])
+def test_the_verdict_names_true_and_false(blanks):
+    data = pd.DataFrame({"x": [1] * 100 + [1, 9] * 50})
+    groups = pd.Series([True] * 100 + [False] * (100 - blanks) + [None] * blanks)
+    report = ceils.fairness(known(data, lambda rows: rows.x, 5).explain(data), groups)
+    assert "The share denied is 50% for False, against 100% for True" in plain(verdict(report))

@@ -63,6 +63,14 @@ def test_among_many_random_groups_a_clear_gap_is_rare(monkeypatch):
         assert sum(x[f"{gap}_clear"].any() for x in reports) <= 2
 
 
+def test_a_small_group_that_happens_to_agree_is_no_clear_gap():
+    # Were 95% of everyone denied, all of 40 people would be so one time in eight.
+    result, groups = explained([1] * 950 + [15] * 50 + [1] * 40), ["a"] * 1000 + ["b"] * 40
+    small = ceils.fairness(result, pd.Series(groups)).groups.loc["b"]
+    assert small.denied_gap_low > 0
+    assert not small.denied_gap_clear
+
+
 def test_a_number_is_cut_at_its_quartiles_and_groups_are_matched_by_index():
     result, ages = explained(np.arange(40) % 15), pd.Series(np.arange(20.0, 70), name="age")
     ages[0] = np.nan
@@ -80,6 +88,7 @@ def test_true_and_false_are_groups_too():
     report = ceils.fairness(explained([1, 2, 3, 15]), pd.Series([True, True, False, False]))
     assert report.groups.denied.to_dict() == {False: 0.5, True: 1}
     assert report.reference
+    assert report.groups.loc[report.reference].denied == 1
 
 
 @pytest.mark.parametrize(

@@ -187,6 +187,19 @@ def test_a_link_keeps_the_share_of_worlds_that_was_asked_for():
     assert f"Raise income by {raised:.0f}" in safer[0]
 
 
+def test_both_sides_are_told_when_plans_exist_but_none_is_sure_enough():
+    project, fit = bank()
+    rules = {**project.rules, "savings": Rule("immutable")}
+    plan = replace(project, rules=rules).explain(fit, project.data.head(1))
+    app = share_page(rules=rules | {"income": Rule(maximum=plan.counterfactual["income"].item())})
+    app.text_input(key="row search").set_value("P000").run()
+    assert cards(app)
+    assert not cards(app.button_group(key="holds").set_value(0.99).run())
+    assert "No plan was found that holds in 99% of worlds" in all_text(app)
+    labelled(app.button, "Make a link").click().run()
+    assert "that is sure enough" in all_text(start(person=Links().listed()[0][0].token))
+
+
 def test_the_analyst_is_warned_where_the_model_contradicts_the_table():
     project, fit = bank()
     approved = project.explainer(fit).score(project.data) > 0.5
@@ -218,6 +231,15 @@ def test_an_action_and_a_knock_on_of_one_feature_add_up_on_the_card(action, knoc
         fit.causal.features[1], 30, action, knock_on, 30 + action + knock_on, True, False
     )
     assert words in plain(plan_card(project, fit, Plan((change,), (change,), 0.2, 0.6), "Plan"))
+
+
+def test_a_level_that_also_follows_is_not_counted_twice():
+    levels = ("none", "high", "college", "master")
+    school = replace(bank()[1].causal.features[0], name="school", kind="ordered", levels=levels)
+    change = Change(school, "none", 1, 2, "master", True, False)
+    card = plain(plan_card(*bank(), Plan((change,), (change,), 0.2, 0.6), "Plan"))
+    assert "Raise school by 1 level" in card
+    assert "rises by a further 2 levelsfrom none to master in all" in card
 
 
 def test_deleting_a_project_says_that_it_revokes_its_links_and_does():

@@ -80,12 +80,14 @@ def by_group(
     table = {"rows": [member.sum() for member in members], "plans": list(map(len, plans))}
     for name, by_member in samples.items():
         means = np.array([_means(sample, random) for sample in by_member])
-        gaps, enough = means - means[base], np.array([len(x) >= SMALL_GROUP for x in by_member])
+        gaps = means - means[base]
         table |= _with_interval(name, means) | _with_interval(f"{name}_gap", gaps)
-        table[f"{name}_gap_clear"] = list(_stand_out(gaps, enough) & enough[base])
+        table[f"{name}_gap_clear"] = list(_stand_out(gaps, by_member, base))
     table["small"] = [rows < SMALL_GROUP for rows in table["rows"]]
     table["few_plans"] = [len(own) < SMALL_GROUP for own in plans]
-    index = pd.Index(names, name=groups.name, dtype=object)
+    # Only in an index of booleans does `.loc` take True as a name.
+    kind = bool if all(isinstance(name, bool | np.bool_) for name in names) else object
+    index = pd.Index(names, name=groups.name, dtype=kind)
     return Fairness(pd.DataFrame(table, index), _success(own_costs, index), names[base])
 
 
@@ -130,12 +132,24 @@ def _with_interval(name: str, means: Floats) -> dict[str, list[float]]:
     return {name: list(means[:, 0]), f"{name}_low": list(low), f"{name}_high": list(high)}
 
 
-def _stand_out(gaps: Floats, enough: Mask) -> Mask:
+def _stand_out(gaps: Floats, samples: list[Floats], base: int) -> Mask:
     """Bonferroni's test at 5%, over all pairs of groups, as the data may pick the reference."""
+    enough = np.array([len(sample) >= SMALL_GROUP for sample in samples])
+    if not enough[base]:
+        return np.zeros_like(enough)
+    # A group whose few rows happen to agree has no spread of its own, so it borrows some.
+    errors = np.maximum(gaps[:, 1:].std(axis=1), [_pooled_error(x, samples[base]) for x in samples])
     pairs = max(math.comb(int(enough.sum()), 2), 1)
-    beyond_chance = np.abs(gaps[:, 0]) > ndtri(1 - 0.025 / pairs) * gaps[:, 1:].std(axis=1)
+    beyond_chance = np.abs(gaps[:, 0]) > ndtri(1 - 0.025 / pairs) * errors
     low, high = np.quantile(gaps[:, 1:], [0.025, 0.975], axis=1)
     return enough & beyond_chance & ((low > 0) | (high < 0))
+
+
+def _pooled_error(one: Floats, other: Floats) -> float:
+    """The standard error of the gap in means, if both samples come from one population."""
+    if not len(one):
+        return math.nan
+    return float(np.concatenate([one, other]).std() * math.sqrt(1 / len(one) + 1 / len(other)))
 
 
 def _success(own_costs: list[Floats], names: pd.Index) -> pd.DataFrame:

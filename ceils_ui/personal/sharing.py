@@ -75,17 +75,28 @@ def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
 
 
 def _say_how_sure(fitted: Fitted, row: pd.DataFrame) -> None:
-    explainer, holds = fitted.project.explainer(fitted.fit), _holds()
+    holds = _holds()
+    if not math.isnan(share := _share_of_worlds(fitted, row, holds)):
+        words = f"Their first plan works in {wording.share(share)} of plausible worlds."
+        (st.warning if share < FRAGILE else st.caption)(words)
+    elif holds and not math.isnan(share := _share_of_worlds(fitted, row, None)):
+        st.warning(
+            f"No plan was found that holds in {holds:.0%} of worlds, so their page would show "
+            f"none. With no share chosen, it shows one that works in {wording.share(share)}."
+        )
 
-    def share_of_worlds() -> float:
+
+def _share_of_worlds(fitted: Fitted, row: pd.DataFrame, holds: float | None) -> float:
+    """NaN with no plan."""
+
+    def measure() -> float:
+        explainer = fitted.project.explainer(fitted.fit)
         plan = explainer.explain(row, holds=holds)
         is_found = plan.status.iloc[0] == "found"
         return explainer.robustness(row, plan.action)["holds"].iloc[0] if is_found else math.nan
 
-    key = fingerprint(fitted.project.plan_key, row, holds)
-    if not math.isnan(share := state.remember("shared plan holds", key, share_of_worlds)):
-        words = f"Their first plan works in {wording.share(share)} of plausible worlds."
-        (st.warning if share < FRAGILE else st.caption)(words)
+    key = fingerprint(fitted.project.plan_key, row)
+    return state.remember(f"shared plan holds {holds}", key, measure)
 
 
 def _holds() -> float | None:

@@ -24,7 +24,7 @@ ESTIMATE = (
     "plan is a promise of a yes."
 )
 NO_PLAN = (
-    "We found no change within your reach that would make this a yes. You can ask whoever sent "
+    "We found no change within your reach that {works} make this a yes. You can ask whoever sent "
     "you this link to look at the decision again."
 )
 
@@ -62,8 +62,8 @@ def show_case(case: Case) -> None:
         if plans or _marks_are_in_the_way(case):
             _show_plans(case, plans)
         else:
-            st.info(NO_PLAN)
-        copy = partial(own_report, project, fit, row, plans, case.eases, case.message)
+            st.info(NO_PLAN.format(works="is sure enough to" if case.holds else "would"))
+        copy = partial(own_report, project, fit, row, plans, case.eases, case.message, case.holds)
         st.download_button(
             "Save a copy to keep or print",
             lambda: copy() if case.is_open() else b"",
@@ -108,8 +108,8 @@ def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
         st.caption(ESTIMATE)
     else:
         st.info(
-            "We found no way to a yes with these choices. If something that you marked impossible "
-            "is only hard, mark it so, and we will look again."
+            f"We found no {'safe ' * bool(case.holds)}way to a yes with these choices. If "
+            "something that you marked impossible is only hard, mark it so, and we will look again."
         )
 
 

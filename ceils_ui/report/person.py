@@ -27,8 +27,10 @@ def own_report(
     plans: Mapping[str, Plan],
     eases: Mapping[str, Ease],
     message: str = "",
+    holds: float | None = None,
 ) -> bytes:
-    note = "" if plans else "No plan was found within the rules below."
+    sure = " that is sure enough" * bool(holds)
+    note = "" if plans else f"No plan{sure} was found within the rules below."
     return _report(project, fit, row, plans, eases, "Your decision", note, message)
 
 
