@@ -36,7 +36,7 @@ def test_two_categories_get_the_chi_squared_test():
 
 def test_holm_agrees_with_statsmodels():
     random = np.random.default_rng(0)
-    for _ in range(5):  # Each call to statsmodels runs a full garbage collection.
+    for _ in range(30):
         p_values = list(random.random(8) ** 8)
         assert holm(p_values) == list(multipletests(p_values, method="holm")[0])
 
