@@ -94,9 +94,10 @@ def row_name(fitted: Fitted, row: pd.DataFrame) -> str:
 
 def disagreement(fitted: Fitted, row: pd.DataFrame) -> str:
     """A model trained here only imitates the table, and may answer otherwise than it records."""
-    if row.index[0] == TYPED or not _disagrees(
-        fitted, place := fitted.rows.index.get_loc(row.index[0])
-    ):
+    if row.index[0] == TYPED:
+        return ""
+    place = fitted.rows.index.get_loc(row.index[0])
+    if not _disagrees(fitted, place):
         return ""
     target, answer = fitted.project.target, "no" if fitted.denied[place] else "yes"
     return wording.markdown(

@@ -69,6 +69,11 @@ def action_phrase(change: Change, project: Project) -> str:
     return f"{verb} {name} by {size}{unit_of(change, project)}"
 
 
+def ends_of(change: Change) -> tuple[str, str]:
+    before, after = (escape(wording.cell(change.feature, x)) for x in (change.before, change.after))
+    return before, after
+
+
 def unit_of(change: Change, project: Project) -> str:
     unit = None if change.feature.is_category else project.units.get(change.feature.name)
     return f"&nbsp;{escape(unit)}" if unit else ""
@@ -76,7 +81,7 @@ def unit_of(change: Change, project: Project) -> str:
 
 def effect_phrase(change: Change, project: Project, first: bool) -> str:
     feature, subject = change.feature, escape(change.feature.name) + " then" * first
-    before, after = (escape(wording.cell(feature, x)) for x in (change.before, change.after))
+    before, after = ends_of(change)
     s = "" if re.search(r"[a-z][^isu]s$", feature.name) else "s"  # Hours rise; a status rises.
     if feature.kind == "unordered":
         return f"{subject} change{s} from {before} to {after}"

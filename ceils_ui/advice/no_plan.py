@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Rule, WayOut
+from ceils_core import Rule
 from ceils_core.table.columns import Feature
 from ceils_ui import state, wording
 from ceils_ui.plan import Plan
@@ -25,7 +25,8 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
     """Returns the plan whose details are worth showing: the one offered, or the closest try."""
     project, fit = fitted.project, fitted.fit
     with st.spinner("No plan so far. Looking for a way out…"):
-        way, eased = state.remember("way out", key, lambda: _look(fitted, row))
+        way = state.remember("way out", key, lambda: project.explainer(fit).way_out(row))
+        eased = state.remember("eased plan", key, lambda: _eased(fitted, row))
     closest = Plan.of_actions(fit, row, way.closest_action, project.active_rules)
     closest = replace(closest, score_after=way.closest_score)
     verdict = "No plan exists" if way.exhaustive else "No plan was found"
@@ -56,22 +57,20 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
     return closest
 
 
-def _look(
-    fitted: Fitted, row: pd.DataFrame
-) -> tuple[WayOut, tuple[str, Plan, dict[str, Any]] | None]:
-    """Also an offer that leaves the rules alone, if just the cap or the margin is in the way."""
-    project, way = fitted.project, fitted.project.explainer(fitted.fit).way_out(row)
-    cap = wording.count(project.max_actions or 0, "feature")
-    easings: dict[str, dict[str, Any]] = {
-        f"a plan could act on more than {cap}": {"max_actions": None},
-        "no safety margin were needed": {"margin": 0.0},
-    }
+def _eased(fitted: Fitted, row: pd.DataFrame) -> tuple[str, Plan, dict[str, Any]] | None:
+    """An offer that leaves the rules alone, if just the cap or the margin is in the way."""
+    project = fitted.project
+    easings: dict[str, dict[str, Any]] = {}
+    if project.max_actions:
+        cap = wording.count(project.max_actions, "feature")
+        easings[f"a plan could act on more than {cap}"] = {"max_actions": None}
+    if project.margin:
+        easings["no safety margin were needed"] = {"margin": 0.0}
     for condition, setting in easings.items():
-        if any(getattr(project, name) for name in setting):
-            result = replace(project, **setting).explain(fitted.fit, row)
-            if result.status.iloc[0] == "found":
-                return way, (condition, Plan.of_result(fitted.fit, row, result), setting)
-    return way, None
+        result = replace(project, **setting).explain(fitted.fit, row)
+        if result.status.iloc[0] == "found":
+            return condition, Plan.of_result(fitted.fit, row, result), setting
+    return None
 
 
 def _offer(fitted: Fitted, condition: str, plan: Plan, settings: dict[str, Any]) -> Plan:

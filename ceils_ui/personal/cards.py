@@ -14,7 +14,7 @@ from ceils_core.table.columns import Feature
 from ceils_core.table.steps import tidy
 from ceils_ui import wording
 from ceils_ui.plan import Change, Plan
-from ceils_ui.sentence import action_phrase, capital, effect_phrase, unit_of
+from ceils_ui.sentence import action_phrase, capital, effect_phrase, ends_of, unit_of
 
 FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reaches the plans.
 
@@ -99,7 +99,7 @@ def _pulls_back(change: Change) -> bool:
 
 
 def _step(change: Change, project: Project) -> str:
-    before, after = (escape(wording.cell(change.feature, x)) for x in (change.before, change.after))
+    before, after = ends_of(change)
     step, unit = action_phrase(change, project), unit_of(change, project)
     if _pulls_back(change):
         name, way = escape(change.feature.name), "higher" if change.knock_on > 0 else "lower"
@@ -122,9 +122,7 @@ def _effect(change: Change, project: Project) -> str:
     if change.feature.kind == "unordered":
         note = "<small>This is an estimate, and may not happen.</small>"
     elif change.action is not None:
-        before, after = (
-            escape(wording.cell(change.feature, x)) for x in (change.before, change.after)
-        )
+        before, after = ends_of(change)
         note = f"<small>from {before} to {after}{unit_of(change, project)} in all</small>"
     return f'<span class="knock-on">{your}{effect}</span>{note}'
 
