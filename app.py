@@ -5,9 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui.access import cookie, gate, settings, startup, visitors
-from ceils_ui.autosave import follow_workspace, forget
-from ceils_ui.paths import ASSETS
+from ceils_ui.shell.access import cookie, gate, settings, startup, visitors
+from ceils_ui.shell.autosave import follow_workspace, forget
+from ceils_ui.shell.paths import ASSETS
 from ceils_ui.wording import markdown
 
 MAIN_PATH = {

@@ -13,8 +13,8 @@ from joblib.externals.loky import get_reusable_executor
 
 import ceils_core as ceils
 from benchmarks.scale import peak_gigabytes
-from ceils_core.project.samples import load_sample
-from ceils_core.project.simulated import simulate_loans
+from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.simulated import simulate_loans
 
 ROWS = 220_000
 

@@ -9,8 +9,8 @@ import pandas as pd
 from ceils_core.analysis.dependence import Dependence
 from ceils_core.analysis.discovery import out_of_order, suggest_edges
 from ceils_core.analysis.graph_check import check_graph
-from ceils_core.project.samples import load_sample
-from ceils_core.project.simulated import simulate_loans
+from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.simulated import simulate_loans
 from ceils_core.table.columns import describe
 from scripts.build_samples import downloaded_wheels, read_member
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.references import dense_search, linear_case
-from ceils_core.project.samples import load_sample
 from ceils_core.recourse.engines.native.search import NativeSearch
 from ceils_core.recourse.explainer import BaseExplainer
+from ceils_core.samples.catalogue import load_sample
 from ceils_core.types import Floats
 
 SEEDS = range(3)

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.optimize import linprog
 
 import ceils_core as ceils
+from ceils_core.recourse.engines.baselines.task import Task
 from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.problem import Problem, Proposal
-from ceils_core.recourse.task import Task
 from ceils_core.types import Floats
 
 GRID_POINTS = 60_000

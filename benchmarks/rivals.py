@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 from ceils_core import Result, compare
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.project.samples import load_sample
-from ceils_core.recourse.engines.proto import proto_margin
+from ceils_core.recourse.constraints.rules import FROZEN
+from ceils_core.recourse.engines.baselines.proto import proto_margin
 from ceils_core.recourse.explainer import BaseExplainer
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.rules import FROZEN
+from ceils_core.samples.catalogue import load_sample
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats
 
@@ -100,7 +100,9 @@ def timed(method: Method, rows: pd.DataFrame) -> tuple[Result, float]:
 
 def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margin: float) -> str:
     theirs, their_time = timed(rival, rows)
-    ours, our_time = timed(partial(project.explain, fit, space=theirs.space, margin=margin), rows)
+    ours, our_time = timed(
+        partial(project.explainer(fit).explain, space=theirs.space, margin=margin), rows
+    )
     # In feature space, what both sides minimise is the distance.
     metric = "cost" if theirs.space == "latent" else "distance"
     table = compare(BaseExplainer(fit), {"ours": ours, "theirs": theirs})
@@ -127,7 +129,7 @@ def main(count: int = ROWS) -> None:
             proto_margin(fit.goal, fit.example_scores),
         )
         rivals = [(f"DiCE {way}", dice(project, fit, way), 0.0) for way in DICE_METHODS] + [
-            ("proto", partial(project.explain, fit, engine="proto", space=space), margin)
+            ("proto", partial(project.explainer(fit).explain, engine="proto", space=space), margin)
             for space in ("feature", "latent")
         ]
         for title, rival, at in rivals:

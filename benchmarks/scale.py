@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from ceils_core.project.guess import new_project
-from ceils_core.project.simulated import simulate_loans
 from ceils_core.project.table import Table
-from ceils_ui.paths import SITE
+from ceils_core.samples.simulated import simulate_loans
+from ceils_ui.shell.paths import SITE
 
 SIZES = (100_000, 1_000_000)
 EDGES = (("age", "income"), ("age", "seniority"), ("amount", "instalments"), ("income", "rating"))

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.scale import peak_gigabytes
-from ceils_core.project.samples import SAMPLES, load_sample
 from ceils_core.recourse.explainer import BaseExplainer
+from ceils_core.samples.catalogue import SAMPLES, load_sample
 
 BATCH = 1000
 SINGLE_ROWS = 30
@@ -25,10 +25,10 @@ def measure(name: str) -> list[str]:
     fitting = timeit.default_timer() - start
     denied = project.data[~fit.goal.is_met(BaseExplainer(fit).score(project.data).to_numpy())]
     rows = denied.sample(10 * BATCH, replace=True, random_state=0)
-    explain = partial(project.explain, fit)
+    explain = project.explainer(fit).explain
     singles, ranked = (
-        [best_of_three(partial(ask, fit, rows[i : i + 1])) for i in range(SINGLE_ROWS)]
-        for ask in (project.explain, project.alternatives)
+        [best_of_three(partial(ask, rows[i : i + 1])) for i in range(SINGLE_ROWS)]
+        for ask in (explain, project.explainer(fit).alternatives)
     )
     # The same rows both ways, so that both timings are as long and meet as much noise.
     batches = [rows[start : start + BATCH] for start in range(0, len(rows), BATCH)]

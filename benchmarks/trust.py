@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 
 import ceils_core as ceils
-from ceils_core.project.samples import load_sample
-from ceils_core.project.simulated import carry_out_loans, draw_loans
+from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.simulated import carry_out_loans, draw_loans
 
 SEEDS, FITTED_ROWS, APPLICANTS = range(10, 18), 1000, 100
 FAIRNESS_SEEDS, GROUP_ROWS = range(20), 600

@@ -7,14 +7,14 @@ from ceils_core.analysis.comparison import compare
 from ceils_core.analysis.fairness import Fairness, fairness
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
+from ceils_core.models.goal import OPPOSITE, AtLeast, AtMost
 from ceils_core.project.api import Explainer, fit, load, save
-from ceils_core.recourse.goal import OPPOSITE, AtLeast, AtMost
+from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.engines.baselines.task import Task
 from ceils_core.recourse.result import Result
-from ceils_core.recourse.rules import Rule
-from ceils_core.recourse.task import Task
 from ceils_core.recourse.way_out import WayOut
 from ceils_core.table.columns import Column
-from ceils_core.table.read import read_table
+from ceils_core.table.io.read import read_table
 
 __all__ = [
     "OPPOSITE",

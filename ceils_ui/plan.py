@@ -7,9 +7,9 @@ import pandas as pd
 
 from ceils_core import Result
 from ceils_core.analysis.usage import is_change
+from ceils_core.models.fit import Fit
+from ceils_core.recourse.constraints.rules import Rules
 from ceils_core.recourse.explainer import BaseExplainer
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.rules import Rules
 from ceils_core.recourse.what_if import what_if
 from ceils_core.table.columns import Feature
 

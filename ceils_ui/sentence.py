@@ -3,8 +3,8 @@
 import re
 from html import escape
 
+from ceils_core.models.goal import Goal
 from ceils_core.project.project import Project
-from ceils_core.recourse.goal import Goal
 from ceils_core.table.names import words_in
 from ceils_ui import wording
 from ceils_ui.plan import Change, Plan

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ceils_core.recourse.goal import AtLeast, AtMost, Goal
+from ceils_core.models.goal import AtLeast, AtMost, Goal
 from ceils_core.table.columns import Feature
 
 MODE_NAMES = {

@@ -3,14 +3,15 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_core.recourse.engines.proto import proto_margin
+from ceils_core.recourse.engines.baselines.proto import proto_margin
 from ceils_core.recourse.explainer import BaseExplainer
-from ceils_ui import state, wording
+from ceils_ui import wording
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
 from ceils_ui.compare.running import comparison_code, run_methods
 from ceils_ui.compare.upload import uploaded_counterfactuals
 from ceils_ui.compare.view import show_comparison
-from ceils_ui.widgets import heading
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import heading
 
 ROWS, SLOW_ROWS, MOST_ROWS = 200, 10, 5000
 

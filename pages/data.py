@@ -2,16 +2,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ceils_core.recourse.recipe import MAX_FEATURES
-from ceils_ui import state
-from ceils_ui.access import settings
+from ceils_core.models.recipe import MAX_FEATURES
 from ceils_ui.data.blanks import blanks_editor
 from ceils_ui.data.checks import checks_card
 from ceils_ui.data.column_card import column_card
 from ceils_ui.data.kinds import kinds_editor
 from ceils_ui.data.outcome import outcome_editor
 from ceils_ui.data.table_card import applicants_card, table_card
-from ceils_ui.widgets import bound, heading, next_step
+from ceils_ui.shell import state
+from ceils_ui.shell.access import settings
+from ceils_ui.shell.widgets import bound, heading, next_step
 
 heading("Data", "Say what the model decides, and which columns it may look at.")
 project = state.require_project()

@@ -1,17 +1,18 @@
 import streamlit as st
 
 from ceils_core.fingerprint import fingerprint
-from ceils_ui import state, wording
-from ceils_ui.advice.choice import advise, other_ways
-from ceils_ui.advice.holding import show_holding
-from ceils_ui.advice.no_plan import show_no_plan
+from ceils_ui import wording
+from ceils_ui.explain.choice import advise, other_ways
+from ceils_ui.explain.holding import show_holding
+from ceils_ui.explain.no_plan import show_no_plan
+from ceils_ui.explain.plan_export import export_plan
+from ceils_ui.explain.plan_view import show_answer, show_details, show_filled, show_what_if
+from ceils_ui.explain.what_if import what_if_controls
 from ceils_ui.plan import Plan
-from ceils_ui.plan_export import export_plan
-from ceils_ui.plan_view import show_answer, show_details, show_filled, show_what_if
-from ceils_ui.row_picker import disagreement, pick_row
-from ceils_ui.rule_editor import cost_settings, rules_panel
-from ceils_ui.what_if import what_if_controls
-from ceils_ui.widgets import heading
+from ceils_ui.rules.editor import cost_settings, rules_panel
+from ceils_ui.shell import state
+from ceils_ui.shell.row_picker import disagreement, pick_row
+from ceils_ui.shell.widgets import heading
 
 heading("Explain", "The ways from no to yes, for one row.")
 fitted = state.require_rules()
@@ -38,7 +39,7 @@ if top.toggle(
     width="stretch",
 ):
     theirs = state.remember(
-        "baseline", key, lambda: project.explain(fitted.fit, row, space="feature")
+        "baseline", key, lambda: project.explainer(fitted.fit).explain(row, space="feature")
     )
     baseline = theirs, Plan.of_result(fitted.fit, row, theirs)
 with side_box, st.container(border=True):

@@ -1,14 +1,15 @@
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui import state, wording
+from ceils_ui import wording
 from ceils_ui.graph import canvas
 from ceils_ui.graph.check_panel import check_panel
 from ceils_ui.graph.edge_table import edge_table, outcome_offer
 from ceils_ui.graph.files_panel import files_panel, text_panel
 from ceils_ui.graph.importing import import_step
 from ceils_ui.graph.suggest_panel import open_suggestions, suggest_panel
-from ceils_ui.widgets import heading, next_step
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import heading, next_step
 
 PANELS = {"Edges": edge_table, "Text": text_panel, "Files": files_panel, "Suggest": suggest_panel}
 

@@ -1,9 +1,10 @@
 import streamlit as st
 
-from ceils_core.project.upload import Upload
-from ceils_ui import state, wording
-from ceils_ui.rule_editor import rules_table
-from ceils_ui.widgets import heading, next_step
+from ceils_core.project.uploaded_model import Upload
+from ceils_ui import wording
+from ceils_ui.rules.editor import rules_table
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import heading, next_step
 
 heading("Rules", "Say what a person can change, which way, how far and at what effort.")
 project = state.require_features()

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from ceils_ui import state
-from ceils_ui.access import settings
-from ceils_ui.personal.sharing import PHONE, list_links, offer_link, preview_link, preview_row
-from ceils_ui.row_picker import pick_row
-from ceils_ui.widgets import heading
+from ceils_ui.share.sharing import PHONE, list_links, offer_link, preview_link, preview_row
+from ceils_ui.shell import state
+from ceils_ui.shell.access import settings
+from ceils_ui.shell.row_picker import pick_row
+from ceils_ui.shell.widgets import heading
 
 heading("Share", "Give one person a page of their own, with their plans and no one else's data.")
 top = st.container()

@@ -1,13 +1,14 @@
 import streamlit as st
 
 from ceils_core.project.guess import new_project
-from ceils_core.project.samples import SAMPLES, sample_card
-from ceils_core.project.workspace import new_key
-from ceils_ui import autosave, state, wording
-from ceils_ui.access import settings
+from ceils_core.project.storage.workspace import new_key
+from ceils_core.samples.catalogue import SAMPLES, sample_card
+from ceils_ui import wording
 from ceils_ui.data.intake import take_table
-from ceils_ui.paths import ASSETS
-from ceils_ui.recent import project_uploader, recent_projects
+from ceils_ui.shell import autosave, state
+from ceils_ui.shell.access import settings
+from ceils_ui.shell.paths import ASSETS
+from ceils_ui.start.recent import project_uploader, recent_projects
 
 words, picture = st.columns([6, 5], gap="large", vertical_alignment="center")
 with words:

@@ -22,7 +22,7 @@ import pandas as pd
 
 from ceils_core import InputError, read_graph, read_table
 from ceils_core.graph.files import WRITERS
-from ceils_core.table.write import to_excel
+from ceils_core.table.io.write import to_excel
 
 Reader = Callable[[io.BytesIO], object]
 TOKENS = [

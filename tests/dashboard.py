@@ -10,9 +10,9 @@ from html import unescape
 import numpy as np
 from streamlit.testing.v1 import AppTest
 
-from ceils_core.project.stored.archive import to_archive
-from ceils_ui.exports import file_name
-from ceils_ui.paths import SITE
+from ceils_core.project.storage.archive import to_archive
+from ceils_ui.shell.exports import file_name
+from ceils_ui.shell.paths import SITE
 from tests.helpers import fitted_sample
 
 TRAINED = {}

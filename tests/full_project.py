@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ceils_core import AtLeast, Column, Rule
-from ceils_core.project import column_edits, graph_edits
+from ceils_core.project.edits import column_edits, graph_edits
 from ceils_core.project.guess import new_project
 from ceils_core.project.table import Table
 from ceils_core.table.formula import Formula

@@ -1,6 +1,7 @@
 import functools
 import io
 import os
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -8,10 +9,12 @@ import pandas as pd
 import pytest
 
 import ceils_core as ceils
-from ceils_core.project.samples import load_sample
-from ceils_core.recourse.engines.proto import alibi_fault
+from ceils_core.recourse.engines.baselines.proto import alibi_fault
 from ceils_core.recourse.explainer import BaseExplainer
+from ceils_core.samples.catalogue import load_sample
 
+ROOT = Path(__file__).parents[1]
+STORED = ROOT / "tests" / "stored"
 AWKWARD_NAMES = ["r_1", "loan-amount", "p44/42", "età", "NA", "<b>x</b>", "$a$", "=1+1"]
 # CI sets CEILS_TEST_ALIBI, so that a missing Alibi fails there instead of passing unseen.
 needs_alibi = pytest.mark.skipif(

@@ -11,7 +11,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from ceils_core.project.samples import FOLDER
+from ceils_core.samples.catalogue import FOLDER
 
 # The converter may import ONNX Runtime before the product has turned its telemetry off.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ceils_core import Rule
-from ceils_core.project.links import Links
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
-from ceils_ui.access import note_sharing
-from ceils_ui.paths import SITE
+from ceils_core.sharing.links import Links
+from ceils_ui.shell.access import note_sharing
+from ceils_ui.shell.paths import SITE
 from tests.dashboard import plain
 
 PASSWORD = "correct horse, größer"

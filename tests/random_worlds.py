@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import ceils_core as ceils
-from ceils_core.recourse.rules import FROZEN, MODES, ONE_WAY
+from ceils_core.recourse.constraints.rules import FROZEN, MODES, ONE_WAY
 
 LEVELS = {"two": ["no", "yes"], "ordered": list("dcba"), "unordered": ["p", "q", "r"]}
 STEPS = {"number": 0.5, "whole": 1, "ordered": 1}

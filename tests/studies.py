@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sql
 
-from ceils_core.project.frozen import freeze
-from ceils_core.project.samples import load_sample
+from ceils_core.project.storage.frozen import freeze
 from ceils_core.project.table import Table
+from ceils_core.samples.catalogue import load_sample
 from ceils_core.study import participants, studies
 from ceils_core.study.cases import denied_rows, find_cases
 from ceils_core.study.responses import Sitting

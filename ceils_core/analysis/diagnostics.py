@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ceils_core.models.fit import Fit
+from ceils_core.models.fitting import outcome_values
+from ceils_core.models.goal import AtLeast, AtMost, Goal
 from ceils_core.models.mechanisms import Mechanism
 from ceils_core.models.quality import Quality, level_quality, number_quality
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.fitting import outcome_values
-from ceils_core.recourse.goal import AtLeast, AtMost, Goal
 from ceils_core.table.columns import is_numeric
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats, Indices, Label

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ceils_core.models.causal_model import CausalModel
 from ceils_core.recourse.actions import encode_changes
-from ceils_core.recourse.propagation import CausalModel
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import encode, with_typical

@@ -8,7 +8,7 @@ from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import check_acyclic
 from ceils_core.graph.formats import dagitty, dot, edge_list, gml, tetrad
 from ceils_core.graph.sketch import NO_HIDDEN_CAUSE, Sketch
-from ceils_core.table.text import read_text, source_name
+from ceils_core.table.io.text import read_text, source_name
 from ceils_core.types import Source
 
 MAX_BYTES = 2**20

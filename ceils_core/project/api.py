@@ -12,26 +12,26 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import align
-from ceils_core.models.files.opening import dump_estimator, open_model
+from ceils_core.models.adapters.opening import dump_estimator, open_model
+from ceils_core.models.adapters.own_model import OwnModel
+from ceils_core.models.fit import Fit
+from ceils_core.models.fitting import learn
+from ceils_core.models.goal import AtLeast, AtMost
 from ceils_core.models.mechanisms import Equation
-from ceils_core.models.own import OwnModel
+from ceils_core.models.recipe import Recipe
 from ceils_core.project.project import Project
-from ceils_core.project.stored.archive import MAX_FILE, from_archive, to_archive
-from ceils_core.project.stored.atomic import write_atomically
-from ceils_core.project.stored.tables import check_storable
-from ceils_core.project.streaming import PlanStream, check_suffix
+from ceils_core.project.storage.archive import MAX_FILE, from_archive, to_archive
+from ceils_core.project.storage.tables import check_storable
 from ceils_core.project.table import Table
-from ceils_core.project.upload import Absent, Upload
+from ceils_core.project.uploaded_model import Absent, Upload
+from ceils_core.recourse.constraints.rules import Rule, Rules
 from ceils_core.recourse.explainer import BaseExplainer, as_table
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.fitting import learn
-from ceils_core.recourse.goal import AtLeast, AtMost
-from ceils_core.recourse.recipe import Recipe
 from ceils_core.recourse.result import STATUSES
-from ceils_core.recourse.rules import Rule, Rules
+from ceils_core.recourse.streaming import PlanStream, check_suffix
 from ceils_core.table.columns import Column
+from ceils_core.table.io.atomic import write_atomically
+from ceils_core.table.io.text import read_bytes, source_name
 from ceils_core.table.names import match_all
-from ceils_core.table.text import read_bytes, source_name
 from ceils_core.types import Label, Progress, Source
 
 

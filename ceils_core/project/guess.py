@@ -6,11 +6,11 @@ import pandas as pd
 
 from ceils_core.analysis.flags import UNKNOWN, holds_dates, holds_numbers, is_id
 from ceils_core.errors import InputError
+from ceils_core.models.goal import AtLeast
+from ceils_core.models.recipe import MAX_FEATURES
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
-from ceils_core.recourse.goal import AtLeast
-from ceils_core.recourse.recipe import MAX_FEATURES
-from ceils_core.recourse.rules import Rule
+from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.table.names import words_in
 from ceils_core.types import Label

@@ -11,15 +11,14 @@ from ceils_core.errors import InputError, quote
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_acyclic, check_outcome_is_last
 from ceils_core.graph.sketch import Edge, Point
+from ceils_core.models.fit import Fit, Trained
+from ceils_core.models.fitting import Cache, learn
 from ceils_core.models.mechanisms import Choice
+from ceils_core.models.recipe import Recipe
 from ceils_core.project.table import Prepared, Table
-from ceils_core.project.upload import Absent, Upload
+from ceils_core.project.uploaded_model import Absent, Upload
+from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.explainer import BaseExplainer, Usual
-from ceils_core.recourse.fit import Fit, Trained
-from ceils_core.recourse.fitting import Cache, learn
-from ceils_core.recourse.recipe import Recipe
-from ceils_core.recourse.result import Result
-from ceils_core.recourse.rules import Rule
 from ceils_core.table.columns import Column
 from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula
@@ -191,12 +190,6 @@ class Project:
     def explainer(self, fit: Fit) -> BaseExplainer:
         """For rows that are prepared already."""
         return BaseExplainer(fit, self.usual)
-
-    def explain(self, fit: Fit, rows: pd.DataFrame, **options: Any) -> Result:
-        return self.explainer(fit).explain(rows, **options)
-
-    def alternatives(self, fit: Fit, row: pd.DataFrame, **options: Any) -> Result:
-        return self.explainer(fit).alternatives(row, **options)
 
     def with_features(self, names: Iterable[str]) -> "Project":
         chosen = set(names) - {self.target, self.label_column}

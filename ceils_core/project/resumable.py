@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.fingerprint import fingerprint
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.recourse.explainer import BaseExplainer
-from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.result import Result
 from ceils_core.table.encoding import decode, encode
 from ceils_core.types import Label
@@ -32,9 +32,12 @@ class Resumable:
         return [row for row in rows.index if self._key(row) not in self.kept]
 
     def finish(self, row: Label) -> None:
-        how = {"engine": self.engine, "space": self.space, "margin": self.margin}
-        result = self.project.explain(
-            self.fit, self.project.data.loc[[row]], **how, desired=self.desired
+        result = self.project.explainer(self.fit).explain(
+            self.project.data.loc[[row]],
+            engine=self.engine,
+            space=self.space,
+            margin=self.margin,
+            desired=self.desired,
         )
         values = encode(self.fit.causal.features, result.counterfactual)
         self.kept[self._key(row)] = values[0].tolist()

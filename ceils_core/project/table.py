@@ -9,8 +9,8 @@ import pandas as pd
 from ceils_core.fingerprint import fingerprint
 from ceils_core.table.columns import MAX_LEVELS, is_numeric
 from ceils_core.table.formula import Formula
+from ceils_core.table.io.read import Reading, load_table
 from ceils_core.table.prepare import Preparation, fill_blanks, typical_value
-from ceils_core.table.read import Reading, load_table
 from ceils_core.types import Label
 
 

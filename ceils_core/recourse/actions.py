@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, quote
-from ceils_core.recourse.rules import FROZEN, Limit
+from ceils_core.recourse.constraints.rules import FROZEN, Limit
 from ceils_core.table.columns import Feature
 from ceils_core.table.names import match_all
 from ceils_core.table.steps import tidy

@@ -8,11 +8,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from ceils_core.recourse.constraints.rules import FROZEN
 from ceils_core.recourse.engines.native.search import NativeSearch
 from ceils_core.recourse.gate import gate
 from ceils_core.recourse.request import Request
 from ceils_core.recourse.result import Result
-from ceils_core.recourse.rules import FROZEN
 from ceils_core.recourse.solving import solve
 from ceils_core.types import Floats
 

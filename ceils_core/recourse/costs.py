@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ceils_core.errors import check_choice
-from ceils_core.recourse.rules import Limit
+from ceils_core.recourse.constraints.rules import Limit
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Mask
 

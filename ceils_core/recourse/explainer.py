@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, check_whole, quote
+from ceils_core.models.fit import Fit
 from ceils_core.recourse.actions import align, encode_actions
 from ceils_core.recourse.alternatives import alternatives
+from ceils_core.recourse.constraints.rules import Rules
 from ceils_core.recourse.costs import make_cost
-from ceils_core.recourse.doubt import check_holds
 from ceils_core.recourse.engines import Engine, make_engine
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.foreign import encode_counterfactuals
 from ceils_core.recourse.gate import audit
+from ceils_core.recourse.imported_counterfactuals import encode_counterfactuals
 from ceils_core.recourse.request import Request
 from ceils_core.recourse.result import Result
-from ceils_core.recourse.robustness import robustness
-from ceils_core.recourse.rules import Rules
 from ceils_core.recourse.solving import check_workers, solve_all
+from ceils_core.recourse.uncertainty.robustness import robustness
+from ceils_core.recourse.uncertainty.worlds import check_holds
 from ceils_core.recourse.way_out import WayOut, way_out
 from ceils_core.recourse.what_if import what_if
 from ceils_core.table.encoding import check_columns, encode

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.models.decision import DecisionModel
+from ceils_core.models.goal import Goal
 from ceils_core.recourse.costs import Cost
-from ceils_core.recourse.goal import Goal
 from ceils_core.recourse.propagation import Flow, World
 from ceils_core.types import Floats, Indices, Mask
 

@@ -4,55 +4,17 @@ Actions and knock-ons are matrices with one column a feature, in which 0 means n
 or an ordered category's entry is a shift. An unordered category's is its new level's code plus 1.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import networkx as nx
 import numpy as np
 
-from ceils_core.models.mechanisms import Mechanism
-from ceils_core.recourse.rules import FROZEN, Limit
-from ceils_core.table.columns import Feature
+from ceils_core.models.causal_model import CausalModel
+from ceils_core.recourse.constraints.rules import FROZEN, Limit
 from ceils_core.table.encoding import with_typical
-from ceils_core.table.steps import tidy
+from ceils_core.table.steps import STEP_DUST, tidy
 from ceils_core.types import Floats, Indices, Mask
-
-STEP_DUST = 1e-6  # A quotient this close to a whole number of steps counts as that number.
-
-
-@dataclass(frozen=True, eq=False)
-class CausalModel:
-    features: tuple[Feature, ...]
-    graph: nx.DiGraph
-    mechanisms: Mapping[str, Mechanism]
-
-    @cached_property
-    def positions(self) -> dict[str, int]:
-        return {feature.name: position for position, feature in enumerate(self.features)}
-
-    @cached_property
-    def order(self) -> list[int]:
-        return [self.positions[name] for name in nx.topological_sort(self.graph)]
-
-    @cached_property
-    def parents(self) -> dict[int, list[int]]:
-        return {
-            self.positions[name]: [self.positions[parent.name] for parent in mechanism.parents]
-            for name, mechanism in self.mechanisms.items()
-        }
-
-    @cached_property
-    def exact(self) -> list[int]:
-        return [self.positions[name] for name, x in self.mechanisms.items() if x.kind == "exact"]
-
-    def without_edges(self) -> "CausalModel":
-        """Feature space: every change is a hard intervention, and nothing follows from it."""
-        return CausalModel(self.features, nx.create_empty_copy(self.graph), {})
-
-    def expected(self, j: int, values: Floats) -> Floats:
-        """What feature j's mechanism gives for the parents in `values`."""
-        return self.mechanisms[self.features[j].name].predict(values[:, self.parents[j]])
 
 
 @dataclass(frozen=True, eq=False)

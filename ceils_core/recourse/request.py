@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.models.decision import other_inputs
+from ceils_core.models.fit import Fit
+from ceils_core.models.goal import Goal
+from ceils_core.recourse.constraints.rules import Limit
 from ceils_core.recourse.costs import Cost
-from ceils_core.recourse.doubt import RobustProblem, SampledWorlds
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.goal import Goal
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.propagation import World
-from ceils_core.recourse.rules import Limit
+from ceils_core.recourse.uncertainty.worlds import RobustProblem, SampledWorlds
 from ceils_core.types import Floats, Indices, Mask
 
 

@@ -9,11 +9,11 @@ import joblib
 import numpy as np
 
 from ceils_core.errors import InputError, check_whole, quote
-from ceils_core.recourse.doubt import RobustProblem
 from ceils_core.recourse.engines import Engine, propose
 from ceils_core.recourse.engines.native.search import NativeSearch
 from ceils_core.recourse.gate import Checked, gate
 from ceils_core.recourse.problem import Problem
+from ceils_core.recourse.uncertainty.worlds import RobustProblem
 from ceils_core.types import Floats, Mask
 
 NONE_EXISTS = "Every action that the rules allow was tried, and none reaches {}."

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.recourse.actions import decode_changes
+from ceils_core.recourse.constraints.loosening import Loosening, loosenings
+from ceils_core.recourse.constraints.rules import Rule, Rules, rules_by_feature
 from ceils_core.recourse.engines.native.search import NativeSearch
-from ceils_core.recourse.loosening import Loosening, loosenings
 from ceils_core.recourse.request import Request
 from ceils_core.recourse.result import Result
-from ceils_core.recourse.rules import Rule, Rules, rules_by_feature
 from ceils_core.recourse.solving import Solved, solve
 from ceils_core.types import Floats
 

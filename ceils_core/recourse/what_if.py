@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, quote
+from ceils_core.models.fit import Fit
 from ceils_core.recourse.actions import decode_changes, encode_actions
-from ceils_core.recourse.fit import Fit
+from ceils_core.recourse.constraints.rules import Rules
 from ceils_core.recourse.propagation import World
-from ceils_core.recourse.rules import Rules
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode, encode, explain_gap
 from ceils_core.types import Floats

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.recourse.actions import encode_changes
 from ceils_core.recourse.explainer import BaseExplainer
-from ceils_core.recourse.fit import Fit
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.result import Result
 from ceils_core.study.design import PLAN_KINDS, Design, PlanKind, Record
@@ -64,7 +64,7 @@ def denied_rows(project: Project, fit: Fit) -> Indices:
 def find_plans(
     project: Project, fit: Fit, rows: pd.DataFrame, kind: PlanKind
 ) -> list[FrozenPlan | None]:
-    result, features = project.explain(fit, rows, space=SPACES[kind]), fit.causal.features
+    result, features = project.explainer(fit).explain(rows, space=SPACES[kind]), fit.causal.features
     before, after = encode(features, rows), encode(features, result.counterfactual)
     actions, knock_on = (
         np.column_stack([encode_changes(x, table[x.name]) for x in features])

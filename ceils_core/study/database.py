@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from ceils_core.errors import InputError
-from ceils_core.project.workspace import Workspace
+from ceils_core.project.storage.workspace import Workspace
 from ceils_core.study import schema
 
 DRIVERS = {"sqlite": "sqlite", **dict.fromkeys(("postgres", "postgresql"), "postgresql+psycopg")}

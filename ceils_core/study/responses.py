@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from ceils_core.errors import InputError, quote
-from ceils_core.project.preferences import Ease
+from ceils_core.sharing.difficulty import Ease
 from ceils_core.study import participants, schema, studies
 from ceils_core.study.cases import FrozenPlan
 from ceils_core.study.database import Database

@@ -8,6 +8,7 @@ import numpy as np
 from ceils_core.types import Floats
 
 SHARE_ON_STEP = 0.98
+STEP_DUST = 1e-6  # A quotient this close to a whole number of steps counts as that number.
 
 
 def infer_step(values: Floats, std: float) -> float:

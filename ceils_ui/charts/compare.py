@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ceils_core.recourse.rules import FROZEN, Mode
+from ceils_core.recourse.constraints.rules import FROZEN, Mode
 from ceils_core.table.columns import Feature, level_codes
 from ceils_ui.charts.style import BINS, GREEN, figure, named_ticks
 from ceils_ui.compare.methods import METHODS, UPLOADED_COLOUR

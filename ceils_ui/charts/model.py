@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ceils_core.analysis.diagnostics import MechanismSample
-from ceils_core.recourse.goal import Goal
+from ceils_core.models.goal import Goal
 from ceils_core.types import Floats
 from ceils_ui import wording
 from ceils_ui.charts.style import BINS, GREEN, GREY, figure, histogram, named_ticks

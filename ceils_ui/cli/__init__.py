@@ -9,13 +9,13 @@ from typing import NoReturn
 
 import ceils_core as ceils
 from ceils_core.errors import check_whole
-from ceils_core.project.paper.checkpoint import Checkpoint
-from ceils_core.project.paper.experiments import EXPERIMENTS
-from ceils_core.recourse.engines.proto import alibi_fault
+from ceils_core.recourse.engines.baselines.proto import alibi_fault
+from ceils_core.samples.paper.checkpoint import Checkpoint
+from ceils_core.samples.paper.experiments import EXPERIMENTS
 from ceils_ui.cli import explain as explain_command
 from ceils_ui.cli.console import report, write
 from ceils_ui.cli.reproduce import table_lines
-from ceils_ui.paths import SITE
+from ceils_ui.shell.paths import SITE
 
 PROTO_ROWS = 30
 
@@ -86,7 +86,7 @@ def _app(options: argparse.Namespace) -> None:
         os.environ["CEILS_DEMO"] = "1"
     from streamlit.web import cli
 
-    from ceils_ui.access import startup
+    from ceils_ui.shell.access import startup
 
     startup.check_command(options.host)
     chosen = {"port": options.port, "address": options.host}

@@ -11,17 +11,17 @@ import pandas as pd
 
 import ceils_core as ceils
 from ceils_core.errors import check_number, check_whole
-from ceils_core.project import column_edits
+from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
-from ceils_core.project.stored.archive import SUFFIX, to_archive
-from ceils_core.project.stored.atomic import write_atomically
-from ceils_core.project.streaming import SUFFIXES, PlanStream
-from ceils_core.recourse.doubt import check_holds
-from ceils_core.recourse.rules import MODES, resolve_rule, with_mode
+from ceils_core.project.storage.archive import SUFFIX, to_archive
+from ceils_core.recourse.constraints.rules import MODES, resolve_rule, with_mode
 from ceils_core.recourse.solving import check_workers
+from ceils_core.recourse.streaming import SUFFIXES, PlanStream
+from ceils_core.recourse.uncertainty.worlds import check_holds
 from ceils_core.table.columns import describe
+from ceils_core.table.io.atomic import write_atomically
+from ceils_core.table.io.write import to_excel
 from ceils_core.table.names import match_all
-from ceils_core.table.write import to_excel
 from ceils_ui.cli.console import report
 from ceils_ui.cli.projects import make_project, open_project, pairs, read_file
 
@@ -102,7 +102,7 @@ def run(options: argparse.Namespace) -> None:
     if options.save:
         write_atomically(options.save, to_archive(project.with_training(fit.trained)))
     how = {name: getattr(options, name) for name in ("holds", "jobs", "cluster")}
-    explain = partial(project.explain, fit, **how)
+    explain = partial(project.explainer(fit).explain, **how)
     plans = PlanStream(explain, rows, fit.causal.features, project.label_column, report)
     if options.output is None:
         plans.write_csv(sys.stdout.buffer)

@@ -7,19 +7,19 @@ from pathlib import Path
 import ceils_core as ceils
 from ceils_core.errors import listing
 from ceils_core.graph.dag import align
-from ceils_core.models.files.opening import MOST_BYTES, open_model
-from ceils_core.project import graph_edits
+from ceils_core.models.adapters.opening import MOST_BYTES, open_model
+from ceils_core.models.fitting import unused_name
 from ceils_core.project.api import read_project
+from ceils_core.project.edits import graph_edits
 from ceils_core.project.guess import id_column
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
-from ceils_core.project.upload import Upload
-from ceils_core.recourse.fitting import unused_name
+from ceils_core.project.uploaded_model import Upload
 from ceils_core.table.columns import sorted_levels
+from ceils_core.table.io.read import MAX_BYTES, Reading
+from ceils_core.table.io.text import read_bytes
 from ceils_core.table.names import match
 from ceils_core.table.prepare import Preparation
-from ceils_core.table.read import MAX_BYTES, Reading
-from ceils_core.table.text import read_bytes
 from ceils_ui.cli.console import report
 
 # What only makes sense when a project is made, and not when one is opened.

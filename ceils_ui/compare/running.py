@@ -9,10 +9,11 @@ from ceils_core import InputError, Result
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.resumable import Resumable
 from ceils_core.types import Progress
-from ceils_ui import exports, state, wording
-from ceils_ui.background import Job
+from ceils_ui import wording
 from ceils_ui.compare.methods import METHODS, UPLOADED
-from ceils_ui.state import Fitted
+from ceils_ui.shell import exports, state
+from ceils_ui.shell.background import Job
+from ceils_ui.shell.state import Fitted
 
 
 def run_methods(
@@ -39,8 +40,10 @@ def run_methods(
 def _quick_result(
     fitted: Fitted, name: str, rows: pd.DataFrame, margin: float, report: Progress
 ) -> Result:
-    how = {"engine": METHODS[name].engine, "space": METHODS[name].space, "margin": margin}
-    return fitted.project.explain(fitted.fit, rows, **how, progress=report)
+    method, explainer = METHODS[name], fitted.project.explainer(fitted.fit)
+    return explainer.explain(
+        rows, engine=method.engine, space=method.space, margin=margin, progress=report
+    )
 
 
 def _slow_results(

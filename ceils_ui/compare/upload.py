@@ -6,12 +6,13 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ceils_core import InputError, read_table
 from ceils_core.errors import listing, quote
-from ceils_core.recourse.foreign import encode_counterfactuals
+from ceils_core.recourse.imported_counterfactuals import encode_counterfactuals
 from ceils_core.table.names import match
-from ceils_ui import state, wording
-from ceils_ui.access import settings
+from ceils_ui import wording
 from ceils_ui.data.reading import TABLE_TYPES
-from ceils_ui.state import Fitted
+from ceils_ui.shell import state
+from ceils_ui.shell.access import settings
+from ceils_ui.shell.state import Fitted
 
 KEPT = "counterfactual file"
 

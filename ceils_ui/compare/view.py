@@ -12,8 +12,8 @@ from ceils_core.recourse.explainer import BaseExplainer
 from ceils_ui import metric_text, wording
 from ceils_ui.charts.compare import outcome_chart, overlay_chart
 from ceils_ui.charts.style import show_chart
-from ceils_ui.exports import export_menu
-from ceils_ui.state import Fitted
+from ceils_ui.shell.exports import export_menu
+from ceils_ui.shell.state import Fitted
 
 GROUPS = {
     "": ("validity",),

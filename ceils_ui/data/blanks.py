@@ -3,8 +3,9 @@
 import streamlit as st
 
 from ceils_core.project.project import Project
-from ceils_ui import state, wording
-from ceils_ui.widgets import bound
+from ceils_ui import wording
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import bound
 
 CHOICES = {"skip": "Leave the rows out", "fill": "Fill them", "freeze": "Let the model take them"}
 HELP = (

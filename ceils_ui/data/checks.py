@@ -8,10 +8,11 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.analysis.flags import Flag, column_flags, leak_flags
 from ceils_core.fingerprint import fingerprint
-from ceils_core.project import column_edits
+from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import is_numeric
-from ceils_ui import state, wording
+from ceils_ui import wording
+from ceils_ui.shell import state
 
 MENDS = {"missing": "Mark as missing", "spelling": "Merge them"}
 UNUSED = {"id": "an id", "constant": "constant", "date": "dates", "text": "free text"}

@@ -6,12 +6,13 @@ from typing import Any
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_core.project import column_edits as edits
+from ceils_core.project.edits import column_edits as edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import MAX_LEVELS, is_numeric
 from ceils_core.table.formula import SIGNS, Formula
-from ceils_ui import state, wording
-from ceils_ui.widgets import bound, optional_number, show_refusal
+from ceils_ui import wording
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import bound, optional_number, show_refusal
 
 
 def column_card(project: Project) -> None:

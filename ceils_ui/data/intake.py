@@ -6,7 +6,7 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.project.table import Table
-from ceils_core.table.read import Reading
+from ceils_core.table.io.read import Reading
 from ceils_ui import wording
 from ceils_ui.data.reading import TABLE_TYPES, reading_controls
 

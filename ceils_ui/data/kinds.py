@@ -7,10 +7,17 @@ import streamlit as st
 
 from ceils_core import Column, InputError, Rule
 from ceils_core.project.project import Project
-from ceils_core.recourse.rules import ONE_WAY
+from ceils_core.recourse.constraints.rules import ONE_WAY
 from ceils_core.table.columns import KINDS, Feature, describe
-from ceils_ui import state, wording
-from ceils_ui.widgets import bound, name_with_note, optional_number, show_refusal, table_header
+from ceils_ui import wording
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import (
+    bound,
+    name_with_note,
+    optional_number,
+    show_refusal,
+    table_header,
+)
 
 WIDTHS = [2.0, 2.0, 4.0]
 

@@ -8,9 +8,9 @@ from typing import Any
 import streamlit as st
 
 from ceils_core.project.table import Origin
-from ceils_core.table.read import Reading, file_format, sheet_names
+from ceils_core.table.io.read import Reading, file_format, sheet_names
 from ceils_ui import wording
-from ceils_ui.widgets import bound, show_refusal
+from ceils_ui.shell.widgets import bound, show_refusal
 
 TABLE_TYPES = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods", "parquet"]
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}

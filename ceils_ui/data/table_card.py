@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from ceils_core.project import column_edits, guess
+from ceils_core.project import guess
+from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
+from ceils_core.project.storage.workspace import same_choices
 from ceils_core.project.table import Table
-from ceils_core.project.workspace import same_choices
-from ceils_core.table.read import Reading
-from ceils_ui import autosave, state, wording
+from ceils_core.table.io.read import Reading
+from ceils_ui import wording
 from ceils_ui.data.intake import take_table
 from ceils_ui.data.reading import reading_controls, show_notes
+from ceils_ui.shell import autosave, state
 
 PREVIEW_ROWS = 200
 

@@ -6,10 +6,11 @@ import streamlit as st
 
 from ceils_core.analysis.dependence import Link
 from ceils_core.analysis.graph_check import LEVEL, Finding, GraphCheck, check_graph
-from ceils_core.project import graph_edits as edits
+from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
-from ceils_ui import state, wording
+from ceils_ui import wording
 from ceils_ui.graph.editor import editor
+from ceils_ui.shell import state
 
 MOST_SHOWN = 6
 LIMITS = (

@@ -5,11 +5,11 @@ from functools import partial
 import networkx as nx
 import streamlit as st
 
-from ceils_core.project import graph_edits as edits
+from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
 from ceils_ui import wording
 from ceils_ui.graph.editor import editor
-from ceils_ui.widgets import bound, table_header
+from ceils_ui.shell.widgets import bound, table_header
 
 WIDTHS = [1.0, 2.2]
 

@@ -8,11 +8,11 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.graph.sketch import Sketch
-from ceils_core.project import graph_edits as edits
-from ceils_core.project.history import History
+from ceils_core.project.edits import graph_edits as edits
+from ceils_core.project.edits.history import History
 from ceils_core.project.project import Project
-from ceils_core.recourse.rules import resolve_rule, with_mode
-from ceils_ui import state
+from ceils_core.recourse.constraints.rules import resolve_rule, with_mode
+from ceils_ui.shell import state
 
 EDGE_EDITS: dict[str, Callable[..., Project]] = {
     "add": edits.add_edge,

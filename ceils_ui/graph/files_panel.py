@@ -6,14 +6,14 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.graph.files import WRITERS, parse_sketch, read_sketch
-from ceils_core.project.graph_edits import drawing
+from ceils_core.project.edits.graph_edits import drawing
 from ceils_core.project.project import Project
 from ceils_ui import wording
-from ceils_ui.access import settings
 from ceils_ui.graph.editor import editor
 from ceils_ui.graph.importing import begin_import
 from ceils_ui.graph.picture import picture
-from ceils_ui.widgets import bound, show_refusal
+from ceils_ui.shell.access import settings
+from ceils_ui.shell.widgets import bound, show_refusal
 
 PICTURES = {"SVG": "image/svg+xml", "PNG": "image/png"}
 

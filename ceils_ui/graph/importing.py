@@ -11,10 +11,11 @@ from ceils_core import InputError
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.matching import hidden_causes, likely_matches, rename, sure_matches
 from ceils_core.graph.sketch import NO_HIDDEN_CAUSE, Sketch
-from ceils_core.project.graph_edits import adopt_graph
+from ceils_core.project.edits.graph_edits import adopt_graph
 from ceils_core.project.project import Project
-from ceils_ui import state, wording
+from ceils_ui import wording
 from ceils_ui.graph.editor import Incoming, editor
+from ceils_ui.shell import state
 
 MOST_NAMED = 20
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ceils_core.graph.graphviz import open_graph
 from ceils_core.graph.layout import HEIGHT, POINTS_AN_INCH, node_width
-from ceils_core.project.graph_edits import positions
+from ceils_core.project.edits.graph_edits import positions
 from ceils_core.project.project import Project
 from ceils_ui import wording
 

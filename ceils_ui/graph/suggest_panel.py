@@ -10,11 +10,12 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.analysis.discovery import Suggestion, out_of_order, still_open, suggest_edges
 from ceils_core.graph.sketch import Edge
-from ceils_core.project import graph_edits as edits
+from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
-from ceils_ui import state, wording
+from ceils_ui import wording
 from ceils_ui.graph.editor import editor
-from ceils_ui.widgets import bound
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import bound
 
 MOST_SHOWN = 30
 

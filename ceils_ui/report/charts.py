@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ceils_core.recourse.goal import Goal
+from ceils_core.models.goal import Goal
 from ceils_core.types import Floats
 from ceils_ui import wording
 from ceils_ui.charts.plan import change_size

@@ -11,7 +11,7 @@ from ceils_core.table.columns import Feature, is_numeric, sorted_levels
 from ceils_ui import wording
 from ceils_ui.report.charts import PARTS, Bar, axis_end, cost_columns
 from ceils_ui.report.document import render
-from ceils_ui.state import Fitted
+from ceils_ui.shell.state import Fitted
 
 MOST_LISTED = 50
 MOST_LEVELS = 8

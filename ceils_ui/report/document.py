@@ -7,14 +7,14 @@ from typing import Any
 
 import jinja2
 
-from ceils_core.project.frozen import project_fingerprint
-from ceils_core.project.preferences import Ease, open_features
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.recourse.fit import Fit
-from ceils_core.recourse.rules import Limit, Rule
+from ceils_core.project.storage.frozen import project_fingerprint
+from ceils_core.recourse.constraints.rules import Limit, Rule
+from ceils_core.sharing.difficulty import Ease, open_features
 from ceils_ui import wording
 from ceils_ui.graph.picture import picture
-from ceils_ui.paths import ASSETS
+from ceils_ui.shell.paths import ASSETS
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(ASSETS),

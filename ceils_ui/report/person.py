@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ceils_core.project.preferences import Ease
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.recourse.fit import Fit
-from ceils_ui.personal.cards import decision_card, message_card, plan_card
+from ceils_core.sharing.difficulty import Ease
 from ceils_ui.plan import Plan
 from ceils_ui.report.charts import change_bars, score_marks
 from ceils_ui.report.document import render
+from ceils_ui.share.cards import decision_card, message_card, plan_card
 
 
 def row_report(

@@ -5,15 +5,16 @@ from collections import Counter
 
 import streamlit as st
 
-from ceils_core.project.frozen import freeze
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.project.workspace import same_choices
-from ceils_core.recourse.fit import Fit
+from ceils_core.project.storage.frozen import freeze
+from ceils_core.project.storage.workspace import same_choices
 from ceils_core.study import studies
 from ceils_core.study.cases import Case, denied_rows, find_cases
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.design import Design
-from ceils_ui import state, wording
+from ceils_ui import wording
+from ceils_ui.shell import state
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.shared import text_table, thawed
 

@@ -9,9 +9,9 @@ from ceils_core.study.cases import Case, find_cases
 from ceils_core.study.database import Database
 from ceils_core.study.design import Design
 from ceils_core.study.studies import Study
-from ceils_ui import state
+from ceils_ui.shell import state
+from ceils_ui.shell.widgets import bound, show_refusal
 from ceils_ui.study.shared import thawed
-from ceils_ui.widgets import bound, show_refusal
 
 
 @dataclass(frozen=True)

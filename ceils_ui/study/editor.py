@@ -7,8 +7,9 @@ from ceils_core.study import studies
 from ceils_core.study.cases import check_ready
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.sequence import pages_of, trials_of
-from ceils_ui import access, wording
+from ceils_ui import wording
 from ceils_ui.sentence import capital
+from ceils_ui.shell import access
 from ceils_ui.study.case_editor import DESIGNS, edit_cases, warn_of_twins
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.preview import show_preview

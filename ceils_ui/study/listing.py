@@ -4,12 +4,13 @@ from datetime import datetime
 
 import streamlit as st
 
-from ceils_core.project.frozen import freeze
+from ceils_core.project.storage.frozen import freeze
 from ceils_core.study import participants, studies
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
 from ceils_core.study.template import first_design
-from ceils_ui import state, wording
+from ceils_ui import wording
+from ceils_ui.shell import state
 from ceils_ui.study.case_editor import candidates, first_rows
 
 NUMBER = "number"  # In the page's address, so that a refresh stays with the study.

@@ -13,9 +13,10 @@ from ceils_core.study.design import Design
 from ceils_core.study.participants import Participant
 from ceils_core.study.responses import Sitting
 from ceils_core.study.studies import Study
-from ceils_ui import access, wording
+from ceils_ui import wording
+from ceils_ui.shell import access
+from ceils_ui.study.participant_session import scroll_to_top, show_page
 from ceils_ui.study.shared import prose, use_style
-from ceils_ui.study.sitting import scroll_to_top, show_page
 
 Address = Mapping[str, str]
 Move = Callable[[Address], None]

@@ -10,7 +10,8 @@ from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.database import Database
 from ceils_core.study.sequence import trials_of
 from ceils_core.study.studies import Study
-from ceils_ui import state, wording
+from ceils_ui import wording
+from ceils_ui.shell import state
 from ceils_ui.study.participant import take_part
 from ceils_ui.study.shared import text_table
 

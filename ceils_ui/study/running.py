@@ -13,12 +13,13 @@ from ceils_core.study.codebook import CONDITIONS, codebook
 from ceils_core.study.database import Database
 from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.studies import Study
-from ceils_core.table.write import to_csv
-from ceils_ui import access, wording
+from ceils_core.table.io.write import to_csv
+from ceils_ui import wording
+from ceils_ui.shell import access
+from ceils_ui.shell.widgets import bound
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.results_view import show_results
 from ceils_ui.study.shared import show_tabs, text_table
-from ceils_ui.widgets import bound
 
 STATUSES: dict[participants.Status, str] = {
     "finished": "Finished",

@@ -5,13 +5,13 @@ from html import escape
 
 import streamlit as st
 
-from ceils_core.project.frozen import thaw
+from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.recourse.fit import Fit
+from ceils_core.project.storage.frozen import thaw
 from ceils_core.study import studies
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
-from ceils_ui.paths import ASSETS
+from ceils_ui.shell.paths import ASSETS
 
 
 def use_style() -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from ceils_core.project.workspace import Workspace
+from ceils_core.project.storage.workspace import Workspace
 from tests.browser.server import serve
 from tests.browser.user import User
 from tests.people import KEY, PAGES, PASSWORD, bank, give_link

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ceils_core as ceils
-from ceils_core.project.samples import FOLDER
+from ceils_core.samples.catalogue import FOLDER
 from tests.helpers import upload
 
 GERMAN = {("age", "amount"), ("gender", "amount"), ("amount", "duration")}

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from ceils_core.project.samples import FOLDER
+from ceils_core.samples.catalogue import FOLDER
 from tests.full_project import messy_table
 from tests.helpers import AWKWARD_NAMES, awkward_table, needs_alibi
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from ceils_core.project.workspace import Workspace, new_key
+from ceils_core.project.storage.workspace import Workspace, new_key
 from ceils_core.study import studies
 from ceils_core.study.database import Database
 from ceils_core.study.export import Responses

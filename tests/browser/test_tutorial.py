@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from ceils_core.project.samples import FOLDER
+from ceils_core.samples.catalogue import FOLDER
 
 CAUSES = {
     "income": ("age", "gender", "citizenship"),

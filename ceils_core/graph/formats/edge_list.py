@@ -10,7 +10,7 @@ import networkx as nx
 from ceils_core.errors import InputError
 from ceils_core.graph.formats import dagitty
 from ceils_core.graph.sketch import Sketch
-from ceils_core.table.text import find_separator, read_cells
+from ceils_core.table.io.text import find_separator, read_cells
 
 SIGNATURE = re.compile("")
 HEADERS = [["cause", "effect"], ["source", "target"], ["from", "to"], ["parent", "child"]]

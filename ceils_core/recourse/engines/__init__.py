@@ -6,14 +6,14 @@ from typing import TypeAlias
 import numpy as np
 
 from ceils_core.errors import InputError, check_choice
-from ceils_core.recourse.engines.fgsm import Fgsm
+from ceils_core.recourse.engines.baselines.fgsm import Fgsm
+from ceils_core.recourse.engines.baselines.proto import Proto, alibi_fault
+from ceils_core.recourse.engines.baselines.relaxed import whole_steps
+from ceils_core.recourse.engines.baselines.task import Task
+from ceils_core.recourse.engines.baselines.vae import Vae
+from ceils_core.recourse.engines.baselines.wachter import Wachter
 from ceils_core.recourse.engines.native.search import NativeSearch
-from ceils_core.recourse.engines.proto import Proto, alibi_fault
-from ceils_core.recourse.engines.vae import Vae
-from ceils_core.recourse.engines.wachter import Wachter
 from ceils_core.recourse.problem import Problem, Proposal
-from ceils_core.recourse.relaxed import whole_steps
-from ceils_core.recourse.task import Task
 from ceils_core.types import Floats
 
 # An engine answers with points. One that works in whole steps itself may give a `Proposal`.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.board import Board
+from ceils_core.recourse.engines.native.incumbents import Board
 from ceils_core.types import Mask
 
 PAGE = 256

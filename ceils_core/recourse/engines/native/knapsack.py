@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.board import Board, Trials
+from ceils_core.recourse.engines.native.incumbents import Board, Trials
 from ceils_core.types import Floats, Indices
 
 # The gain to buy, as multiples of what is missing, since gains seldom add up exactly.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from ceils_core.recourse.engines.native.board import Board
+from ceils_core.recourse.engines.native.incumbents import Board
 from ceils_core.types import Floats, Indices, Mask
 
 EXAMPLES = 128

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from ceils_core.recourse.engines.baselines.task import Task
 from ceils_core.recourse.engines.native import sampling
-from ceils_core.recourse.engines.native.board import Board, Trials
 from ceils_core.recourse.engines.native.enumeration import enumerate_few
+from ceils_core.recourse.engines.native.incumbents import Board, Trials
 from ceils_core.recourse.engines.native.knapsack import buy, survey
 from ceils_core.recourse.engines.native.shrink import shrink_most_promising, tighten
 from ceils_core.recourse.problem import Proposal
-from ceils_core.recourse.task import Task
 from ceils_core.types import Floats, Indices
 
 FEW_MOVES = 2000

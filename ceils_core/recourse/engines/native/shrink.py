@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.board import Board, Trials
+from ceils_core.recourse.engines.native.incumbents import Board, Trials
 from ceils_core.types import Indices
 
 # Passes of `shrink`. Each at least halves the gap, so 64 are never all used.

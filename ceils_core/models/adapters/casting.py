@@ -1,0 +1,63 @@
+"""A user's column as the type that a model takes, or an error where that would change a value."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, quote
+from ceils_core.models.adapters.model_file import Array
+
+
+def plain(column: pd.Series) -> Array:
+    """The values in a NumPy type, with NaN for blanks."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+        return column.to_numpy()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return np.asarray(column)
+    if column.dtype.kind in "biuf" and not column.hasnans:
+        return column.to_numpy(dtype=column.dtype.numpy_dtype)
+    return column.to_numpy(dtype=float if column.dtype.kind in "biuf" else object, na_value=np.nan)
+
+
+def cast(column: pd.Series, dtype: np.dtype[Any]) -> Array:
+    """`object` stands for text."""
+    values = plain(column)
+    if dtype.kind == "O":
+        return _text(values)
+    numbers = _numbers(column, values)
+    with np.errstate(invalid="ignore", over="ignore"):
+        converted = numbers.astype(dtype)
+    if dtype.kind == "f":
+        wanted, lost = f"numbers that fit in {dtype}", np.isinf(converted) & np.isfinite(numbers)
+    else:
+        wanted = "true or false" if dtype.kind == "b" else f"whole numbers ({dtype})"
+        lost = converted != numbers
+    if lost.any():
+        raise _refusal(column, wanted, values[lost][0])
+    return converted
+
+
+def _text(values: Array) -> Array:
+    codes, levels = pd.factorize(values)
+    # A blank among whole numbers turns them into floats, but the model knows "2", not "2.0".
+    words = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in levels.tolist()]
+    # Blanks have the code -1, and "nan" is how skl2onnx spells a level that was blank in training.
+    return np.array([*words, "nan"], dtype=object)[codes]
+
+
+def _numbers(column: pd.Series, values: Array) -> Array:
+    if values.dtype.kind in "biuf":
+        return values
+    if values.dtype.kind != "O":
+        raise _refusal(column, "numbers", column.iloc[0])
+    numbers = pd.to_numeric(values, errors="coerce")
+    unread = pd.isna(numbers) & ~pd.isna(values)
+    if unread.any():
+        raise _refusal(column, "numbers", values[unread][0])
+    return np.asarray(numbers, dtype=float if numbers.dtype.kind == "O" else None)
+
+
+def _refusal(column: pd.Series, wanted: str, value: Any) -> InputError:
+    got = "a blank" if pd.isna(value) else quote(value)
+    return InputError(f"The model's input {quote(column.name)} takes {wanted}; got {got}.")

@@ -1,0 +1,98 @@
+"""All that is learned from a table and a graph."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.models.causal_model import CausalModel
+from ceils_core.models.decision import DecisionModel, TrainedModel, other_inputs
+from ceils_core.models.goal import Goal
+from ceils_core.models.mechanisms import Mechanism
+from ceils_core.models.neighbours import Neighbours
+from ceils_core.recourse.constraints.rules import Limit, Rules, resolve_rules
+from ceils_core.recourse.uncertainty.sampling import Draws, draw_worlds
+from ceils_core.table.columns import Feature
+from ceils_core.types import Floats, Indices
+
+SCORED_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """The parts of a fit that are plain numbers, and so can be stored."""
+
+    features: tuple[Feature, ...]
+    model: TrainedModel | None
+    mechanisms: Mapping[str, Mechanism]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Row numbers are positions in the data. `sample` has some of the rows learned from.
+
+    `example_scores` are the model's for the first few of those, the `examples`.
+    """
+
+    target: str
+    goal: Goal
+    causal: CausalModel
+    model: DecisionModel
+    seed: int
+    sample: Floats
+    example_scores: Floats
+    used: Indices
+    held_out: Indices
+    blanks: dict[str, int]
+    rows_left_out: int
+    freezes_blanks: bool
+
+    @property
+    def examples(self) -> Floats:
+        return self.sample[: len(self.example_scores)]
+
+    @cached_property
+    def draws(self) -> Draws:
+        return draw_worlds(self.causal, self.sample, self.seed)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.causal.features, self.sample)
+
+    @property
+    def trained(self) -> Trained:
+        model = self.model if isinstance(self.model, TrainedModel) else None
+        mechanisms = self.causal.mechanisms.items()
+        learned = {name: x for name, x in mechanisms if x.kind in ("neural", "linear")}
+        return Trained(self.causal.features, model, learned)
+
+    def limits(self, rules: Rules | None) -> tuple[Limit, ...]:
+        """Whatever the rules say, a formula only follows its operands."""
+        limits = resolve_rules(rules, self.causal.features, self.causal.graph)
+        return tuple(
+            replace(limit, mode="non_actionable") if j in self.causal.exact else limit
+            for j, limit in enumerate(limits)
+        )
+
+    def scores(self, rows: pd.DataFrame, values: Floats) -> Floats:
+        """NaN for a row with a gap, unless that is a blank to freeze and the model accepts it."""
+        scores, gaps = np.full(len(rows), np.nan), np.isnan(values)
+        self._score_into(scores, np.flatnonzero(~gaps.any(axis=1)), rows, values)
+        if self.freezes_blanks:
+            blanks = rows[list(self.causal.positions)].isna().to_numpy()
+            holed = np.flatnonzero(blanks.any(axis=1) & (gaps == blanks).all(axis=1))
+            patterns = np.unique(gaps[holed], axis=0, return_inverse=True)[1].ravel()
+            for pattern in np.unique(patterns):
+                with contextlib.suppress(Exception):  # Each model has its own way of refusing.
+                    self._score_into(scores, holed[patterns == pattern], rows, values)
+        return scores
+
+    def _score_into(
+        self, scores: Floats, positions: Indices, rows: pd.DataFrame, values: Floats
+    ) -> None:
+        for start in range(0, len(positions), SCORED_AT_ONCE):
+            part = positions[start : start + SCORED_AT_ONCE]
+            scores[part] = self.model.score(values[part], other_inputs(self.model, rows, part))

@@ -1,0 +1,159 @@
+"""From a table and a graph to a fit."""
+
+import sys
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, check_whole, listing
+from ceils_core.fingerprint import fingerprint
+from ceils_core.graph.dag import align, check_outcome_is_last
+from ceils_core.models.adapters.own_model import adopt_model
+from ceils_core.models.causal_model import CausalModel
+from ceils_core.models.decision import DecisionModel, other_inputs, train_model
+from ceils_core.models.examples import split_rows
+from ceils_core.models.fit import Fit, Trained
+from ceils_core.models.goal import Goal
+from ceils_core.models.mechanisms import Choice, Mechanism, fit_mechanism
+from ceils_core.models.recipe import (
+    Recipe,
+    checked_target,
+    describe_features,
+    make_goal,
+    mechanism_choices,
+)
+from ceils_core.table.columns import Column, Feature, describe
+from ceils_core.table.encoding import encode
+from ceils_core.types import Floats, Indices, Progress
+
+MOST_ROWS_LEARNED = 250_000  # More would cost memory, and change these small models little.
+EXAMPLE_ROWS, SAMPLE_ROWS = 4096, 20_000
+Cache = MutableMapping[str, Any]
+
+
+def learn(
+    data: pd.DataFrame,
+    graph: nx.DiGraph,
+    recipe: Recipe,
+    progress: Progress | None = None,
+    cache: Cache | None = None,
+    stored: Trained | None = None,
+) -> Fit:
+    """Train only the parts that are neither `stored` for this very recipe nor in the `cache`."""
+    target, seed = checked_target(data, recipe), check_whole("seed", recipe.seed, 0)
+    graph = align(graph, data.columns.unique(), target)
+    check_outcome_is_last(graph, target)
+    graph.remove_nodes_from([target])
+    features = stored.features if stored else describe_features(data, graph, target, recipe.columns)
+    choices, goal = mechanism_choices(graph, recipe.mechanisms), make_goal(data, target, recipe)
+    needed = [feature.name for feature in features]
+    if target is not None and isinstance(recipe.model, str):
+        needed.append(target)
+    used, blanks, left_out = _usable_rows(data, needed, seed)
+    rows = data.iloc[used]
+    values = encode(features, rows)
+    learner = Learner(features, values, seed, {} if cache is None else cache, stored)
+
+    def report(done: int, doing: str) -> None:
+        if progress:
+            progress(done / (len(choices) + 1), doing)
+
+    slow_start = not stored and recipe.model == "neural" and "tensorflow" not in sys.modules
+    report(
+        0, f"{'Starting TensorFlow, then fitting' if slow_start else 'Fitting'} the decision model"
+    )
+    if isinstance(recipe.model, str):
+        model, held_out = learner.decision_model(recipe.model, rows[target], goal)
+    else:
+        inputs, held_out = rows.drop(columns=[] if target is None else target), used[:0]
+        model = adopt_model(recipe.model, features, inputs, values, goal.labels, goal.label)
+
+    mechanisms = {}
+    for done, (name, choice) in enumerate(choices.items(), start=1):
+        report(done, f"Fitting the equation for {name}")
+        mechanisms[name] = learner.mechanism(graph, name, choice)
+    seen = np.delete(np.arange(len(used)), held_out)
+    shuffled = np.random.default_rng(seed).permutation(seen)
+    chosen, sample = shuffled[:EXAMPLE_ROWS], np.append(shuffled, held_out)[:SAMPLE_ROWS]
+    return Fit(
+        target=unused_name(data) if target is None else target,
+        goal=goal,
+        causal=CausalModel(features, graph, mechanisms),
+        model=model,
+        seed=seed,
+        sample=values[sample],
+        example_scores=model.score(values[chosen], other_inputs(model, rows, chosen)),
+        used=used,
+        held_out=used[held_out],
+        blanks=blanks,
+        rows_left_out=left_out,
+        freezes_blanks=recipe.freeze_blanks,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    features: tuple[Feature, ...]
+    values: Floats
+    seed: int
+    cache: Cache
+    stored: Trained | None
+
+    def decision_model(
+        self, kind: str, cells: pd.Series, goal: Goal
+    ) -> tuple[DecisionModel, Indices]:
+        """The model, and the rows held out from it."""
+        outcome = outcome_values(cells, goal)
+        split = split_rows(len(outcome), self.seed, strata=outcome)
+        given = (self.features, self.values, outcome, goal.is_label, kind)
+        train = partial(train_model, *given, split, self.seed)
+        return self._cached(self.stored and self.stored.model, train, *given), split.held_out
+
+    def mechanism(self, graph: nx.DiGraph, name: str, choice: Choice) -> Mechanism:
+        features, values = self.features, self.values
+        j = [feature.name for feature in features].index(name)
+        causes = [i for i, feature in enumerate(features) if graph.has_edge(feature.name, name)]
+        parents = tuple(features[i] for i in causes)
+        given = (features[j], parents, values[:, causes], values[:, j], choice)
+        train = partial(fit_mechanism, *given, self.seed)
+        if not isinstance(choice, str):
+            return train()
+        return self._cached(self.stored and self.stored.mechanisms.get(name), train, *given)
+
+    def _cached(self, stored: Any, train: Callable[[], Any], *depends_on: object) -> Any:
+        key = fingerprint(*depends_on, self.seed)
+        self.cache[key] = part = stored or self.cache.get(key) or train()
+        return part
+
+
+def unused_name(data: pd.DataFrame) -> str:
+    """What to call an outcome that is no column."""
+    names = (f"outcome{' (model)' * count}" for count in range(data.shape[1] + 1))
+    return next(name for name in names if name not in data)
+
+
+def _usable_rows(
+    data: pd.DataFrame, needed: list[str], seed: int
+) -> tuple[Indices, dict[str, int], int]:
+    """The rows to learn from, each column's count of blanks, and how many rows have any."""
+    blanks = pd.DataFrame({name: data[name].isna().to_numpy() for name in needed})
+    complete = np.flatnonzero(~blanks.any(axis=1))
+    if not len(complete):
+        raise InputError(
+            f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}."
+        )
+    counts = {name: int(count) for name, count in blanks.sum().items() if count}
+    used = np.sort(np.random.default_rng(seed).permutation(complete)[:MOST_ROWS_LEARNED])
+    return used, counts, len(data) - len(complete)
+
+
+def outcome_values(outcome: pd.Series, goal: Goal) -> Floats:
+    """1 for the desired label and 0 for any other, or the outcome's numbers."""
+    if goal.is_label:
+        return np.asarray(outcome == goal.label, dtype=float)
+    return encode([describe(outcome, Column("number"))], outcome.to_frame())[:, 0]

@@ -1,0 +1,1 @@
+"""Changes to a project. Each returns a new one."""

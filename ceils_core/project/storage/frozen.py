@@ -1,0 +1,35 @@
+"""A project as it stood at one moment, with its training, so that its plans can't change."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from ceils_core.fingerprint import fingerprint
+from ceils_core.models.fit import Fit
+from ceils_core.project.project import Project
+from ceils_core.project.storage.archive import from_archive, to_archive
+from ceils_core.project.storage.packing import pack
+
+NO_EFFECT_ON_PLANS: dict[str, Any] = {
+    **dict.fromkeys(("format", "applicants", "forbidden", "confirmed", "trained"), True),
+    "table": {"origin"},
+    "settings": {"name", "label_column", "positions", "tiers"}
+    | {"about_people", "simulated", "credit", "units"},
+}
+
+
+def freeze(project: Project, fit: Fit) -> bytes:
+    return to_archive(project.with_training(fit.trained))
+
+
+def thaw(content: bytes) -> tuple[Project, Fit]:
+    project = from_archive(content, "The frozen project")
+    return project, project.fit()
+
+
+def project_fingerprint(project: Project) -> str:
+    """Stands for all that plans depend on. It goes by the stored form, so saving can't alter it."""
+    edges = tuple(sorted(project.feature_graph.edges))
+    manifest = pack(replace(project, edges=edges, rules=project.active_rules))[0]
+    record = manifest.model_dump(mode="json", exclude=NO_EFFECT_ON_PLANS)
+    return fingerprint(json.dumps(record, sort_keys=True))

@@ -1,0 +1,69 @@
+"""Trained models to and from plain lists of numbers."""
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.models.decision import TrainedModel
+from ceils_core.models.fit import Trained
+from ceils_core.models.mechanisms import Mechanism
+from ceils_core.models.network import Network
+from ceils_core.models.quality import Quality
+from ceils_core.models.trees import Trees
+from ceils_core.project.storage import schema
+from ceils_core.table.columns import Feature
+
+
+def dump_trained(trained: Trained) -> bytes:
+    mechanisms = {
+        name: {
+            "parents": [parent.name for parent in mechanism.parents],
+            "kind": mechanism.kind,
+            "function": _dump_function(mechanism.function),
+            "quality": mechanism.quality,
+            "note": mechanism.note,
+        }
+        for name, mechanism in trained.mechanisms.items()
+    }
+    model = trained.model and {
+        "function": _dump_function(trained.model.function),
+        "units": trained.model.units,
+    }
+    record = {"features": trained.features, "model": model, "mechanisms": mechanisms}
+    return schema.checked(schema.Trained, record).model_dump_json().encode()
+
+
+def load_trained(content: bytes, data: pd.DataFrame) -> Trained:
+    record = schema.Trained.model_validate_json(content)
+    features = {x.name: Feature(**dict(x), dtype=data[x.name].dtype) for x in record.features}
+    ends = {name: np.array([[x.low], [x.high]]) for name, x in features.items()}
+    mechanisms, model = {}, None
+    for name, x in record.mechanisms.items():
+        parents = tuple(features[parent] for parent in x.parents)
+        function, quality = _load_network(x.function), Quality(**dict(x.quality))
+        mechanisms[name] = Mechanism(features[name], parents, x.kind, function, quality, x.note)
+        # Arrays that don't fit together fail here, and not later in a search.
+        mechanisms[name].predict(np.hstack([ends[parent] for parent in x.parents]))
+    if record.model:
+        stored = record.model.function
+        decision = (
+            _load_trees(stored) if isinstance(stored, schema.Trees) else _load_network(stored)
+        )
+        model = TrainedModel(tuple(features.values()), decision, record.model.units)
+        model.score(np.hstack(list(ends.values())))
+    return Trained(tuple(features.values()), model, mechanisms)
+
+
+def _dump_function(function: object) -> schema.Network | schema.Trees:
+    if isinstance(function, Trees):
+        return schema.Trees(**{name: array.tolist() for name, array in vars(function).items()})
+    assert isinstance(function, Network)
+    return schema.Network(layers=[(x.tolist(), bias.tolist()) for x, bias in function.layers])
+
+
+def _load_network(record: schema.Network) -> Network:
+    return Network(tuple((np.array(weights), np.array(bias)) for weights, bias in record.layers))
+
+
+def _load_trees(record: schema.Trees) -> Trees:
+    columns = np.array(record.columns, dtype=np.intp)
+    return Trees(columns, np.array(record.thresholds), np.array(record.leaves))

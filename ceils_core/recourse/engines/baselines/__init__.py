@@ -1,0 +1,1 @@
+"""Generators from the literature, and the `Task` that they and a user's own function work on."""

@@ -1,0 +1,1 @@
+"""Whether a plan holds when the equations are a little wrong."""

@@ -1,0 +1,87 @@
+"""What the data leaves open about the equations and a person's own noise, drawn once for a fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from ceils_core.models.causal_model import CausalModel
+from ceils_core.models.network import Network
+from ceils_core.models.resampling import Refits, refit
+from ceils_core.table.columns import Feature
+from ceils_core.table.steps import STEP_DUST
+from ceils_core.types import Floats, Indices
+
+WORLDS = 200
+PILE = 0.01  # With this share of the rows at one end, a scale is taken to be cut off there.
+
+
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    """What a child's recorded value hides: where in its step it lies, or how far off the scale.
+
+    `grid` is the spacing of the recorded values, `spread` that of the equation's residuals, and
+    `ends` the values at which the scale is cut off. `draws` are uniform, one for each world.
+    """
+
+    grid: float
+    spread: float
+    ends: tuple[float, float]
+    draws: Floats
+
+    def seen(self, shift: Floats, own: Floats, expected: Floats, worlds: Indices) -> Floats:
+        """The change in the recorded value, when the value behind it moves by `shift`."""
+        draws, way = self.draws[worlds], np.sign(shift)
+        hidden = way * (draws - 0.5) * self.grid
+        inward = np.flatnonzero(own == np.where(shift > 0, *self.ends))
+        # Off the scale, it is a normal residual given that it lies past the last step's inner edge.
+        inside = (way * (own - expected))[inward]
+        tail = special.log_ndtr((inside + self.grid / 2) / self.spread) + np.log(draws[inward])
+        hidden[inward] = way[inward] * (self.spread * special.ndtri_exp(tail) - inside)
+        return way * np.maximum(np.rint(way * (shift + hidden) / self.grid), 0) * self.grid
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """By feature, one draw for each world. Every row gets the same ones.
+
+    `handicaps` say, for each level of an unordered category, how far behind the row's own it
+    finished in the Gumbel race.
+    """
+
+    refits: dict[int, Refits]
+    roundings: dict[int, Rounding]
+    handicaps: dict[int, Floats]
+
+
+def draw_worlds(causal: CausalModel, data: Floats, seed: int) -> Draws:
+    random, draws = np.random.default_rng(seed), Draws({}, {}, {})
+    counts = random.multinomial(len(data), np.full(len(data), 1 / len(data)), WORLDS).astype(float)
+
+    def evenly() -> Floats:
+        """Uniform draws with one in each of equal slices, which makes a share far steadier."""
+        return (random.permutation(WORLDS) + 0.5) / WORLDS
+
+    for j, parents in sorted(causal.parents.items()):
+        feature, values = causal.features[j], data[:, j]
+        mechanism = causal.mechanisms[feature.name]
+        if isinstance(mechanism.function, Network):
+            draws.refits[j] = refit(mechanism, data[:, parents], values, counts)
+        if feature.kind == "unordered":
+            rivals = np.column_stack([np.log(evenly()) for _ in feature.levels])
+            draws.handicaps[j] = rivals / np.log(evenly())[:, None]
+        else:
+            grid, spread = _grid(feature, values), float(np.std(values - causal.expected(j, data)))
+            low, high = (
+                x if (values == x).mean() >= PILE else np.nan for x in (values.min(), values.max())
+            )
+            draws.roundings[j] = Rounding(grid, max(spread, grid / 100), (low, high), evenly())
+    return draws
+
+
+def _grid(feature: Feature, values: Floats) -> float:
+    """A step is 1, 2 or 5 times a power of ten, but a term in months may go by 6 or 12."""
+    steps = (values - values.min()) / feature.step
+    if feature.is_category or np.abs(steps - np.rint(steps)).max() > STEP_DUST:
+        return feature.step
+    return feature.step * max(int(np.gcd.reduce(np.rint(steps).astype(np.int64))), 1)

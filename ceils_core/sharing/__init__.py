@@ -1,0 +1,1 @@
+"""Personal links, and what the person marks as easy, hard or impossible."""

@@ -1,0 +1,209 @@
+"""The table within a grid of cells: without its title, totals and footer, and with names."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.errors import InputError, listing, quote
+from ceils_core.table.io.cells import parse_cells, spell
+from ceils_core.table.io.header import Sample, find_header
+from ceils_core.table.io.numbers import MARKS
+from ceils_core.types import Mask
+
+MARGIN = 60  # The most rows that a title or a footer may take.
+TOTAL = re.compile(
+    r"((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt(ergebnis)?"
+    r"|average|mean)( général| general| complessivo)?( ?\(.*\))? ?:?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`cells` has the titles as its column names, which may be blank or repeated."""
+
+    cells: pd.DataFrame
+    header: int
+    notes: list[str]
+
+
+def find_table(grid: pd.DataFrame, name: str, header: int | None, unit: str) -> Layout:
+    """`grid` has no empty rows, and its index holds the number of each `unit`: line or row."""
+    if grid.empty:
+        raise InputError(f"{name} is empty.")
+    if header is None:
+        header, start = find_header(grid, name, unit)
+    elif header and header not in grid.index:
+        raise InputError(
+            f"{unit.capitalize()} {header} of {name} is empty or past the end. "
+            f"Choose the header {unit}."
+        )
+    else:
+        start = header or grid.index[0]
+    top = int(grid.index.searchsorted(start))
+    first, body = grid.iloc[top], grid.iloc[top + bool(header) :]
+    if body.empty:
+        raise InputError(f"{name} needs a header {unit} and at least one row below it.")
+    notes = [_skipped(grid.iloc[:top], unit, "above the table")] if top else []
+    if not header:
+        notes.append(f"No {unit} is read as a header, so the columns are numbered.")
+    if empty := _empty_between(grid.iloc[top:], unit):
+        notes.append(f"Skipped {empty:,} empty {unit}{'s' * (empty > 1)}.")
+    if header and _starts_with_units(body):
+        notes.append(_skipped(body.iloc[:1], unit, "as units"))
+        body = body.iloc[1:]
+    if footer := _footer_length(body):
+        notes.append(_skipped(body.iloc[-footer:], unit, "as totals or a footer"))
+        body = body.iloc[:-footer]
+    if header and (copies := _copies_of(first, body)).any() and not copies.all():
+        notes.append(_skipped(body[copies], unit, "as the header again"))
+        body = body[~copies]
+    _check_widths(first, body, name, bool(header))
+    notes += _inner_totals(body, unit)
+    titles = [spell(cell) if header else "" for cell in first]
+    kept = [column for column, title in enumerate(titles) if title or _filled(body[column]).any()]
+    return Layout(body[kept].set_axis([titles[column] for column in kept], axis=1), header, notes)
+
+
+def unique_names(titles: list[str]) -> tuple[list[str], tuple[str, ...]]:
+    """A name for every column, and the titles that were repeated. None of those keeps its name."""
+    repeated = tuple(title for title, count in Counter(titles).items() if title and count > 1)
+    taken, names = set(titles), []
+    for position, title in enumerate(titles, start=1):
+        name = title
+        if not title or title in repeated:
+            stem, number = title or f"Column {position}", 0
+            name = stem
+            while name in taken:
+                number += 1
+                name = f"{stem} ({number})"
+            taken.add(name)
+        names.append(name)
+    return names, repeated
+
+
+def _filled(cells: pd.Series) -> Mask:
+    return (cells != "").to_numpy(dtype=bool, na_value=False)
+
+
+def _skipped(rows: pd.DataFrame, unit: str, why: str) -> str:
+    start = next((cell for cell in map(spell, rows.iloc[0]) if cell), "")
+    lines = f"{unit}{'s' * (len(rows) > 1)} {listing(rows.index, most=6)}"
+    return f"Skipped {lines} {why}, starting {quote(start[:60])}."
+
+
+def _empty_between(rows: pd.DataFrame, unit: str) -> int:
+    missing = int(rows.index[-1] - rows.index[0]) + 1 - len(rows)
+    if unit == "line":  # A cell with line breaks takes several lines.
+        gaps = rows.iloc[:-1][np.diff(rows.index) > 1]
+        missing -= sum(int(cells.str.count("\n").sum()) for _, cells in gaps.items())
+    return missing
+
+
+def _starts_with_units(body: pd.DataFrame) -> bool:
+    """A row such as "years, EUR": words over the numbers, and next to nothing over the text."""
+    head = Sample.of(body.iloc[:MARGIN])
+    typed = head.typed(slice(1, None))
+    units = [column for column in np.flatnonzero(typed) if head.words[0, column]]
+    if head.values[0].any() or head.words[1:, units].any():
+        return False
+    over_text = [head.text[0][column] for column in np.flatnonzero(~typed)]
+    return (
+        len(units) > 1
+        and any(head.text[0][column] not in ("?", ".", "-") for column in units)
+        and all(re.fullmatch(r"-?|[(\[].*[)\]]", cell) for cell in over_text)
+    )
+
+
+def _footer_length(body: pd.DataFrame) -> int:
+    tail = Sample.of(body.iloc[-MARGIN:])
+    count = len(tail.lines)
+    typed = tail.typed(slice(0, (count + 1) // 2))
+    gaps = [row for row in range(count) if tail.follows_gap(row)]
+    apart = gaps[-1] if gaps and len(gaps) * 3 <= count else count
+    end = count
+    while end > 1 and (_is_total(tail, end - 1) or _is_remark(tail, end - 1, typed, end > apart)):
+        end -= 1
+    return count - end + _ends_with_sums(body.iloc[: len(body) - count + end], tail, end - 1)
+
+
+def _is_total(tail: Sample, row: int) -> bool:
+    words = np.flatnonzero(tail.words[row])
+    labels = [column for column in words if any(map(str.isalpha, tail.text[row][column]))]
+    if len(labels) != 1 or not TOTAL.fullmatch(label := tail.text[row][labels[0]]):
+        return False
+    # Where it comes again, as "average" may, it is a level.
+    return all(other[labels[0]] != label for other in tail.text[:row])
+
+
+def _is_remark(tail: Sample, row: int, typed: Mask, apart: bool) -> bool:
+    """Such as "Source: registry" or "(614 rows)", but not a row that is blank save for its id."""
+    column, filled = int(tail.filled[row].argmax()), tail.filled[row].sum()
+    width = tail.filled[: row + 1].any(axis=0).sum()
+    if width < 2 or not tail.words[row, column] or tail.filled[:row, :column].any():
+        return False
+    text, short = tail.text[row][column], tail.widths[row] < tail.widths[0]
+    phrase = text.startswith("#") or ":" in text or text.count(" ") > 1
+    if any(other[column] == text for other in tail.text[:row]):
+        return False
+    if filled == 1:
+        return bool(short or apart or phrase or typed[column])
+    sparse = short or filled * 2 <= width
+    return bool(sparse and (apart or typed[column] or (short and phrase)))
+
+
+def _ends_with_sums(body: pd.DataFrame, tail: Sample, row: int) -> bool:
+    """Whether the last row is totals with no label: blanks, and the sums of the rows above."""
+    columns = np.flatnonzero(tail.values[row])
+    has_blanks = (tail.filled[:row].all(axis=0) & ~tail.filled[row]).any()
+    if len(body) < 4 or tail.words[row].any() or not has_blanks or not len(columns):
+        return False
+
+    def is_summed(cells: pd.Series, mark: str) -> bool:
+        values = parse_cells(cells, mark)
+        if values.dtype.kind not in "if" or (values.iloc[:-1].abs() > 0).sum() < 2:
+            return False
+        with np.errstate(all="ignore"):
+            return bool(np.isclose(values.iloc[:-1].sum(), values.iloc[-1], rtol=1e-4))
+
+    return all(any(is_summed(body[column], mark) for mark in MARKS) for column in columns)
+
+
+def _copies_of(header: pd.Series, body: pd.DataFrame) -> Mask:
+    """Joined files and paged reports repeat their header."""
+    same = np.ones(len(body), dtype=bool)
+    for column, title in header.dropna().items():
+        same &= (body[column] == title).to_numpy(dtype=bool, na_value=False)
+        if not same.any():
+            break
+    return same
+
+
+def _inner_totals(body: pd.DataFrame, unit: str) -> list[str]:
+    words = body.iloc[:, 0].astype("string[pyarrow]")
+    labels = list(words[words.str.contains(r"(?i)\b(?:sub)?totals?\b", na=False)].unique())
+    note = f"Kept the {unit}s that start {listing(labels, most=3)}, which may be totals."
+    return [note] if labels else []
+
+
+def _check_widths(first: pd.Series, body: pd.DataFrame, name: str, is_header: bool) -> None:
+    """Only empty cells may be spare. Any other misfit could put values under the wrong name."""
+    width = int(first.notna().sum())
+    needed = max(column for column, cell in first.items() if spell(cell))
+    misfit = body[needed].isna().to_numpy()
+    for column in body.columns[needed + 1 :]:
+        filled = _filled(body[column])
+        if column >= width:
+            misfit = misfit | filled
+        elif filled.any():
+            misfit = misfit | body[column].isna().to_numpy()
+    if misfit.any():
+        row = body.iloc[int(misfit.argmax())]
+        raise InputError(
+            f"Line {row.name} of {name} has {row.notna().sum()} cells, but "
+            f"{'the header on ' * is_header}line {first.name} has {width}. Correct the line, or "
+            "choose the separator and the header line."
+        )

@@ -1,0 +1,87 @@
+"""Which of a row's plans is on screen: one of its alternatives, or one that is asked to hold."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Result
+from ceils_core.analysis.usage import is_change
+from ceils_ui import wording
+from ceils_ui.shell import state
+from ceils_ui.shell.state import Fitted
+
+HOLDS = "holds"
+NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """`result` has the one plan shown. It is `options`' at this `line`, unless it `holds`."""
+
+    key: str
+    options: Result
+    result: Result
+    cost_name: str
+    line: int = 0
+    holds: float | None = None
+
+    @property
+    def note(self) -> str:
+        cost, cheapest = self.result.cost.iloc[0], self.options.cost.iloc[0]
+        if self.holds and cost <= cheapest:
+            return f"The cheapest plan found already holds in {self.holds:.0%} of worlds."
+        if self.holds:
+            what = f"The cheapest plan found that holds in {self.holds:.0%} of worlds"
+        elif self.line:
+            what = f"Plan {self.line + 1} of {len(self.options.cost)}"
+        else:
+            alone = " No other way was found." * (len(self.options.cost) == 1)
+            return f"The cheapest plan found, at a cost of {cost:,.3g} ({self.cost_name}).{alone}"
+        return f"{what}, at a cost of {cost:,.3g} against {cheapest:,.3g} for the cheapest."
+
+
+def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
+    project, fit = fitted.project, fitted.fit
+    cost_name = wording.COST_NAMES[project.cost].lower()
+    with st.spinner("Searching…"):
+        options = state.remember("plan", key, lambda: project.explainer(fit).alternatives(row))
+        if (holds := st.session_state.get(HOLDS)) and options.status.iloc[0] == "found":
+            safer = state.remember(
+                "safer plan", (key, holds), lambda: project.explainer(fit).explain(row, holds=holds)
+            )
+            if safer.status.iloc[0] == "found":
+                return Advice(key, options, safer, cost_name, holds=holds)
+    line = st.session_state.get(f"way {key}") or 0
+    tables = {
+        name: cells.iloc[[line]].set_axis(row.index)
+        for name, cells in vars(options).items()
+        if name != "space"
+    }
+    return Advice(key, options, replace(options, **tables), cost_name, line)
+
+
+def other_ways(advice: Advice) -> None:
+    options, key = advice.options, f"way {advice.key}"
+    if len(options.status) < 2:
+        return
+    acted = is_change(options.action)
+
+    def label(line: int) -> str:
+        names = list(acted.columns[acted.iloc[line]])
+        if len(names) > NAMES_SHOWN + 1:
+            names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
+        cost = wording.markdown(f"{options.cost.iloc[line]:,.3g}")
+        return f"**{line + 1}.** {wording.markdown(' + '.join(names))} :gray[· cost {cost}]"
+
+    st.session_state[key] = None if advice.holds else advice.line
+    st.pills(
+        "Ways to a yes",
+        range(len(options.status)),
+        format_func=label,
+        key=key,
+        on_change=st.session_state.update,
+        args=({HOLDS: None},),
+        help="Each plan is the cheapest that does without a main action of every plan before it.",
+        wrap=True,
+    )

@@ -1,0 +1,103 @@
+"""When there is no plan: how close the row gets, and the change of rules that would open a way."""
+
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Rule
+from ceils_core.table.columns import Feature
+from ceils_ui import wording
+from ceils_ui.explain.plan_view import headline
+from ceils_ui.plan import Plan
+from ceils_ui.sentence import plan_sentence
+from ceils_ui.shell import state
+from ceils_ui.shell.state import Fitted
+
+NO_WAY_OUT = (
+    "No change of rules was found that opens a way. Fixed features stay fixed, and no range was "
+    "widened past what the data has seen."
+)
+
+
+def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
+    """Returns the plan whose details are worth showing: the one offered, or the closest try."""
+    project, fit = fitted.project, fitted.fit
+    with st.spinner("No plan so far. Looking for a way out…"):
+        way = state.remember("way out", key, lambda: project.explainer(fit).way_out(row))
+        eased = state.remember("eased plan", key, lambda: _eased(fitted, row))
+    closest = Plan.of_actions(fit, row, way.closest_action, project.active_rules)
+    closest = replace(closest, score_after=way.closest_score)
+    verdict = "No plan exists" if way.exhaustive else "No plan was found"
+    note = (
+        "Every action that the rules allow was tried."
+        if way.exhaustive
+        else "There were too many actions to try them all, so a plan may still exist."
+    )
+    nearest = (
+        f"The closest try: {plan_sentence(closest, project, fit.goal)}"
+        if closest.moving
+        else "No action that was tried improves the score."
+    )
+    headline(fitted, closest, f"{verdict} within these rules.", note, nearest)
+
+    if eased:
+        return _offer(fitted, *eased)
+    if way.changes:
+        features = {feature.name: feature for feature in fit.causal.features}
+        conditions = [
+            _condition(features[name], project.active_rules[name], rule, project.units.get(name))
+            for name, rule in way.changes.items()
+        ]
+        plan = Plan.of_result(fit, row, way.plan)
+        rules = {**project.rules, **way.changes}
+        return _offer(fitted, wording.join(conditions), plan, {"rules": rules})
+    st.info(NO_WAY_OUT, icon=":material/block:")
+    return closest
+
+
+def _eased(fitted: Fitted, row: pd.DataFrame) -> tuple[str, Plan, dict[str, Any]] | None:
+    """An offer that leaves the rules alone, if just the cap or the margin is in the way."""
+    project = fitted.project
+    easings: dict[str, dict[str, Any]] = {}
+    if project.max_actions:
+        cap = wording.count(project.max_actions, "feature")
+        easings[f"a plan could act on more than {cap}"] = {"max_actions": None}
+    if project.margin:
+        easings["no safety margin were needed"] = {"margin": 0.0}
+    for condition, setting in easings.items():
+        result = replace(project, **setting).explainer(fitted.fit).explain(row)
+        if result.status.iloc[0] == "found":
+            return condition, Plan.of_result(fitted.fit, row, result), setting
+    return None
+
+
+def _offer(fitted: Fitted, condition: str, plan: Plan, settings: dict[str, Any]) -> Plan:
+    sentence = plan_sentence(plan, fitted.project, fitted.fit.goal)
+    with st.container(border=True):
+        st.html(
+            f'<p class="aside way-out"><b>If {escape(condition)}, this plan would '
+            f"work.</b> {sentence}</p>"
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Allow that", icon=":material/lock_open:", on_click=state.change, kwargs=settings
+            )
+            st.caption("It applies to every row.")
+    return plan
+
+
+def _condition(feature: Feature, old: Rule, new: Rule, unit: str | None) -> str:
+    could = []
+    if new.mode != old.mode:
+        ways = {"increase_only": "go down", "decrease_only": "go up"}
+        could.append(ways.get(old.mode, "be changed directly"))
+    for was, end in ((old.minimum, new.minimum), (old.maximum, new.maximum)):
+        if end != was:
+            could.append(f"go to {wording.cell(feature, end)} {unit or ''}".strip())
+    if new.levels != old.levels:
+        added = [wording.label(x) for x in new.levels or () if x not in (old.levels or ())]
+        could.append(f"become {wording.join(added) or 'any level'}")
+    return f"{feature.name} could {wording.join(could)}"

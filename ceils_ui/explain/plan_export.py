@@ -1,0 +1,62 @@
+"""The Export menu of one row's plan or what-if."""
+
+from functools import partial
+
+import pandas as pd
+
+from ceils_ui.explain.choice import Advice
+from ceils_ui.plan import Plan
+from ceils_ui.report.person import row_report
+from ceils_ui.shell import exports
+from ceils_ui.shell.row_picker import TYPED, row_name
+from ceils_ui.shell.state import Fitted
+
+
+def export_plan(
+    fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | None, with_baseline: bool
+) -> None:
+    project, name = fitted.project, row.index[0]
+    if name == TYPED:
+        code = [f"rows = pd.DataFrame({exports.literal(row.to_dict('list'))})"]
+    else:
+        code = [f"rows = {exports.source_rows(fitted)}.iloc[[{fitted.rows.index.get_loc(name)}]]"]
+    table = advice.result.to_frame().set_axis(project.row_labels(row))
+    if what_if:
+        actions = {x.feature.name: [x.action] for x in what_if.moving if x.action is not None}
+        code += [
+            f"actions = pd.DataFrame({exports.literal(actions)}, index=rows.index)",
+            "after = rows.assign(**explainer.simulate(rows, actions, rules))",
+            "print(after, explainer.score(after))",
+        ]
+        table = pd.DataFrame(
+            [(x.before, x.action, x.knock_on, x.after) for x in what_if.changes],
+            pd.Index([x.feature.name for x in what_if.changes], name="feature"),
+            ["factual", "action", "knock_on", "counterfactual"],
+        )
+    else:
+        if advice.holds:
+            code += _search("result", "explain", exports.options(project, holds=advice.holds))
+        else:
+            code += _search("result", "alternatives", exports.options(project), advice.line)
+        if with_baseline:
+            code += _search("baseline", "explain", exports.options(project, space="feature"))
+    report = partial(_report, fitted, row, advice, what_if)
+    exports.export_menu(project, "plan", lambda: table, len(table), code, report)
+
+
+def _search(variable: str, method: str, options: str, line: int = 0) -> list[str]:
+    return [
+        f"{variable} = explainer.{method}(rows, rules, {options})",
+        f"print({variable}.to_frame().iloc[{line}])",
+    ]
+
+
+def _report(fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | None) -> bytes:
+    project, fit, result = fitted.project, fitted.fit, advice.result
+    plans, note = {}, result.reason.iloc[0]
+    if what_if:
+        plans, note = {"A what-if": what_if}, "These actions were chosen by hand, not searched for."
+    elif result.status.iloc[0] == "found":
+        plans = {"The plan": Plan.of_result(fit, row, result)}
+        note = f"{advice.note} {note}"
+    return row_report(project, fit, row, plans, row_name(fitted, row), note)

@@ -1,0 +1,100 @@
+"""Showing a plan: the sentence first, then the pictures, then the table."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Result
+from ceils_ui import wording
+from ceils_ui.charts.plan import change_chart
+from ceils_ui.charts.style import show_chart
+from ceils_ui.explain.baseline_view import show_baseline
+from ceils_ui.explain.plan_table import show_table
+from ceils_ui.graph.canvas import show_flow
+from ceils_ui.plan import Plan
+from ceils_ui.sentence import plan_sentence
+from ceils_ui.shell.row_picker import TYPED
+from ceils_ui.shell.state import Fitted
+from ceils_ui.shell.widgets import goal_caption
+
+
+def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
+    status, reason = result.status.iloc[0], result.reason.iloc[0]
+    if status == "found":
+        headline(fitted, plan, plan_sentence(plan, fitted.project, fitted.fit.goal), note)
+        if reason:
+            st.warning(wording.markdown(reason), icon=":material/casino:")
+    elif status == "already":
+        headline(fitted, plan, "The model already says yes. Nothing needs to change.", "")
+    else:
+        st.warning(
+            wording.markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
+        )
+
+
+def show_details(
+    fitted: Fitted, result: Result, plan: Plan, baseline: tuple[Result, Plan] | None
+) -> None:
+    if baseline and result.status.iloc[0] in ("found", "not_found"):
+        show_table(plan, show_baseline(fitted, result, *baseline), fitted.project.units)
+        _pictures(fitted, plan)
+    else:
+        _pictures(fitted, plan)
+        show_table(plan, None, fitted.project.units)
+
+
+def show_filled(fitted: Fitted, row: pd.DataFrame) -> None:
+    if row.index[0] == TYPED or fitted.project.blanks != "fill":
+        return
+    blank = fitted.unfilled.loc[row.index[0]].isna()
+    names = [name for name in fitted.project.features if blank[name]]
+    if filled := [f"{name} as {wording.label(row[name].iloc[0])}" for name in names]:
+        st.info(wording.markdown(f"This row has blanks, so it takes {wording.join(filled)}."))
+
+
+def show_what_if(fitted: Fitted, plan: Plan) -> None:
+    reached = fitted.fit.goal.is_met(np.array([plan.score_after]))[0]
+    verdict = "The model says <b>yes</b>." if reached else "The model says <b>no</b>."
+    sentence = f"{plan_sentence(plan, fitted.project, fitted.fit.goal)} {verdict}"
+    headline(fitted, plan, sentence, "A what-if with your own actions.")
+    _pictures(fitted, plan)
+    show_table(plan, None, fitted.project.units)
+
+
+def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = "") -> None:
+    aside = f'<p class="aside">{aside}</p>' * bool(aside)
+    with st.container(border=True):
+        words = f'<p class="plan-sentence" role="status">{sentence}</p>{aside}'
+        st.html(words + _gauge(fitted, plan))
+        st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {wording.markdown(note)}")
+
+
+def _gauge(fitted: Fitted, plan: Plan) -> str:
+    goal, marks = fitted.fit.goal, [plan.score_before, plan.score_after, fitted.fit.goal.cutoff]
+    low, high = 0.0, 1.0
+    if not goal.is_label:
+        ends = np.append(np.nanquantile(fitted.scores, [0.05, 0.95]), marks)
+        low, high = np.array([ends.min(), ends.max()]) + np.array([-0.1, 0.1]) * np.ptp(ends)
+    before, after, cutoff = (2 + 96 * (mark - low) / ((high - low) or 1) for mark in marks)
+    yes = f"left:{cutoff:.2f}%;right:0" if goal.side > 0 else f"left:0;width:{cutoff:.2f}%"
+    no_side, yes_side = ("left", "right")[:: goal.side]
+    travel = f"left:{min(before, after):.2f}%;width:{abs(after - before):.2f}%"
+    return (
+        f'<div class="gauge" aria-hidden="true"><div class="yes" style="{yes}"></div>'
+        f'<span style="{no_side}:.6rem">no</span><span style="{yes_side}:.6rem">yes</span>'
+        f'<div class="travel" style="{travel}"></div>'
+        f'<div class="mark before" style="left:{before:.2f}%"></div>'
+        + f'<div class="mark after" style="left:{after:.2f}%"></div>' * bool(plan.moving)
+        + "</div>"
+    )
+
+
+def _pictures(fitted: Fitted, plan: Plan) -> None:
+    if plan.moving:
+        chart_box, graph_box = st.container(key="pictures").columns([2, 3], gap="medium")
+        with chart_box:
+            st.subheader("What changes", anchor=False)
+            show_chart(change_chart(plan), "Each change, split into action and knock-on effect")
+        with graph_box:
+            st.subheader("How the effect flows", anchor=False)
+            show_flow(fitted.project, plan)

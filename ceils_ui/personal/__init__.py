@@ -1,1 +1,0 @@
-"""The page for the person whom a decision is about."""

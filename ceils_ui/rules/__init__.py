@@ -1,0 +1,1 @@
+"""The Rules page's parts. Explain shows them too."""

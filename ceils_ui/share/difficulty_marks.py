@@ -1,0 +1,47 @@
+"""Marking each thing that a person might do as easy, hard or impossible."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import streamlit as st
+
+from ceils_core.models.fit import Fit
+from ceils_core.project.project import Project
+from ceils_core.sharing.difficulty import EASES, Ease, open_features
+from ceils_ui import wording
+from ceils_ui.shell.widgets import bound, show_refusal
+
+VERBS = {"actionable": "Changing", "increase_only": "Raising", "decrease_only": "Lowering"}
+
+
+def ease_controls(
+    project: Project,
+    fit: Fit,
+    eases: Mapping[str, Ease],
+    save: Callable[[str, Ease], None],
+    key: str,
+) -> None:
+    """`save` is called with a feature and its new mark, before the page runs again."""
+    for name in open_features(project, fit):
+        bound(
+            st.segmented_control,
+            _label(project, fit, name),
+            EASES,
+            key=f"{key} {name}",
+            value=eases.get(name, "easy"),
+            default=eases.get(name, "easy"),
+            save=partial(save, name),
+            format_func=str.title,
+            required=True,
+            width="stretch",
+        )
+        show_refusal(f"{key} {name}")
+
+
+def _label(project: Project, fit: Fit, name: str) -> str:
+    mode, shown = project.active_rules[name].mode, f"**{wording.markdown(name)}**"
+    if fit.causal.features[fit.causal.positions[name]].kind == "unordered":
+        return f"Changing {shown}"
+    if name.lower() == "age" and mode == "increase_only":
+        return f"Waiting, so that {shown} rises"
+    return f"{VERBS[mode]} {shown}"

@@ -1,0 +1,124 @@
+"""One person's decision, their plans, and their say in them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core import Result
+from ceils_core.fingerprint import fingerprint
+from ceils_core.models.fit import Fit
+from ceils_core.project.project import Project
+from ceils_core.sharing.difficulty import Ease, open_features, tightened
+from ceils_ui import wording
+from ceils_ui.plan import Plan
+from ceils_ui.report.person import own_report
+from ceils_ui.share.cards import decision_card, message_card, plan_card
+from ceils_ui.share.difficulty_marks import ease_controls
+from ceils_ui.shell import state
+
+TITLES = ("The easiest way we found", "Another way", "A third way")
+ESTIMATE = (
+    "These plans come from a computer model. What follows from a step is an estimate, and no "
+    "plan is a promise of a yes."
+)
+NO_PLAN = (
+    "We found no change within your reach that {works} make this a yes. You can ask whoever sent "
+    "you this link to look at the decision again."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """`save` keeps a new mark. `is_open` says whether the person may still see all this."""
+
+    project: Project
+    fit: Fit
+    row: pd.DataFrame
+    eases: Mapping[str, Ease]
+    save: Callable[[str, Ease], None]
+    message: str = ""
+    holds: float | None = None
+    is_open: Callable[[], bool] = lambda: True
+
+
+def show_case(case: Case) -> None:
+    project, fit, row = case.project, case.fit, case.row
+    st.html(message_card(case.message) + decision_card(project, fit, row))
+    own = tightened(project, fit, row, case.eases)
+    with st.spinner("Looking for plans…"):
+        result: Result = state.remember(
+            "own plans",
+            fingerprint(own.plan_key, row, case.holds),
+            lambda: own.explainer(fit).alternatives(row, count=len(TITLES), holds=case.holds),
+        )
+    status = result.status.iloc[0]
+    if status == "already":
+        st.markdown("Nothing needs to change.")
+    elif status != "skipped":
+        lines = range(len(result.status) * (status == "found"))
+        plans = {TITLES[line]: Plan.of_result(fit, row, result, line) for line in lines}
+        if plans or _marks_are_in_the_way(case):
+            _show_plans(case, plans)
+        else:
+            st.info(NO_PLAN.format(works="is sure enough to" if case.holds else "would"))
+        copy = partial(own_report, project, fit, row, plans, case.eases, case.message, case.holds)
+        st.download_button(
+            "Save a copy to keep or print",
+            lambda: copy() if case.is_open() else b"",
+            file_name="my-plans.html",
+            icon=":material/download:",
+            on_click="ignore",
+            width="stretch",
+        )
+    if project.simulated:
+        st.caption("This is an example, made from simulated data.")
+
+
+def _marks_are_in_the_way(case: Case) -> bool:
+    """Without this, a person who has no plan at all would be told that their marks are to blame."""
+    project, fit, row = case.project, case.fit, case.row
+    return any(ease != "easy" for ease in case.eases.values()) and state.remember(
+        "has a plan",
+        fingerprint(project.plan_key, row, case.holds),
+        lambda: project.explainer(fit).explain(row, holds=case.holds).status.iloc[0] == "found",
+    )
+
+
+def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
+    project, fit = case.project, case.fit
+    st.subheader("How it could become a yes", anchor=False)
+    if open_features(project, fit):
+        with st.expander("Say what is hard for you", icon=":material/tune:", key="marks"):
+            st.caption(
+                "The plans below avoid what is hard, and never ask for what is impossible, though "
+                "it may still follow from another step."
+            )
+            ease_controls(project, fit, case.eases, case.save, "ease")
+            st.caption(
+                "Your choices don't affect the decision. They are saved, and whoever sent you this "
+                "link can see them."
+            )
+    if note := _marks_note(case.eases):
+        st.caption(wording.markdown(note))
+    for title, plan in plans.items():
+        st.html(plan_card(project, fit, plan, title))
+    if plans:
+        st.caption(ESTIMATE)
+    else:
+        st.info(
+            f"We found no {'safe ' * bool(case.holds)}way to a yes with these choices. If "
+            "something that you marked impossible is only hard, mark it so, and we will look again."
+        )
+
+
+def _marks_note(eases: Mapping[str, Ease]) -> str:
+    """So that a person who comes back sees why the plans are as they are."""
+    marked = {
+        ease: wording.join([name for name in eases if eases[name] == ease])
+        for ease in ("hard", "impossible")
+    }
+    parts = [f"{names} as {ease}" for ease, names in marked.items() if names]
+    return f"You marked {', and '.join(parts)}." if parts else ""

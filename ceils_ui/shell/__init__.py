@@ -1,0 +1,1 @@
+"""What every page uses: state, widgets, saving and access."""

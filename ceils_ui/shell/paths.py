@@ -1,0 +1,7 @@
+"""Where the dashboard's own files are: inside this package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+
+_IN_WHEEL = Path(__file__).parents[1] / "site"
+SITE = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2]
+ASSETS = SITE / "assets"

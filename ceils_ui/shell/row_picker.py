@@ -1,0 +1,199 @@
+"""Choosing the row to explain: from the table, or typed in."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ceils_core.analysis.usage import is_change
+from ceils_core.recourse.uncertainty.robustness import FRAGILE
+from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import decode, encode, with_typical
+from ceils_core.types import Indices, Mask
+from ceils_ui import wording
+from ceils_ui.shell import state
+from ceils_ui.shell.state import Fitted
+from ceils_ui.shell.widgets import bound
+
+SOURCES = ("Denied", "All rows", "New row")
+MOST_LISTED = 200
+SHOWCASE_ROWS = 20
+TYPED = "typed in"
+
+
+def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
+    """One row as a table. If none can be offered, the page says why and ends."""
+    source = bar.segmented_control(
+        "Rows to choose from",
+        SOURCES,
+        default=SOURCES[0],
+        required=True,
+        key="row source",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    if source == "New row":
+        return _typed_row(fitted)
+    search = bar.text_input(
+        "Search",
+        key="row search",
+        placeholder="Search by id or level",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=230,
+    ).strip()
+    offered = fitted.denied if source == "Denied" else np.ones(len(fitted.scores), dtype=bool)
+    if not offered.any():
+        state.send_back(
+            "The model denies no one. Raise the threshold, or choose All rows.", "model"
+        )
+    matches = _search(fitted, search, offered)
+    if not len(matches):
+        words = f"No row matches {search!r}."
+        if len(_search(fitted, search, ~offered)):
+            words = f"{search!r} matches only rows that the model doesn't deny. Choose All rows."
+        st.info(wording.markdown(words))
+        st.stop()
+
+    chosen = st.session_state.get("row")
+    # Another page empties the search, and the row that it found must stay chosen.
+    if chosen not in matches or search not in ("", st.session_state.get("searched")):
+        chosen = int(matches[0]) if search or source != "Denied" else _showcase(fitted, matches)
+    st.session_state.update(row=chosen, searched=search)
+    place = int(np.flatnonzero(matches == chosen)[0])
+    start = place - place % MOST_LISTED
+    listed = matches[start : start + MOST_LISTED]
+    names = _row_names(fitted, listed)
+    with bar:
+        bound(
+            st.selectbox,
+            "Row",
+            list(names),
+            key="row box",
+            value=chosen,
+            save=lambda row: st.session_state.update(row=row),
+            format_func=names.get,
+            label_visibility="collapsed",
+        )
+        following = int(matches[(place + 1) % len(matches)])
+        st.button(
+            f"Next ({place + 1:,} of {len(matches):,})",
+            icon=":material/skip_next:",
+            on_click=lambda: st.session_state.update(row=following),
+            disabled=len(matches) == 1,
+        )
+    return fitted.rows.iloc[[chosen]]
+
+
+def row_name(fitted: Fitted, row: pd.DataFrame) -> str:
+    if row.index[0] == TYPED:
+        return "a row typed in"
+    ids = fitted.project.row_labels(row)
+    return f"{ids.name} {wording.label(ids[0])}{' (new)' * fitted.of_applicants}"
+
+
+def disagreement(fitted: Fitted, row: pd.DataFrame) -> str:
+    """A model trained here only imitates the table, and may answer otherwise than it records."""
+    if row.index[0] == TYPED:
+        return ""
+    place = fitted.rows.index.get_loc(row.index[0])
+    if not _disagrees(fitted, place):
+        return ""
+    target, answer = fitted.project.target, "no" if fitted.denied[place] else "yes"
+    return wording.markdown(
+        f"The table records {target} as {wording.label(row[target].iloc[0])}, but the model "
+        f"trained here says {answer}."
+    )
+
+
+def _disagrees(fitted: Fitted, place: int) -> bool:
+    project, goal = fitted.project, fitted.fit.goal
+    if not (isinstance(project.model, str) and goal.is_label and project.target in fitted.rows):
+        return False
+    recorded = fitted.rows[project.target].iloc[place]
+    is_known = pd.notna(recorded) and not np.isnan(fitted.scores[place])
+    return bool(is_known and (recorded == goal.label) == fitted.denied[place])
+
+
+def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
+    """Rows whose id is the text come first, then ids that contain it, then levels that start so."""
+    project, text = fitted.project, search.lower()
+    if not text:
+        return np.flatnonzero(offered)
+    labels = project.row_labels(fitted.rows)
+    ids = state.remember(
+        "ids", (fitted.key, labels.name), lambda: labels.astype("string[pyarrow]").str.lower()
+    )
+    in_levels = np.zeros(len(ids), dtype=bool)
+    for feature in fitted.fit.causal.features:
+        levels = [x for x in feature.levels if wording.label(x).lower().startswith(text)]
+        if levels:
+            in_levels |= fitted.rows[feature.name].isin(levels).to_numpy()
+    exact = np.asarray(pd.array(ids == text).fillna(False), dtype=bool)
+    kinds = exact, np.asarray(ids.str.contains(text, regex=False, na=False), dtype=bool), in_levels
+    return pd.unique(np.concatenate([np.flatnonzero(kind & offered) for kind in kinds]))
+
+
+def _showcase(fitted: Fitted, denied: Indices) -> int:
+    """A telling first row: a short, sound plan of typical cost, with a knock-on effect."""
+    first, explainer = denied[:SHOWCASE_ROWS], fitted.project.explainer(fitted.fit)
+    result = explainer.explain(rows := fitted.rows.iloc[first])
+    fragile = explainer.robustness(rows, result.action)["holds"] < FRAGILE
+    atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
+    actions, effects = (is_change(table).sum(axis=1) for table in (result.action, result.knock_on))
+    disputed = [_disagrees(fitted, place) for place in first]
+    faults = [
+        result.status != "found",
+        effects == 0,
+        fragile,
+        disputed,
+        actions + effects,
+        atypical,
+    ]
+    ranking = np.lexsort(faults[::-1])
+    return int(first[ranking[0]])
+
+
+def _row_names(fitted: Fitted, positions: Indices) -> dict[int, str]:
+    project, features = fitted.project, fitted.fit.causal.features[:4]
+    rows = fitted.rows.iloc[positions]
+    ids = project.row_labels(rows)
+    cells = zip(*(rows[feature.name] for feature in features), strict=True)
+    names = {}
+    for position, row_id, values in zip(positions, ids, cells, strict=True):
+        score = fitted.scores[position]
+        verdict = (
+            "no score" if np.isnan(score) else f"score {wording.score(score, fitted.fit.goal)}"
+        )
+        facts = ", ".join(
+            f"{f.name} {wording.cell(f, x)}" for f, x in zip(features, values, strict=True)
+        )
+        names[int(position)] = f"{ids.name} {wording.label(row_id)} · {verdict} · {facts}"
+    return names
+
+
+def _typed_row(fitted: Fitted) -> pd.DataFrame:
+    """Starts from the row last looked at, which is quicker to edit than an empty form."""
+    position = st.session_state.get("row")
+    if position is None or position >= len(fitted.rows):
+        position = 0
+    cells = {}
+    with st.container(horizontal=True, border=True):
+        for feature in fitted.fit.causal.features:
+            own = with_typical([feature], encode([feature], fitted.rows.iloc[[position]]))
+            start = decode([feature], own).iat[0, 0]
+            cells[feature.name] = [_value_input(feature, start, f"typed {position} {feature!r}")]
+    # Whatever else the model reads stays as it is in that row.
+    others = fitted.rows[list(fitted.fit.model.other_columns)].iloc[[position]]
+    return pd.concat([pd.DataFrame(cells), others.reset_index(drop=True)], axis=1).set_axis([TYPED])
+
+
+def _value_input(feature: Feature, start: object, key: str) -> object:
+    label = wording.markdown(feature.name)
+    shared: dict[str, Any] = {"key": key, "width": 150, "persist_state": "session"}
+    if feature.is_category:
+        index = feature.levels.index(start)
+        return st.selectbox(label, feature.levels, index, wording.label, **shared)
+    value = float(pd.to_numeric(start))
+    return st.number_input(label, value=value, step=feature.step, format="%0.10g", **shared)

@@ -1,0 +1,116 @@
+"""Widgets that show the project and change it, and small pieces that every page uses."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from ceils_core import InputError
+from ceils_core.models.goal import Goal
+from ceils_core.project.project import Project
+from ceils_ui import wording
+from ceils_ui.shell import state
+from ceils_ui.shell.access import settings
+from ceils_ui.shell.exports import project_download
+
+
+@dataclass
+class Shown:
+    """What the browser's copy of a bound widget holds, and whether the user just set it."""
+
+    key: str
+    value: Any
+    edited: bool = False
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    *arguments: Any,
+    key: str,
+    value: Any,
+    save: Callable[[Any], object],
+    **options: Any,
+) -> None:
+    """A widget that always shows `value`. An edit that `save` refuses is undone and explained."""
+    shown = st.session_state.setdefault("shown", {}).setdefault(key, Shown(key, value))
+    if shown.value != value and not shown.edited:
+        # The browser may still send the old value, which would pass for an edit. So replace it.
+        shown.key = f"{key} #{uuid.uuid4().hex}"
+    # A widget that has just appeared needs its value, but an echo could undo a second, quick edit.
+    # One that is given `value` as its `default` too needs no echo at all.
+    if shown.value != value or not (shown.edited or "default" in options):
+        st.session_state[shown.key] = value
+    shown.value, shown.edited = value, False
+
+    def take_edit(live: str) -> None:
+        # After an interrupted run, Streamlit also calls back for widgets that no one touched.
+        if live != shown.key or st.session_state.get(live, shown.value) == shown.value:
+            return
+        shown.value, shown.edited = st.session_state[live], True
+        try:
+            save(shown.value)
+        except InputError as error:
+            st.session_state.refusal = (key, str(error))
+
+    widget(label, *arguments, key=shown.key, on_change=take_edit, args=(shown.key,), **options)
+
+
+def show_refusal(*keys: str) -> None:
+    """Say why the last edit was undone, if it was made in a widget with one of these keys."""
+    if st.session_state.get("refusal", [None])[0] in keys:
+        st.error(wording.markdown(st.session_state.pop("refusal")[1]), icon=":material/block:")
+
+
+def optional_number(label: str, **options: Any) -> float | None:
+    return st.number_input(label, value=None, format="%0.10g", **options)
+
+
+def heading(title: str, purpose: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        st.caption(purpose, width="stretch")
+        if project := st.session_state.get("project"):
+            _project_menu(project)
+
+
+def _project_menu(project: Project) -> None:
+    name = wording.markdown(project.name + " (simulated)" * project.simulated)
+    with st.popover(name, icon=":material/folder:", key="project menu"), st.container(width=340):
+        bound(
+            st.text_input,
+            "Project name",
+            key="project name",
+            value=project.name,
+            save=lambda text: state.change(name=text.strip() or project.name),
+        )
+        saved = "Every change is saved on this computer. Start lists your projects."
+        if settings.is_demo():
+            saved = (
+                "This demo stores nothing. Your changes last until you close or refresh the tab."
+            )
+        st.caption(f"{saved} {wording.markdown(project.credit)}")
+        project_download(project, "menu")
+
+
+def next_step(page: str, label: str) -> None:
+    if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        st.switch_page(f"pages/{page}.py")
+
+
+def name_with_note(name: str, note: str) -> None:
+    st.markdown(f"**{wording.markdown(name)}**  \n:small[:gray[{wording.markdown(note)}]]")
+
+
+def table_header(widths: list[float], *titles: tuple[str, str | None]) -> None:
+    """Column titles, each with its help text, for rows laid out with `st.columns(widths)`."""
+    with st.container(key="table-header"):
+        for column, (title, explanation) in zip(st.columns(widths), titles, strict=False):
+            column.caption(title, help=explanation)
+
+
+def goal_caption(goal: Goal, target: str) -> str:
+    meaning = wording.score_meaning(goal, target)
+    return wording.markdown(f"{meaning}. A yes needs {wording.goal_text(goal)}.")

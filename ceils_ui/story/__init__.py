@@ -1,0 +1,1 @@
+"""The Story page's parts."""

@@ -1,0 +1,143 @@
+"""One page of a study. Nothing here may put a condition or a row's id in the browser.
+
+Writes happen in the script's flow, not in callbacks, where a database fault couldn't be caught.
+"""
+
+import re
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from ceils_core.models.fit import Fit
+from ceils_core.project.project import Project
+from ceils_core.sharing.difficulty import Ease, tightened
+from ceils_core.study.cases import FrozenPlan, find_plans
+from ceils_core.study.design import SIDES, Question
+from ceils_core.study.responses import LONGEST_ANSWER, Screen, Sitting
+from ceils_ui import wording
+from ceils_ui.plan import Plan
+from ceils_ui.share.cards import as_given, decision_card, plan_card
+from ceils_ui.share.difficulty_marks import ease_controls
+from ceils_ui.study.shared import prose, thawed
+
+TITLES = {
+    "instructions": "How it works",
+    "before": "Before you start",
+    "case": "Case {position} of {cases}",
+    "after": "Looking back",
+    "comparison": "Two plans, {position} of {cases}",
+}
+
+
+def show_page(sitting: Sitting) -> None:
+    page, number, design = sitting.page, sitting.participant.page, sitting.study.design
+    screen, key = sitting.show(), f"{sitting.participant.token[:8]}-{number}"
+    scroll_to_top(key)
+    st.progress(number / len(sitting.pages), f"Page {number + 1} of {len(sitting.pages)}")
+    with st.container(key=f"page-{key}"):
+        title = TITLES[page.stage].format(position=page.position, cases=len(design.rows))
+        st.title(title, anchor=False)
+        if page.stage == "instructions":
+            prose(design.instructions)
+        if page.trial:
+            _show_case(sitting, screen, key)
+        given = _ask_all(sitting, screen, key)
+        last = number + 1 == len(sitting.pages)
+        notice = st.empty()
+        pressed = st.button(
+            "Finish" if last else "Next", key=f"next-{key}", type="primary", width="stretch"
+        )
+    if given != screen.answers:
+        sitting.answer(given)
+    if pressed and (missing := sitting.unanswered(given)):
+        lines = "".join(f"\n- {wording.markdown(question.text)}" for question in missing)
+        notice.warning(f"Still to answer:\n{lines}")
+    elif pressed:
+        sitting.confirm(given)
+        st.rerun()
+
+
+def scroll_to_top(page: str) -> None:
+    """Streamlit keeps its scroll position. The script runs again whenever its text changes."""
+    script = f"/* {page} */ document.querySelector('[data-testid=stMain]')?.scrollTo(0, 0);"
+    with st.container(key="study-script"):
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+
+
+def _show_case(sitting: Sitting, screen: Screen, key: str) -> None:
+    page, (project, fit) = sitting.page, thawed(sitting.database, sitting.study)
+    assert page.trial
+    row = project.data.iloc[[sitting.study.cases[page.trial.case].row]]
+    st.html(decision_card(project, fit, row))
+    if page.stage == "comparison":
+        for column, side, plan in zip(st.columns(2), SIDES, screen.plans, strict=True):
+            column.html(_card(project, fit, row, plan, side))
+        return
+    adjustable = page.trial.condition.endswith("adjustable")
+    if adjustable:
+        screen = _adjusted(sitting, screen, row, key)
+        with st.container(border=True):
+            st.markdown("**How hard would each change be for you?** The plan below adapts.")
+            ease_controls(project, fit, screen.eases, _queue(key).__setitem__, f"ease-{key}")
+    if screen.plans:
+        st.html(_card(project, fit, row, screen.plans[0], "A plan"))
+    elif adjustable:
+        st.info("No plan was found within these limits. Try making something easier.")
+
+
+def _queue(key: str) -> dict[str, Ease]:
+    changes: dict[str, Ease] = st.session_state.setdefault(f"changed eases {key}", {})
+    return changes
+
+
+def _adjusted(sitting: Sitting, screen: Screen, row: pd.DataFrame, key: str) -> Screen:
+    marks = screen.eases | _queue(key)
+    eases = {name: marks[name] for name in marks if marks[name] != "easy"}
+    if eases != screen.eases:
+        plans = sitting.frozen_plans
+        if eases:
+            project, fit = thawed(sitting.database, sitting.study)
+            (found,) = find_plans(tightened(project, fit, row, eases), fit, row, plans[0].kind)
+            plans = (found,) if found else ()
+        sitting.adjust(eases, plans)
+        screen = Screen(screen.answers, eases, plans)
+    _queue(key).clear()
+    return screen
+
+
+def _card(project: Project, fit: Fit, row: pd.DataFrame, plan: FrozenPlan, title: str) -> str:
+    read = Plan.of_result if plan.kind == "causal" else as_given
+    return plan_card(project, fit, read(fit, row, plan.result(fit, row)), title)
+
+
+def _ask_all(sitting: Sitting, screen: Screen, key: str) -> dict[str, str]:
+    given = {}
+    for number, question in enumerate(sitting.page.questions):
+        with st.container(key=f"question-{key}-{number}", gap="xxsmall"):
+            answer = _ask(question, screen.answers.get(question.name), f"answer-{key}-{number}")
+        if answer or question.name in screen.answers:
+            given[question.name] = answer or ""
+    return given
+
+
+def _label(text: str) -> str:
+    """Screen readers are given a label's source, so harmless punctuation goes unescaped."""
+    return re.sub(r"\\([.,;?'()])", r"\1", wording.markdown(text))
+
+
+def _ask(question: Question, kept: str | None, key: str) -> str | None:
+    label = _label(question.text + " (optional)" * (not question.required))
+    options = question.allowed
+    if question.kind == "text":
+        return st.text_area(label, kept or "", max_chars=LONGEST_ANSWER, key=key)
+    if question.kind == "options":
+        index = options.index(kept) if kept else None
+        return st.radio(label, options, index, wording.markdown, key=key)
+    answer = st.segmented_control(
+        label, options, default=kept, required=question.required, key=key, width="stretch"
+    )
+    if question.kind != "choice":
+        ends = "".join(f"<span>{escape(end)}</span>" for end in (question.low, question.high))
+        st.html(f'<div class="scale-ends">{ends}</div>')
+    return answer
