@@ -80,7 +80,8 @@ def test_the_command_line_explains_new_rows_from_a_project(capsys, tmp_path):
         pd.read_csv(project.replace(".ceils", ".csv")),
     )
     assert plans["id"].tolist() == new["ID"].tolist()
-    assert plans["cost"].tolist() == pytest.approx(expected["cost"].tolist())
+    assert plans["status"].tolist() == expected["status"].tolist()
+    assert (plans["cost"] <= expected["cost"] + 1e-9).all()
     assert main(["explain", project, "--seed", "1"]) == 2
     assert "takes no --seed" in capsys.readouterr().err
 

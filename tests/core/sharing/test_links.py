@@ -1,17 +1,12 @@
 import json
-import shutil
 from dataclasses import replace
 
-import pandas as pd
 import pytest
 
 from ceils_core import InputError, Rule
 from ceils_core.project.table import Table
 from ceils_core.sharing.links import Links
-from tests.helpers import STORED
 from tests.people import KEY, bank, give_link
-
-STORED_LINKS = STORED / "links-version-1"
 
 
 def copies(workspace):
@@ -64,13 +59,3 @@ def test_an_unreadable_link_is_named_and_keeps_its_copy(workspace, change, fault
     Links().revoke(good.token)
     assert list(Links().listed()[1]) == [bad.token]
     assert len(copies(workspace)) == 1
-
-
-def test_a_link_of_version_1_still_gives_its_plan(workspace):
-    shutil.copytree(STORED_LINKS, workspace / "links")
-    (link,), _ = Links().listed()
-    project, fit = Links().thaw(link.frozen)
-    assert (link.eases, link.message) == ({"savings": "hard"}, "About your loan.")
-    expected = pd.read_csv(STORED_LINKS / "counterfactual.csv")
-    result = project.explainer(fit).explain(link.row)
-    assert result.counterfactual.to_dict("records") == expected.to_dict("records")

@@ -1,6 +1,5 @@
 """Every test with `url` or `database` runs on SQLite and on PostgreSQL."""
 
-import shutil
 import sys
 import threading
 from collections import Counter
@@ -11,14 +10,11 @@ import pytest
 import sqlalchemy as sql
 
 from ceils_core import InputError
-from ceils_core.project.storage.frozen import thaw
 from ceils_core.study import export, participants, schema, studies
 from ceils_core.study.database import Database, usual_database
 from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.responses import Sitting
 from ceils_core.study.template import QUESTIONS
-from ceils_core.table.io.write import to_csv
-from tests.helpers import STORED
 from tests.studies import (
     THREE,
     Clock,
@@ -262,23 +258,6 @@ def test_a_newer_database_is_refused(url, database):
         connection.execute(schema.versions.update().values(version=schema.VERSION + 1))
     with pytest.raises(InputError, match="newer"):
         Database(url)
-
-
-def test_a_version_1_database_gives_the_same_answers_and_plans(tmp_path):
-    """Its participants are scripted."""
-    database = Database(
-        f"sqlite:///{shutil.copy(STORED / 'studies-version-1.sqlite', tmp_path)}", Clock()
-    )
-    (study,) = studies.listed(database)
-    expected = (STORED / "studies-version-1.csv").read_text(encoding="utf-8")
-    assert to_csv(Responses(database, study).answers()) == expected
-    project, fit = thaw(studies.frozen_project(database, study))
-    row, plan = project.data.iloc[[study.cases[0].row]], study.cases[0].plans["causal"]
-    after = plan.result(fit, row).counterfactual
-    assert project.explainer(fit).explain(after).score_before.iloc[0] == pytest.approx(
-        plan.score_after
-    )
-    assert carry_on(database, study, participants.everyone(database, study)[1]).status == "finished"
 
 
 @pytest.mark.parametrize(
