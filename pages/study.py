@@ -1,4 +1,4 @@
-from ceils_core.study.database import usual_database
+from ceils_core.study.database import default_database
 from ceils_ui.shell.widgets import heading
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.editor import edit_draft
@@ -8,7 +8,7 @@ from ceils_ui.study.shared import use_style
 
 use_style()
 heading("Study", "Show plans to participants, and learn what they make of them.")
-database = usual_database()
+database = default_database()
 
 if not (study := chosen_study(database)):
     list_studies(database)

@@ -9,12 +9,12 @@ from dataclasses import replace
 import pytest
 import sqlalchemy as sql
 
-from ceils_core.project.storage.frozen import freeze
+from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.project.table import Table
 from ceils_core.samples.catalogue import load_sample
 from ceils_core.study import participants, studies
 from ceils_core.study.cases import denied_rows, find_cases
-from ceils_core.study.responses import Sitting
+from ceils_core.study.participant_session import ParticipantSession
 from ceils_core.study.template import first_design
 
 THREE = ("causal", "non_causal", "none")
@@ -69,7 +69,7 @@ def good_cases():
 def draft(database, cases=2, **changes):
     rows = [case.row for case in good_cases()[:cases]]
     design = first_design("Test").changed(rows=rows, **changes)
-    return studies.create(database, design, freeze(*small_sample("loans")))
+    return studies.create(database, design, to_snapshot(*small_sample("loans")))
 
 
 def opened(database, cases=2, **changes):
@@ -80,8 +80,8 @@ def join(database, study, platform_id=""):
     return participants.join(database, study, studies.new_token(), platform_id)
 
 
-def sit(database, study, person):
-    return Sitting(database, study, participants.by_token(database, study, person.token))
+def session_of(database, study, person):
+    return ParticipantSession(database, study, participants.by_token(database, study, person.token))
 
 
 def first_answers(page):
@@ -91,8 +91,8 @@ def first_answers(page):
 def carry_on(database, study, person, answers=first_answers, pages=99):
     """A scripted participant confirms this many pages, or all that are left."""
     for _ in range(pages):
-        if (sitting := sit(database, study, person)).participant.status == "finished":
+        if (session := session_of(database, study, person)).participant.status == "finished":
             break
-        sitting.show()
-        sitting.confirm(answers(sitting.page))
-    return sit(database, study, person).participant
+        session.show()
+        session.confirm(answers(session.page))
+    return session_of(database, study, person).participant

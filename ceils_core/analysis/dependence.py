@@ -24,7 +24,7 @@ KNOTS = (-1.0, 0.0, 1.0)
 
 
 @dataclass(frozen=True, order=True)
-class Link:
+class Association:
     """`strength` is a partial correlation without its sign, less what chance alone would give."""
 
     strength: float
@@ -59,7 +59,9 @@ class Dependence:
         self._products = self._basis.T @ self._basis / self.rows
         self._noise: dict[tuple[str, ...], Floats] = {}
 
-    def link(self, cause: str, effect: str, known: Sequence[str], *, curved: bool = True) -> Link:
+    def link(
+        self, cause: str, effect: str, known: Sequence[str], *, curved: bool = True
+    ) -> Association:
         """With `curved`, the effect may follow the cause along any smooth curve, such as a U."""
         causes = [self._all[cause]] * 2 if curved else self._scales[cause]
         width = min(len(self._scales[name][0]) for name in (cause, effect))
@@ -68,7 +70,7 @@ class Dependence:
             for first, second in zip(causes, self._scales[effect], strict=True)
         )
 
-    def link_to_noise(self, cause: str, effect: str, known: Sequence[str]) -> Link | None:
+    def link_to_noise(self, cause: str, effect: str, known: Sequence[str]) -> Association | None:
         """A slower second opinion, after trees have taken out the steps and interactions of
         `known` that splines miss. None if the effect has no order or nothing is known."""
         if not known or len(self._scales[effect][0]) != 1:
@@ -95,7 +97,7 @@ class Dependence:
 
     def _compare(
         self, products: Floats, first: Indices, second: Indices, known: Sequence[str], width: int
-    ) -> Link:
+    ) -> Association:
         tested = np.concatenate([first, second])
         given = np.concatenate([tested[:0], *(self._all[name] for name in known)])
         explained = _whitener(products[np.ix_(given, given)]).T @ products[np.ix_(given, tested)]
@@ -104,12 +106,12 @@ class Dependence:
         shared = _whitener(left[:cut, :cut]).T @ left[:cut, cut:] @ _whitener(left[cut:, cut:])
         free_rows = self.rows - 1 - len(explained)
         if not shared.size or free_rows <= sum(shared.shape):
-            return Link(0.0, 1.0)
+            return Association(0.0, 1.0)
         trace = float(np.square(shared).sum())
         # Divided as in Cramér's V, so that two categories with many levels also score up to 1.
         beyond_chance = (trace - shared.size / free_rows) / min(width, *shared.shape)
         p_value = special.chdtrc(shared.size, free_rows * trace)
-        return Link(float(np.sqrt(np.clip(beyond_chance, 0, 1))), float(p_value))
+        return Association(float(np.sqrt(np.clip(beyond_chance, 0, 1))), float(p_value))
 
 
 def _number(codes: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from ceils_core.analysis.dependence import Dependence
 from ceils_core.graph.sketch import Edge
 
-LEVEL = 0.01
+ALPHA = 0.01
 SMALLEST_STRENGTH = 0.05
 MOST_KNOWN = 3  # Features conditioned on at once; the number of tests grows as this power.
 TEST_NAME = "ceils"
@@ -108,4 +108,4 @@ def _run_pc(names: list[str], p_value: Callable[..., float], banned: Collection[
     options = {"node_names": names, "max_k": MOST_KNOWN, "show_progress": False, "test": test}
     # PC reads only the shape of its data; the test holds the rest.
     shape = np.zeros((len(names), len(names)))
-    return pc(shape, LEVEL, TEST_NAME, background_knowledge=knowledge, **options).G.graph
+    return pc(shape, ALPHA, TEST_NAME, background_knowledge=knowledge, **options).G.graph

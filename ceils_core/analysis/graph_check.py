@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import networkx as nx
 import numpy as np
 
-from ceils_core.analysis.dependence import Dependence, Link
+from ceils_core.analysis.dependence import Association, Dependence
 from ceils_core.graph.sketch import Edge
 
-LEVEL = 0.05
+ALPHA = 0.05
 SMALLEST_STRENGTH = 0.1  # Large tables find weaker links everywhere, and they hardly move a plan.
 
 
@@ -26,7 +26,7 @@ class Finding:
 class GraphCheck:
     tests: int
     findings: tuple[Finding, ...]
-    edges: dict[Edge, Link]
+    edges: dict[Edge, Association]
 
 
 def check_graph(graph: nx.DiGraph, dependence: Dependence) -> GraphCheck:
@@ -58,11 +58,11 @@ def check_graph(graph: nx.DiGraph, dependence: Dependence) -> GraphCheck:
 def _holds_up(finding: Finding, dependence: Dependence) -> bool:
     """A link that mostly goes once the known causes are fitted more freely was theirs."""
     second = dependence.link_to_noise(finding.cause, finding.effect, finding.known)
-    return second is None or (second.p_value <= LEVEL and second.strength >= finding.strength / 2)
+    return second is None or (second.p_value <= ALPHA and second.strength >= finding.strength / 2)
 
 
 def holm(p_values: list[float]) -> list[bool]:
-    """Which tests are significant, with a chance of at most `LEVEL` that any is so by luck."""
+    """Which tests are significant, with a chance of at most `ALPHA` that any is so by luck."""
     order = np.argsort(p_values)
-    passes = np.array(p_values)[order] <= LEVEL / np.arange(len(order), 0, -1)
+    passes = np.array(p_values)[order] <= ALPHA / np.arange(len(order), 0, -1)
     return [bool(x) for x in np.logical_and.accumulate(passes)[order.argsort()]]

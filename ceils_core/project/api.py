@@ -12,8 +12,8 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import align
-from ceils_core.models.adapters.opening import dump_estimator, open_model
 from ceils_core.models.adapters.own_model import OwnModel
+from ceils_core.models.adapters.read import dump_estimator, open_model
 from ceils_core.models.fit import Fit
 from ceils_core.models.fitting import learn
 from ceils_core.models.goal import AtLeast, AtMost

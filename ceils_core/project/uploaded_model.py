@@ -9,7 +9,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing
 from ceils_core.models.adapters.onnx_file import OnnxFile
-from ceils_core.models.adapters.opening import ModelFile, Output, match_inputs
+from ceils_core.models.adapters.read import ModelFile, Output, match_inputs
 from ceils_core.models.goal import AtLeast, AtMost, Goal
 from ceils_core.table.names import match
 

@@ -1,6 +1,6 @@
-"""Personal links, each for one row of a frozen project, kept in the workspace's `links` folder.
+"""Personal links, each for one row of a project's snapshot, kept in the workspace's `links` folder.
 
-A link is a file named by its token. Links to the same project share one frozen copy, which goes
+A link is a file named by its token. Links to the same project share one snapshot, which goes
 when the last of them does.
 """
 
@@ -21,9 +21,9 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.project.storage import schema
-from ceils_core.project.storage.frozen import freeze, thaw
-from ceils_core.project.storage.packing import pack
-from ceils_core.project.storage.tables import Parts, pack_table, unpack_table
+from ceils_core.project.storage.serialization import serialize
+from ceils_core.project.storage.snapshot import from_snapshot, to_snapshot
+from ceils_core.project.storage.tables import Parts, deserialize_table, serialize_table
 from ceils_core.project.storage.workspace import Workspace
 from ceils_core.project.table import Table
 from ceils_core.sharing.difficulty import Ease
@@ -34,9 +34,14 @@ TOKEN = re.compile(r"[0-9a-f]{32}")
 
 
 class Link(schema.Record):
-    """`who` and the project's key and name are for the analyst, and `message` is for the person."""
+    """`who` and the project's key and name are for the analyst, and `message` is for the person.
 
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+    The aliases are the names in format 1 of the file.
+    """
+
+    model_config = ConfigDict(
+        ser_json_bytes="base64", val_json_bytes="base64", populate_by_name=True
+    )
 
     format: int
     token: Annotated[str, Field(pattern=f"^{TOKEN.pattern}$")]
@@ -44,16 +49,16 @@ class Link(schema.Record):
     who: str
     project_key: str
     project_name: str
-    frozen: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    snapshot: Annotated[str, Field(alias="frozen", pattern=r"^[0-9a-f]{64}$")]
     table: schema.Table
     cells: bytes  # Parquet
     message: str
-    eases: dict[str, Ease]
+    marks: Annotated[dict[str, Ease], Field(alias="eases")]
     holds: Annotated[float, Field(gt=0, le=1)] | None = None
 
     @property
     def row(self) -> pd.DataFrame:
-        return unpack_table(self.table, lambda _: self.cells).frame
+        return deserialize_table(self.table, lambda _: self.cells).frame
 
 
 class Links:
@@ -74,7 +79,7 @@ class Links:
         """Of the row, only what the model reads is kept."""
         project, parts = replace(project, applicants=None).with_training(fit.trained), Parts()
         own = Table(row[project.inputs].reset_index(drop=True))
-        table = pack_table(own, parts, with_original=False)
+        table = serialize_table(own, parts, with_original=False)
         link = Link(
             format=FORMAT,
             token=secrets.token_hex(16),
@@ -82,17 +87,17 @@ class Links:
             who=who,
             project_key=key,
             project_name=project.name,
-            frozen=fingerprint(pack(project)[0].model_dump_json()),
+            snapshot=fingerprint(serialize(project)[0].model_dump_json()),
             table=table,
             cells=parts[table.part](),
             message=message,
-            eases={},
+            marks={},
             holds=holds,
         )
         with self._workspace.locked():
             self._folder.mkdir(mode=0o700, exist_ok=True)  # Its files' names are the secrets.
-            if not (copy := self._copy(link.frozen)).exists():
-                write_atomically(copy, freeze(project, fit))
+            if not (copy := self._snapshot_path(link.snapshot)).exists():
+                write_atomically(copy, to_snapshot(project, fit))
             self._write(link)
         return link
 
@@ -125,29 +130,32 @@ class Links:
     def of_project(self, key: str) -> list[Link]:
         return [link for link in self.listed()[0] if link.project_key == key]
 
-    def thaw(self, frozen: str) -> tuple[Project, Fit]:
-        return thaw(self._copy(frozen).read_bytes())
+    def open_snapshot(self, snapshot: str) -> tuple[Project, Fit]:
+        return from_snapshot(self._snapshot_path(snapshot).read_bytes())
 
-    def mark(self, token: str, name: str, ease: Ease) -> None:
+    def mark(self, token: str, name: str, mark: Ease) -> None:
         with self._workspace.locked():
             if link := self.find(token):
-                self._write(link.model_copy(update={"eases": {**link.eases, name: ease}}))
+                self._write(link.model_copy(update={"marks": {**link.marks, name: mark}}))
 
     def revoke(self, *tokens: str) -> None:
         with self._workspace.locked():
             for token in filter(TOKEN.fullmatch, tokens):
                 self._path(token).unlink(missing_ok=True)
             links, faults = self.listed()
-            unused = set(self._folder.glob("*.ceils")) - {self._copy(x.frozen) for x in links}
+            unused = set(self._folder.glob("*.ceils")) - {
+                self._snapshot_path(x.snapshot) for x in links
+            }
             for path in () if faults else unused:  # A link that can't be read may need any.
                 with contextlib.suppress(OSError):
                     path.unlink()
 
     def _write(self, link: Link) -> None:
-        write_atomically(self._path(link.token), link.model_dump_json(indent=1).encode())
+        content = link.model_dump_json(indent=1, by_alias=True)
+        write_atomically(self._path(link.token), content.encode())
 
     def _path(self, token: str) -> Path:
         return self._folder / f"{token}.json"
 
-    def _copy(self, frozen: str) -> Path:
-        return self._folder / f"{frozen}.ceils"
+    def _snapshot_path(self, snapshot: str) -> Path:
+        return self._folder / f"{snapshot}.ceils"

@@ -83,21 +83,21 @@ class Database:
         self._engine.dispose()
 
 
-def usual_database() -> Database:
+def default_database() -> Database:
     """The one named by CEILS_DATABASE, or else a file in the workspace."""
     if url := os.environ.get("CEILS_DATABASE", "").strip():
         if _in_memory(_parsed(url)):
             raise DatabaseError(f"A database in memory would lose every answer. {URL_HELP}")
-        return _shared(url)
+        return _cached_database(url)
     folder = Workspace().folder.absolute()
     with suppress(OSError):  # SQLite then reports that it can't open the file.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return _shared(
+    return _cached_database(
         sql.URL.create("sqlite", database=str(folder / "studies.sqlite")).render_as_string()
     )
 
 
-_shared = functools.lru_cache(maxsize=4)(Database)
+_cached_database = functools.lru_cache(maxsize=4)(Database)
 
 
 def _parsed(text: str) -> sql.URL:

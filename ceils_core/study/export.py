@@ -8,10 +8,10 @@ import pandas as pd
 import sqlalchemy as sql
 
 from ceils_core.study import codebook, schema
+from ceils_core.study.counterbalancing import Page, pages_of
 from ceils_core.study.database import Database
 from ceils_core.study.design import SIDES, Question
 from ceils_core.study.participants import Participant, read
-from ceils_core.study.sequence import Page, pages_of
 from ceils_core.study.studies import Study
 
 Line = dict[str, Any]
@@ -70,7 +70,7 @@ class Responses:
                     "event": row.event,
                     "time": _time(row.time),
                     "seconds": round(row.time - shown.setdefault(row.page, row.time), 3),
-                    "rules": "; ".join(f"{name}: {ease}" for name, ease in row.eases.items()),
+                    "rules": "; ".join(f"{name}: {mark}" for name, mark in row.eases.items()),
                 }
                 lines += [line | _plan(plan) for plan in row.plans] or [line]
         return _table(lines, "events")

@@ -9,9 +9,9 @@ import sqlalchemy as sql
 
 from ceils_core.errors import InputError
 from ceils_core.study import schema, studies
+from ceils_core.study.counterbalancing import Trial, open_slots, trials_of
 from ceils_core.study.database import Database
 from ceils_core.study.schema import participants, platform_ids
-from ceils_core.study.sequence import Trial, open_slots, trials_of
 from ceils_core.study.studies import Study
 
 Status = Literal["in_progress", "finished", "abandoned", "withdrawn"]

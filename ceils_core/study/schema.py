@@ -88,7 +88,7 @@ events = Table(
     _owner("participant"),
     Column("page", Integer, nullable=False),
     Column("event", Text, nullable=False),
-    Column("eases", JSON, nullable=False),
+    Column("eases", JSON, nullable=False),  # The difficulty marks, by feature.
     Column("plans", JSON, nullable=False),
     Column("time", Double, nullable=False),
 )

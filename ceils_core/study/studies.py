@@ -21,7 +21,7 @@ TOKEN = re.compile(r"[0-9a-f]{32}")
 
 @dataclass(frozen=True)
 class Study:
-    """`cases` hold the frozen plans, and are empty in a draft."""
+    """`cases` hold the stored plans, and are empty in a draft."""
 
     id: int
     token: str
@@ -43,7 +43,7 @@ def new_token() -> str:
 
 
 def create(database: Database, design: Design, project: bytes) -> Study:
-    """A draft, with its own copy of a frozen project."""
+    """A draft, with its own snapshot of a project."""
     new = studies.insert().values(
         token=new_token(),
         state="draft",
@@ -69,7 +69,7 @@ def by_token(database: Database, token: str) -> Study | None:
     return _study(rows[0]) if rows else None
 
 
-def frozen_project(database: Database, study: Study) -> bytes:
+def project_snapshot(database: Database, study: Study) -> bytes:
     if not (rows := database.rows(projects.select().where(projects.c.study == study.id))):
         raise InputError("This study has been deleted.")
     return bytes(rows[0].content)
@@ -99,8 +99,8 @@ def launch(database: Database, study: Study, cases: Sequence[Case]) -> Study:
     with database.locked(study.id) as connection:
         if _draft(connection, study) != study or tuple(x.row for x in cases) != study.design.rows:
             raise InputError("The draft has just been changed. Check it, then open it again.")
-        frozen = [case.model_dump(mode="json") for case in cases]
-        return _update(connection, study, state="open", cases=frozen)
+        stored = [case.model_dump(mode="json") for case in cases]
+        return _update(connection, study, state="open", cases=stored)
 
 
 def set_open(database: Database, study: Study, is_open: bool) -> Study:

@@ -7,7 +7,7 @@ from pathlib import Path
 import ceils_core as ceils
 from ceils_core.errors import listing
 from ceils_core.graph.dag import align
-from ceils_core.models.adapters.opening import MOST_BYTES, open_model
+from ceils_core.models.adapters.read import MAX_MODEL_BYTES, open_model
 from ceils_core.models.fitting import unused_name
 from ceils_core.project.api import read_project
 from ceils_core.project.edits import graph_edits
@@ -92,7 +92,7 @@ def _desired(options: argparse.Namespace) -> object:
 
 
 def _upload(options: argparse.Namespace, project: Project) -> Upload:
-    file = open_model(read_bytes(options.model, MOST_BYTES), options.model.name)
+    file = open_model(read_bytes(options.model, MAX_MODEL_BYTES), options.model.name)
     for note in file.notes:
         report(0, note)
     upload = Upload.matched(file, [name for name in project.data if name != project.target], {})

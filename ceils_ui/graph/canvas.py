@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from ceils_core.analysis.dependence import Link
+from ceils_core.analysis.dependence import Association
 from ceils_core.analysis.discovery import Suggestion
 from ceils_core.graph.layout import HEIGHT, LONGEST_NAME, node_width, place
 from ceils_core.graph.sketch import Edge, Point
@@ -33,7 +33,7 @@ def receive_edits() -> None:
 
 
 def edit_graph(
-    project: Project, suggestions: Sequence[Suggestion], strengths: Mapping[Edge, Link]
+    project: Project, suggestions: Sequence[Suggestion], strengths: Mapping[Edge, Association]
 ) -> None:
     work, graph = editor(), project.graph
     nodes = _nodes(project, positions(project))
@@ -114,7 +114,7 @@ def _shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
 
 
-def _edge(edge: Edge, kind: str, link: Link | None = None) -> dict[str, Any]:
+def _edge(edge: Edge, kind: str, link: Association | None = None) -> dict[str, Any]:
     return {"cause": edge[0], "effect": edge[1], "kind": kind, "strength": link and link.strength}
 
 

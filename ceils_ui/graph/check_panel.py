@@ -4,8 +4,8 @@ import networkx as nx
 import pandas as pd
 import streamlit as st
 
-from ceils_core.analysis.dependence import Link
-from ceils_core.analysis.graph_check import LEVEL, Finding, GraphCheck, check_graph
+from ceils_core.analysis.dependence import Association
+from ceils_core.analysis.graph_check import ALPHA, Finding, GraphCheck, check_graph
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
 from ceils_ui import wording
@@ -78,8 +78,8 @@ def _show_finding(finding: Finding, graph: nx.DiGraph) -> None:
                 )
 
 
-def _strength(link: Link) -> str:
-    if link.p_value > LEVEL:
+def _strength(link: Association) -> str:
+    if link.p_value > ALPHA:
         return f"{link.strength:.2f}, could be chance"
     word = "strong" if link.strength >= 0.5 else "moderate" if link.strength >= 0.2 else "weak"
     return f"{link.strength:.2f}, {word}"

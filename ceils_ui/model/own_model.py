@@ -9,7 +9,7 @@ import streamlit as st
 
 from ceils_core import AtLeast, AtMost, InputError
 from ceils_core.analysis.diagnostics import agreement
-from ceils_core.models.adapters.opening import open_model
+from ceils_core.models.adapters.read import open_model
 from ceils_core.project.edits import model_edits
 from ceils_core.project.project import Project
 from ceils_core.project.uploaded_model import Upload

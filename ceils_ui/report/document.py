@@ -9,7 +9,7 @@ import jinja2
 
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.project.storage.frozen import project_fingerprint
+from ceils_core.project.storage.snapshot import project_fingerprint
 from ceils_core.recourse.constraints.rules import Limit, Rule
 from ceils_core.sharing.difficulty import Ease, open_features
 from ceils_ui import wording

@@ -165,7 +165,7 @@ def _link_row(link: Link) -> None:
             )
             _revoke_button(link.token)
         st.code(access.link(person=link.token), language=None, wrap_lines=True)
-        if marks := [f"{name} is {ease}" for name, ease in link.eases.items() if ease != "easy"]:
+        if marks := [f"{name} is {ease}" for name, ease in link.marks.items() if ease != "easy"]:
             st.caption(wording.markdown(f"They say that {wording.join(marks)}."))
 
 

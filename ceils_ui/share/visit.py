@@ -25,13 +25,13 @@ def show_person(token: str) -> None:
 
 
 def case_of(link: Link) -> Case:
-    project, fit = _thawed(link.frozen)
+    project, fit = _thawed(link.snapshot)
     save = partial(_mark, link.token)
     return Case(
         project,
         fit,
         link.row,
-        link.eases,
+        link.marks,
         save,
         link.message,
         link.holds,
@@ -41,7 +41,7 @@ def case_of(link: Link) -> Case:
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="One moment…")
 def _thawed(frozen: str) -> tuple[Project, Fit]:
-    return Links().thaw(frozen)
+    return Links().open_snapshot(frozen)
 
 
 def _mark(token: str, name: str, ease: Ease) -> None:

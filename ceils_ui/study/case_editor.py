@@ -7,7 +7,7 @@ import streamlit as st
 
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.project.storage.frozen import freeze
+from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.project.storage.workspace import same_choices
 from ceils_core.study import studies
 from ceils_core.study.cases import Case, denied_rows, find_cases
@@ -16,14 +16,14 @@ from ceils_core.study.design import Design
 from ceils_ui import wording
 from ceils_ui.shell import state
 from ceils_ui.study.draft import Draft
-from ceils_ui.study.shared import text_table, thawed
+from ceils_ui.study.shared import load_project, text_table
 
 SEARCHED = 100
 DESIGNS = {True: "Within participants", False: "Between participants"}
 
 
 def edit_cases(draft: Draft) -> None:
-    project, fit = thawed(draft.database, draft.study)
+    project, fit = load_project(draft.database, draft.study)
     left, right = st.columns([3, 2], gap="large")
     with left:
         draft.field(
@@ -84,10 +84,10 @@ def _show_plans(design: Design, cases: list[Case]) -> None:
         lines.append([case.label, *(plan.text if plan else "None found" for plan in found)])
     if lines and design.plans_needed:
         text_table(["Case", *(CONDITIONS[kind] for kind in design.plans_needed)], lines)
-    warn_of_twins(design, cases)
+    warn_of_identical_plans(design, cases)
 
 
-def warn_of_twins(design: Design, cases: list[Case]) -> None:
+def warn_of_identical_plans(design: Design, cases: list[Case]) -> None:
     alike = [case.label for case in cases if len(case.plans) > 1 and not case.plans_differ]
     if alike and len(design.plans_needed) > 1:
         st.warning(
@@ -124,10 +124,10 @@ def _pick_rows(draft: Draft, project: Project, fit: Fit) -> None:
             st.rerun()
 
 
-def _offer_open_project(draft: Draft, frozen: Project) -> None:
+def _offer_open_project(draft: Draft, snapshot: Project) -> None:
     ours = st.session_state.get("project")
-    st.caption(f"The draft has its own copy of the project {wording.markdown(frozen.name)}.")
-    if not ours or same_choices(ours, frozen):
+    st.caption(f"The draft has its own copy of the project {wording.markdown(snapshot.name)}.")
+    if not ours or same_choices(ours, snapshot):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(f"The open project, {wording.markdown(ours.name)}, differs from that copy.")
@@ -135,7 +135,7 @@ def _offer_open_project(draft: Draft, frozen: Project) -> None:
     if pressed:
         fitted = state.require_denied(state.require_rules())
         project, fit, rows = fitted.project, fitted.fit, list(draft.design.rows)
-        if project.table.key != frozen.table.key or len(project.data) != len(frozen.data):
+        if project.table.key != snapshot.table.key or len(project.data) != len(snapshot.data):
             rows = first_rows(draft.design, candidates(project, fit, fitted.key))
-        studies.replace_project(draft.database, draft.study, freeze(project, fit), rows)
+        studies.replace_project(draft.database, draft.study, to_snapshot(project, fit), rows)
         st.rerun()

@@ -11,7 +11,7 @@ from ceils_core.study.design import Design
 from ceils_core.study.studies import Study
 from ceils_ui.shell import state
 from ceils_ui.shell.widgets import bound, show_refusal
-from ceils_ui.study.shared import thawed
+from ceils_ui.study.shared import load_project
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Draft:
         return state.remember(
             "study cases",
             (self.study.project_key, self.design.rows),
-            lambda: find_cases(*thawed(self.database, self.study), self.design.rows),
+            lambda: find_cases(*load_project(self.database, self.study), self.design.rows),
         )
 
     def edit(self, change: Callable[[Design], Design]) -> None:

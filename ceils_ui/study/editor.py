@@ -6,15 +6,15 @@ from ceils_core import InputError
 from ceils_core.study import studies
 from ceils_core.study.cases import check_ready
 from ceils_core.study.codebook import CONDITIONS
-from ceils_core.study.sequence import pages_of, trials_of
+from ceils_core.study.counterbalancing import pages_of, trials_of
 from ceils_ui import wording
 from ceils_ui.sentence import capital
 from ceils_ui.shell import access
-from ceils_ui.study.case_editor import DESIGNS, edit_cases, warn_of_twins
+from ceils_ui.study.case_editor import DESIGNS, edit_cases, warn_of_identical_plans
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.question_editor import edit_questions
-from ceils_ui.study.shared import show_tabs, text_table, thawed
+from ceils_ui.study.shared import load_project, show_tabs, text_table
 
 
 def edit_draft(draft: Draft) -> None:
@@ -98,7 +98,7 @@ def _edit_recruiting(draft: Draft) -> None:
 
 
 def _summarise(draft: Draft) -> None:
-    design, (project, _) = draft.design, thawed(draft.database, draft.study)
+    design, (project, _) = draft.design, load_project(draft.database, draft.study)
     pages = wording.count(len(pages_of(design, trials_of(design, 0))), "page")
     ending = ["the completion code"] * bool(design.completion_code)
     ending += [f"a button to {design.redirect}"] * bool(design.redirect)
@@ -110,7 +110,7 @@ def _summarise(draft: Draft) -> None:
         ["Ends with", capital(wording.join(ending))],
     ]
     text_table([], lines, "texts")
-    warn_of_twins(design, draft.cases)
+    warn_of_identical_plans(design, draft.cases)
     if not project.simulated:
         st.warning(
             "Anyone with the link will see these cases' values, though not their ids. If they are "

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import streamlit as st
 
-from ceils_core.project.storage.frozen import freeze
+from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.study import participants, studies
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
@@ -69,7 +69,7 @@ def _new_draft(database: Database) -> Study:
     project, fit = fitted.project, fitted.fit
     design = first_design(f"{project.name} study")
     rows = first_rows(design, candidates(project, fit, fitted.key))
-    return studies.create(database, design.changed(rows=rows), freeze(project, fit))
+    return studies.create(database, design.changed(rows=rows), to_snapshot(project, fit))
 
 
 def _go_to(study: Study | None) -> None:
@@ -98,7 +98,7 @@ def _describe(database: Database, study: Study) -> None:
 def _copy_and_delete(database: Database, study: Study) -> None:
     if st.button("Copy", key=f"copy-{study.id}", type="tertiary", help="To a new draft"):
         design = study.design.changed(name=f"{study.design.name} (copy)")
-        _go_to(studies.create(database, design, studies.frozen_project(database, study)))
+        _go_to(studies.create(database, design, studies.project_snapshot(database, study)))
     is_open = study.state == "open"
     hint = "Close the study first" if is_open else None
     with st.popover("Delete", type="tertiary", key=f"menu-{study.id}", disabled=is_open, help=hint):

@@ -8,14 +8,14 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.study import participants, studies
-from ceils_core.study.database import Database, DatabaseError, usual_database
+from ceils_core.study.database import Database, DatabaseError, default_database
 from ceils_core.study.design import Design
+from ceils_core.study.participant_session import ParticipantSession
 from ceils_core.study.participants import Participant
-from ceils_core.study.responses import Sitting
 from ceils_core.study.studies import Study
 from ceils_ui import wording
 from ceils_ui.shell import access
-from ceils_ui.study.participant_session import scroll_to_top, show_page
+from ceils_ui.study.participant_page import scroll_to_top, show_page
 from ceils_ui.study.shared import prose, use_style
 
 Address = Mapping[str, str]
@@ -27,7 +27,7 @@ def show_study(token: str) -> None:
     use_style()
     with st.container(key="study-alone"), st.container(key="study"):
         try:
-            database = usual_database()
+            database = default_database()
             study = studies.by_token(database, token) or access.refuse()
             st.set_page_config(study.design.title)
             take_part(database, study, st.query_params, st.query_params.from_dict)
@@ -56,7 +56,7 @@ def take_part(database: Database, study: Study, address: Address, move: Move) ->
         if person.status == "finished":
             _show_ending(study.design, participants.return_address(database, study, person))
         else:
-            show_page(Sitting(database, study, person))
+            show_page(ParticipantSession(database, study, person))
     except DatabaseError:
         raise
     except InputError as error:

@@ -7,8 +7,8 @@ import streamlit as st
 from ceils_core.study import participants, studies
 from ceils_core.study.cases import Case
 from ceils_core.study.codebook import CONDITIONS
+from ceils_core.study.counterbalancing import trials_of
 from ceils_core.study.database import Database
-from ceils_core.study.sequence import trials_of
 from ceils_core.study.studies import Study
 from ceils_ui import wording
 from ceils_ui.shell import state
@@ -32,7 +32,10 @@ def show_preview(database: Database, study: Study, cases: Sequence[Case]) -> Non
         st.caption(f"{wording.count(len(trials), 'case')}, in this order. Only you see this table.")
 
     def set_up() -> tuple[Database, Study, dict[str, str]]:
-        scratch, project = Database("sqlite://", draw=min), studies.frozen_project(database, study)
+        scratch, project = (
+            Database("sqlite://", draw=min),
+            studies.project_snapshot(database, study),
+        )
         copy = studies.create(scratch, study.design.changed(places=None), project)
         copy = studies.launch(scratch, copy, cases)
         for _ in range(slot):

@@ -7,7 +7,7 @@ import streamlit as st
 
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.project.storage.frozen import thaw
+from ceils_core.project.storage.snapshot import from_snapshot
 from ceils_core.study import studies
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
@@ -23,14 +23,14 @@ def prose(text: str) -> None:
     st.html(f'<div class="study-prose">{escape(text.strip())}</div>')
 
 
-def thawed(database: Database, study: Study) -> tuple[Project, Fit]:
-    return _thawed(study.project_key, database, study)
+def load_project(database: Database, study: Study) -> tuple[Project, Fit]:
+    return _cached_project(study.project_key, database, study)
 
 
 @st.cache_resource(max_entries=8, show_spinner="Loading…")
-def _thawed(project_key: str, _database: Database, _study: Study) -> tuple[Project, Fit]:
+def _cached_project(project_key: str, _database: Database, _study: Study) -> tuple[Project, Fit]:
     """One copy for all of a study's participants."""
-    return thaw(studies.frozen_project(_database, _study))
+    return from_snapshot(studies.project_snapshot(_database, _study))
 
 
 def text_table(titles: list[str], lines: list[list[str]], style: str = "") -> None:

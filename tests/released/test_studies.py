@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from ceils_core.project.storage.frozen import thaw
+from ceils_core.project.storage.snapshot import from_snapshot
 from ceils_core.study import participants, studies
 from ceils_core.study.database import Database
 from ceils_core.study.export import Responses
@@ -19,7 +19,7 @@ def test_a_version_1_database_gives_the_same_answers_and_plans(tmp_path):
     (study,) = studies.listed(database)
     expected = (STORED / "studies-version-1.csv").read_text(encoding="utf-8")
     assert to_csv(Responses(database, study).answers()) == expected
-    project, fit = thaw(studies.frozen_project(database, study))
+    project, fit = from_snapshot(studies.project_snapshot(database, study))
     row, plan = project.data.iloc[[study.cases[0].row]], study.cases[0].plans["causal"]
     after = plan.result(fit, row).counterfactual
     assert project.explainer(fit).explain(after).score_before.iloc[0] == pytest.approx(

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import ceils_core as ceils
-from ceils_core.models.adapters.opening import open_model
+from ceils_core.models.adapters.read import open_model
 from ceils_core.project.edits.model_edits import adopt_file
 from ceils_core.samples.catalogue import load_sample
 from ceils_ui.cli import main

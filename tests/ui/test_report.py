@@ -12,7 +12,7 @@ import ceils_core as ceils
 from ceils_core.project.api import read_project
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import from_archive, to_archive
-from ceils_core.project.storage.frozen import project_fingerprint
+from ceils_core.project.storage.snapshot import project_fingerprint
 from ceils_core.project.table import Table
 from ceils_core.samples.catalogue import load_sample
 from ceils_ui.plan import Plan
@@ -154,9 +154,9 @@ def test_the_fingerprint_is_the_same_in_another_process_and_after_saving(tmp_pat
     expected = project_fingerprint(project)
     assert project_fingerprint(from_archive(to_archive(project), "it")) == expected
     script = (
-        "from ceils_core.project.storage import frozen;"
+        "from ceils_core.project.storage import snapshot;"
         "from ceils_core.samples import catalogue as samples;"
-        "print(frozen.project_fingerprint(samples.load_sample('german')))"
+        "print(snapshot.project_fingerprint(samples.load_sample('german')))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)

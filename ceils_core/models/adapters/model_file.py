@@ -13,7 +13,7 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.types import Label
 
 Array: TypeAlias = np.ndarray[Any, Any]
-MOST_INPUTS = 10_000
+MAX_INPUTS = 10_000
 # Adding up a forest's votes in float32 can end just outside 0 to 1.
 PROBABILITY_SLACK = 1e-3
 
@@ -80,8 +80,8 @@ class ModelFile(ABC):
 
 
 def numbered_inputs(count: int, stem: str = "input") -> tuple[str, ...]:
-    if count > MOST_INPUTS:
-        raise InputError(f"it takes {count:,} inputs, and the limit is {MOST_INPUTS:,}.")
+    if count > MAX_INPUTS:
+        raise InputError(f"it takes {count:,} inputs, and the limit is {MAX_INPUTS:,}.")
     return tuple(f"{stem} {place + 1}" for place in range(count))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ceils_core.errors import InputError, quote
 from ceils_core.models.adapters.model_file import (
-    MOST_INPUTS,
+    MAX_INPUTS,
     Array,
     Output,
     as_matrix,
@@ -120,4 +120,4 @@ def _width(port: Any, if_unknown: int) -> int:
         return 0
     if not isinstance(sizes[0], int):
         return if_unknown
-    return sizes[0] if sizes[0] <= MOST_INPUTS else 0
+    return sizes[0] if sizes[0] <= MAX_INPUTS else 0

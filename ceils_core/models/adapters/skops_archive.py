@@ -8,9 +8,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from ceils_core.errors import InputError, listing
 
 SCHEMA = "schema.json"
-MOST_UNPACKED_BYTES = 10**9
+MAX_UNPACKED_BYTES = 10**9
 # Parsed JSON takes several times its size in memory.
-MOST_SCHEMA_BYTES = 200 * 10**6
+MAX_SCHEMA_BYTES = 200 * 10**6
 # Beyond skops' own list, which has scikit-learn's estimators and NumPy's elementwise functions.
 TRUSTED = (
     "numpy.dtype",
@@ -79,7 +79,7 @@ def load_archive(archive: ZipFile) -> tuple[Any, tuple[str, ...]]:
 def _members(archive: ZipFile) -> dict[str, bytes]:
     size = sum(entry.file_size for entry in archive.infolist())
     _check_size(size)
-    if archive.getinfo(SCHEMA).file_size > MOST_SCHEMA_BYTES:
+    if archive.getinfo(SCHEMA).file_size > MAX_SCHEMA_BYTES:
         raise InputError("its list of parts is over the limit of 200 MB. Export it to ONNX.")
     members = _unpacked(archive)
     for name, content in members.items():
@@ -93,7 +93,7 @@ def _members(archive: ZipFile) -> dict[str, bytes]:
 
 
 def _check_size(size: int) -> None:
-    if size > MOST_UNPACKED_BYTES:
+    if size > MAX_UNPACKED_BYTES:
         raise InputError(f"it unpacks to {size / 1e9:,.1f} GB, and the limit is 1 GB.")
 
 

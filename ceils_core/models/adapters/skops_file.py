@@ -10,7 +10,7 @@ import pandas as pd
 from ceils_core.errors import InputError
 from ceils_core.models.adapters.casting import plain
 from ceils_core.models.adapters.model_file import (
-    MOST_INPUTS,
+    MAX_INPUTS,
     Array,
     ModelFile,
     Output,
@@ -134,7 +134,7 @@ def _class_readings(classifier: Any, labels: list[Label]) -> dict[Output, Readin
 
 
 def _number_readings(regressor: Any) -> dict[Output, Reading]:
-    width = min(_outcome_count(regressor), MOST_INPUTS)
+    width = min(_outcome_count(regressor), MAX_INPUTS)
     return {output: Reading("predict", j, width) for j, output in enumerate(predictions(width))}
 
 

@@ -16,7 +16,7 @@ FIELDS = (
     "target",
     "columns",
 )
-MOST_STEPS = 200
+MAX_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class History:
         if _state(before) == _state(after):
             return self
         past = self.steps[: self.at + 1] if self.can_step(before, 0) else (_state(before),)
-        steps = (*past[-MOST_STEPS:], _state(after))
+        steps = (*past[-MAX_STEPS:], _state(after))
         return History(steps, len(steps) - 1)
 
     def can_step(self, project: Project, by: int) -> bool:

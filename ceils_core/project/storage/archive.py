@@ -5,7 +5,13 @@ import zipfile
 
 from ceils_core.errors import InputError
 from ceils_core.project.project import Project
-from ceils_core.project.storage.packing import MANIFEST, opening, pack, read_manifest, unpack
+from ceils_core.project.storage.serialization import (
+    MANIFEST,
+    deserialize,
+    read_manifest,
+    reporting_damage,
+    serialize,
+)
 from ceils_core.table.io.limits import check_unpacked_size
 
 SUFFIX = ".ceils"
@@ -14,7 +20,7 @@ MAX_FILE = 600 * 2**20  # Two tables and a model, each within its own limit.
 
 
 def to_archive(project: Project) -> bytes:
-    manifest, parts = pack(project)
+    manifest, parts = serialize(project)
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
         for name, make in parts.items():
@@ -24,7 +30,7 @@ def to_archive(project: Project) -> bytes:
 
 
 def from_archive(content: bytes, name: str) -> Project:
-    with opening(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with reporting_damage(name), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_unpacked_size(archive, "It")
         if any(
             x.filename.endswith(".json") and x.file_size > MAX_MANIFEST for x in archive.filelist
@@ -35,4 +41,4 @@ def from_archive(content: bytes, name: str) -> Project:
             with archive.open(part) as member:  # Never past the size that was checked.
                 return member.read(archive.getinfo(part).file_size + 1)
 
-        return unpack(read_manifest(read(MANIFEST)), read)
+        return deserialize(read_manifest(read(MANIFEST)), read)

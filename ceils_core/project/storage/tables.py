@@ -16,7 +16,7 @@ from ceils_core.table.io.read import Reading, read_parquet
 Parts = dict[str, Callable[[], bytes]]
 
 
-def pack_table(table: Table, parts: Parts, *, with_original: bool) -> schema.Table:
+def serialize_table(table: Table, parts: Parts, *, with_original: bool) -> schema.Table:
     """Add what the table needs to `parts`, each under a name that stands for its contents."""
     frame, origin = table.frame, table.origin
     part, original = f"table-{table.key}.parquet", None
@@ -34,7 +34,7 @@ def pack_table(table: Table, parts: Parts, *, with_original: bool) -> schema.Tab
     return schema.checked(schema.Table, record)
 
 
-def unpack_table(record: schema.Table, read: Callable[[str], bytes]) -> Table:
+def deserialize_table(record: schema.Table, read: Callable[[str], bytes]) -> Table:
     frame, origin = read_parquet(read(record.part), "Its table").to_pandas(), None
     for name, given in record.categories.items():
         frame[name] = pd.Categorical(frame[name].astype(object), given.levels, given.ordered)

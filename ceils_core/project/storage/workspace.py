@@ -21,7 +21,13 @@ from ceils_core.errors import InputError
 from ceils_core.fingerprint import fingerprint
 from ceils_core.project.project import Project
 from ceils_core.project.storage import schema
-from ceils_core.project.storage.packing import MANIFEST, opening, pack, read_manifest, unpack
+from ceils_core.project.storage.serialization import (
+    MANIFEST,
+    deserialize,
+    read_manifest,
+    reporting_damage,
+    serialize,
+)
 from ceils_core.table.io.atomic import write_atomically
 
 KEY = re.compile(r"[a-z]+-[0-9a-f]{16}")
@@ -54,7 +60,7 @@ class Workspace:
         self.folder = Path(folder or usual).expanduser()
 
     def save(self, key: str, project: Project, last_seen: str | None) -> str:
-        manifest, parts = pack(project, with_originals=True)
+        manifest, parts = serialize(project, with_originals=True)
         folder = self._folder(key)
         with self.locked():
             if self.revision(key) != last_seen:
@@ -74,9 +80,9 @@ class Workspace:
         with self.locked():
             if not (folder / MANIFEST).exists():
                 raise InputError("That project is not in the workspace. It may have been deleted.")
-            with opening("That project"):
+            with reporting_damage("That project"):
                 manifest = read_manifest((folder / MANIFEST).read_bytes())
-                project = unpack(manifest, lambda part: (folder / part).read_bytes())
+                project = deserialize(manifest, lambda part: (folder / part).read_bytes())
         return project, _revision(manifest)
 
     def revision(self, key: str) -> str | None:
@@ -116,7 +122,7 @@ class Workspace:
 
 
 def same_choices(one: Project, other: Project) -> bool:
-    return _revision(pack(one)[0]) == _revision(pack(other)[0])
+    return _revision(serialize(one)[0]) == _revision(serialize(other)[0])
 
 
 def _revision(manifest: schema.Manifest) -> str:
@@ -126,7 +132,7 @@ def _revision(manifest: schema.Manifest) -> str:
 def _entry(path: Path) -> Entry:
     key, saved = path.parent.name, datetime.fromtimestamp(path.stat().st_mtime)
     try:
-        with opening("It"):
+        with reporting_damage("It"):
             settings = read_manifest(path.read_bytes()).settings
     except InputError as error:
         return Entry(key, key, saved, "", str(error))

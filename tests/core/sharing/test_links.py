@@ -30,7 +30,7 @@ def test_links_share_a_frozen_copy_that_goes_with_the_last_of_them(workspace):
     changed = project.with_rule("income", Rule("immutable"))
     other = Links().create(KEY, changed, fit, project.data.head(1), "again")
     assert len(copies(workspace)) == 2
-    assert Links().thaw(first.frozen)[0].active_rules["income"] == Rule()
+    assert Links().open_snapshot(first.snapshot)[0].active_rules["income"] == Rule()
 
     Links().revoke(first.token, third.token, other.token)
     assert Links().listed() == ([second], {})

@@ -8,8 +8,8 @@ import pytest
 from ceils_core import InputError, Rule
 from ceils_core.study.cases import FrozenPlan, check_ready, denied_rows, find_cases, find_plans
 from ceils_core.study.codebook import CONDITIONS
+from ceils_core.study.counterbalancing import latin_row, open_slots, pages_of, trials_of
 from ceils_core.study.design import Design
-from ceils_core.study.sequence import latin_row, open_slots, pages_of, trials_of
 from ceils_core.study.template import first_design, revised
 from tests.studies import THREE, small_sample
 

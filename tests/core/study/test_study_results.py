@@ -17,7 +17,7 @@ from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.results import by_condition, differences, included, option_counts
 from ceils_core.study.template import first_design
 from ceils_core.table.io.write import to_csv
-from tests.studies import Clock, carry_on, first_answers, good_cases, join, opened, sit
+from tests.studies import Clock, carry_on, first_answers, good_cases, join, opened, session_of
 
 
 @pytest.fixture
@@ -136,8 +136,8 @@ def test_a_choice_is_exported_as_the_kind_of_plan_on_that_side(database):
     person = carry_on(database, study, join(database, study), pages=5)
     seen = []
     for _ in range(2):
-        seen.append((sitting := sit(database, study, person)).show().plans[0].kind)
-        sitting.confirm({"preferred": "Plan A"})
+        seen.append((session := session_of(database, study, person)).show().plans[0].kind)
+        session.confirm({"preferred": "Plan A"})
     lines = [x for x in read(Responses(database, study).answers()) if x["kind"] == "choice"]
     assert (
         [x["answer"] for x in lines]
@@ -159,13 +159,13 @@ def test_between_participants_a_choice_is_also_summed_over_everyone(database):
 
 def test_events_hold_the_plans_shown_the_rule_changes_and_the_timings(database):
     study = opened(database, 1, conditions=["causal_adjustable"])
-    sitting = sit(database, study, carry_on(database, study, join(database, study), pages=2))
+    session = session_of(database, study, carry_on(database, study, join(database, study), pages=2))
     for seconds in (4, 8):  # The second time round is a refresh.
-        sitting.show()
+        session.show()
         database.now.seconds += seconds
-        sitting.adjust({"income": "impossible"}, ())
-    assert (sitting.show().eases, sitting.show().plans) == ({"income": "impossible"}, ())
-    sitting.confirm(first_answers(sitting.page))
+        session.adjust({"income": "impossible"}, ())
+    assert (session.show().marks, session.show().plans) == ({"income": "impossible"}, ())
+    session.confirm(first_answers(session.page))
     responses = Responses(database, study)
     assert [
         (x["event"], x["seconds"], x["rules"], x["plan"]) for x in read(responses.events())[4:]

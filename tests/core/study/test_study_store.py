@@ -11,9 +11,9 @@ import sqlalchemy as sql
 
 from ceils_core import InputError
 from ceils_core.study import export, participants, schema, studies
-from ceils_core.study.database import Database, usual_database
+from ceils_core.study.database import Database, default_database
 from ceils_core.study.export import Responses, platform_ids
-from ceils_core.study.responses import Sitting
+from ceils_core.study.participant_session import ParticipantSession
 from ceils_core.study.template import QUESTIONS
 from tests.studies import (
     THREE,
@@ -24,7 +24,7 @@ from tests.studies import (
     good_cases,
     join,
     opened,
-    sit,
+    session_of,
 )
 
 LONG_ID = "5f3c9a7e1b2d4c6e8a0b1c2d"
@@ -71,17 +71,17 @@ def test_thirty_at_once_lose_and_duplicate_nothing(url, database, within, condit
         own, token, sent = servers[me % 2], studies.new_token(), []
         person = participants.join(own, study, token, f"id{me}")
         assert participants.join(own, study, token, f"id{me}") == person
-        while (sitting := sit(own, study, person)).participant.status != "finished":
-            page, given = sitting.participant.page + 1, {}
-            for question in sitting.page.questions:
+        while (session := session_of(own, study, person)).participant.status != "finished":
+            page, given = session.participant.page + 1, {}
+            for question in session.page.questions:
                 options = question.allowed or [f"Words of {me}"]
                 given[question.name] = kept = options[(me + page) % len(options)]
                 if question.kind == "choice":
-                    kept = sitting.page.trial.sides[options.index(kept)]
+                    kept = session.page.trial.sides[options.index(kept)]
                 sent.append((f"id{me}", page, question.name, kept))
-            sitting.show()
-            sitting.confirm(given)
-            sitting.confirm(given)
+            session.show()
+            session.confirm(given)
+            session.confirm(given)
         return sent
 
     with closing(Database(url)) as one, closing(Database(url)) as other:
@@ -107,9 +107,9 @@ def test_conditions_are_drawn_at_random_within_each_round():
 
 def test_an_export_never_catches_a_page_half_confirmed(database, monkeypatch):
     study = opened(database, instructions="")
-    sitting = Sitting(database, study, join(database, study))
-    sitting.answer({"familiar": "1"})
-    change_of_mind = threading.Thread(target=sitting.confirm, args=[{"familiar": "7"}])
+    session = ParticipantSession(database, study, join(database, study))
+    session.answer({"familiar": "1"})
+    change_of_mind = threading.Thread(target=session.confirm, args=[{"familiar": "7"}])
     read = export._by_participant
 
     def read_then_dawdle(*arguments):
@@ -136,27 +136,27 @@ def test_tabs_that_race_join_once_and_confirm_once(database):
     study = opened(database, instructions="")
     people = at_once(6, lambda _: join(database, study, LONG_ID))
     assert len({person.token for person in people}) == 1
-    sitting = Sitting(database, study, people[0])
-    at_once(6, lambda n: sitting.confirm({"familiar": str(n + 1)}))
+    session = ParticipantSession(database, study, people[0])
+    at_once(6, lambda n: session.confirm({"familiar": str(n + 1)}))
     assert (count(database, schema.answers), count(database, schema.events)) == (1, 1)
     kept = list(Responses(database, study).answers()["answer"])
-    sitting.answer({"familiar": "7"})
+    session.answer({"familiar": "7"})
     assert list(Responses(database, study).answers()["answer"]) == kept
-    assert sit(database, study, people[0]).participant.page == 1
+    assert session_of(database, study, people[0]).participant.page == 1
 
 
 def test_answers_are_kept_before_the_page_is_confirmed_and_are_checked(database):
     study = opened(database)
-    sitting = sit(database, study, carry_on(database, study, join(database, study), pages=2))
-    sitting.answer({"fair": "3"})
-    sitting.answer({"fair": "4", "clear": "1"})
-    sitting.answer({"clear": ""})
-    assert sitting.show().answers == {"fair": "4"}
+    session = session_of(database, study, carry_on(database, study, join(database, study), pages=2))
+    session.answer({"fair": "3"})
+    session.answer({"fair": "4", "clear": "1"})
+    session.answer({"clear": ""})
+    assert session.show().answers == {"fair": "4"}
     with pytest.raises(InputError, match="Please answer 'I know what"):
-        sitting.confirm({})
+        session.confirm({})
     for wrong in ({"fair": "8"}, {"comments": "Too early"}):
         with pytest.raises(InputError, match="not an answer"):
-            sitting.answer(wrong)
+            session.answer(wrong)
     lines = Responses(database, study).answers()
     assert lines[["question", "confirmed"]].to_numpy().tolist() == [["familiar", 1], ["fair", 0]]
 
@@ -178,7 +178,7 @@ def test_someone_who_returns_in_time_keeps_their_slot(database):
     study = opened(database)
     idler = join(database, study)
     database.now.seconds += 9999
-    assert sit(database, study, idler).participant.status == "abandoned"
+    assert session_of(database, study, idler).participant.status == "abandoned"
     assert carry_on(database, study, idler, pages=1).slot == 0
     assert join(database, study).slot == 1
 
@@ -186,20 +186,20 @@ def test_someone_who_returns_in_time_keeps_their_slot(database):
 def test_withdrawing_deletes_everything_and_frees_the_slot(database):
     study = opened(database)
     person = carry_on(database, study, join(database, study, "worker-7"), pages=3)
-    other_tab = sit(database, study, person)
+    other_tab = session_of(database, study, person)
     assert count(database, schema.answers) == 4
     participants.withdraw(database, study, person)
     other_tab.show()
     other_tab.answer({"fair": "1"})
     tables = (schema.answers, schema.events, schema.platform_ids)
     assert [count(database, table) for table in tables] == [0, 0, 0]
-    assert sit(database, study, person).participant.status == "withdrawn"
+    assert session_of(database, study, person).participant.status == "withdrawn"
     assert Responses(database, study).participants().empty
     assert join(database, study).slot == 0
 
 
 def test_a_withdrawn_id_leaves_the_sqlite_file(workspace):
-    study = opened(database := usual_database())
+    study = opened(database := default_database())
     person, file = join(database, study, "worker-7"), workspace / "studies.sqlite"
     assert b"worker-7" in file.read_bytes()
     participants.withdraw(database, study, person)
@@ -277,7 +277,7 @@ def test_a_bad_url_or_a_missing_driver_is_explained(url, message, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     monkeypatch.setenv("CEILS_DATABASE", url)
     with pytest.raises(InputError, match=message) as refusal:
-        usual_database()
+        default_database()
     assert "hunter2" not in str(refusal.value)
 
 
@@ -292,5 +292,5 @@ def test_a_wrong_password_is_not_shown(tmp_path):
 def test_a_damaged_file_is_explained_and_left_alone(workspace):
     (file := workspace / "studies.sqlite").write_bytes(b"Not a database, but worth keeping.")
     with pytest.raises(InputError, match=r"not a database .*studies\.sqlite"):
-        usual_database()
+        default_database()
     assert file.read_bytes() == b"Not a database, but worth keeping."

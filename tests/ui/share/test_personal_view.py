@@ -150,7 +150,7 @@ def test_a_new_applicants_link_is_listed_viewed_and_revoked(monkeypatch, workspa
     app = go(sign_in(start()), "share")  # With no project open.
     assert "They say that income is hard" in all_text(app)
     mark(app.button(key=f"view {token}").click().run(), "savings", "hard")
-    assert Links().find(token).eases == {"income": "hard"}
+    assert Links().find(token).marks == {"income": "hard"}
     app.button(key=f"revoke {token}").click().run()
     assert (list(app.code), cards(app)) == ([], [])
     assert titles(start(person=token)) == REFUSAL

@@ -6,10 +6,10 @@ import pytest
 
 from ceils_core import InputError, Rule
 from ceils_core.project.project import Project
-from ceils_core.project.storage.frozen import freeze
+from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.study import participants, studies
 from ceils_core.study.cases import denied_rows
-from ceils_core.study.database import usual_database
+from ceils_core.study.database import default_database
 from ceils_core.study.design import Question
 from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.template import QUESTIONS, first_design
@@ -19,7 +19,7 @@ from tests.studies import carry_on, draft, join, opened, small_sample
 
 @pytest.fixture
 def database():
-    return usual_database()
+    return default_database()
 
 
 @pytest.fixture
@@ -113,7 +113,7 @@ def test_a_preview_shows_the_slot_asked_for(database, slot, is_causal):
 def test_a_draft_warns_when_its_two_plans_are_the_same(database):
     project, fit = small_sample("law")  # No feature that can change causes another.
     design = first_design("Test").changed(rows=denied_rows(project, fit)[:2].tolist())
-    study = studies.create(database, design, freeze(project, fit))
+    study = studies.create(database, design, to_snapshot(project, fit))
     assert "little to compare" in study_page(study, "Open").warning[0].value
 
 
@@ -158,7 +158,7 @@ def test_a_full_study_can_be_given_more_places(database):
 @pytest.mark.parametrize("simulated", [True, False])
 def test_opening_sums_up_the_study_and_warns_of_real_rows(database, simulated):
     project, fit = small_sample("loans")
-    frozen = freeze(replace(project, simulated=simulated), fit)
+    frozen = to_snapshot(replace(project, simulated=simulated), fit)
     app = study_page(studies.create(database, draft(database).design, frozen), "Open")
     assert "2 cases, on 7 pages" in text(app)
     assert ["real people" in x.value for x in app.warning] == [True] * (not simulated)

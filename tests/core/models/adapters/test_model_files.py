@@ -36,7 +36,7 @@ from sklearn.svm import SVC, LinearSVC
 
 import ceils_core as ceils
 from ceils_core.models.adapters import skops_archive
-from ceils_core.models.adapters.opening import Output, dump_estimator, match_inputs, open_model
+from ceils_core.models.adapters.read import Output, dump_estimator, match_inputs, open_model
 from ceils_core.samples.catalogue import FOLDER
 from tests.model_files import (
     CATEGORIES,
@@ -390,7 +390,7 @@ def test_what_is_no_usable_model_is_refused(message):
 
 
 def test_an_archive_may_not_unpack_past_the_limit(monkeypatch):
-    monkeypatch.setattr(skops_archive, "MOST_UNPACKED_BYTES", 10_000)
+    monkeypatch.setattr(skops_archive, "MAX_UNPACKED_BYTES", 10_000)
     for member in (bytes(20_000), zipped({"data.npy": bytes(20_000)})):
         with pytest.raises(ceils.InputError, match="limit is 1 GB"):
             open_model(zipped({"schema.json": "{}", "1.npz": member}), "model")

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from ceils_core.errors import InputError, listing
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_acyclic
-from ceils_core.models.adapters.opening import open_model
+from ceils_core.models.adapters.read import open_model
 from ceils_core.models.goal import AtLeast, AtMost
 from ceils_core.project.project import Project
 from ceils_core.project.storage import schema
-from ceils_core.project.storage.tables import Parts, pack_table, unpack_table
+from ceils_core.project.storage.tables import Parts, deserialize_table, serialize_table
 from ceils_core.project.storage.trained import dump_trained, load_trained
 from ceils_core.project.uploaded_model import Absent, Upload
 from ceils_core.recourse.constraints.rules import Rule
@@ -27,7 +27,7 @@ MANIFEST = "project.json"
 BOUNDS: dict[str, type[AtLeast | AtMost]] = {"at_least": AtLeast, "at_most": AtMost}
 
 
-def pack(project: Project, *, with_originals: bool = False) -> tuple[schema.Manifest, Parts]:
+def serialize(project: Project, *, with_originals: bool = False) -> tuple[schema.Manifest, Parts]:
     """A part is made only when it is called for, so one that is stored already costs nothing."""
     parts: Parts = {}
     preparation, trained_part = project.preparation, None
@@ -38,16 +38,16 @@ def pack(project: Project, *, with_originals: bool = False) -> tuple[schema.Mani
     record = {
         "format": schema.FORMAT,
         "settings": project,
-        "table": pack_table(project.table, parts, with_original=with_originals),
+        "table": serialize_table(project.table, parts, with_original=with_originals),
         "applicants": project.applicants
-        and pack_table(project.applicants, parts, with_original=with_originals),
+        and serialize_table(project.applicants, parts, with_original=with_originals),
         "preparation": {**vars(preparation), "recodes": recodes},
-        "desired": _pack_goal(project.desired),
+        "desired": _serialize_goal(project.desired),
         "columns": project.columns,
         "forbidden": sorted(project.forbidden),
         "rules": project.rules,
         "confirmed": sorted(project.confirmed),
-        "model": _pack_model(project.model, parts),
+        "model": _serialize_model(project.model, parts),
         "mechanisms": project.mechanisms,
         "trained": trained_part,
     }
@@ -61,23 +61,23 @@ def read_manifest(content: bytes) -> schema.Manifest:
     return schema.Manifest.model_validate(record)
 
 
-def unpack(manifest: schema.Manifest, read: Callable[[str], bytes]) -> Project:
+def deserialize(manifest: schema.Manifest, read: Callable[[str], bytes]) -> Project:
     recodes = {name: dict(changes) for name, changes in manifest.preparation.recodes.items()}
     project = Project(
         **dict(manifest.settings),
-        table=unpack_table(manifest.table, read),
-        applicants=unpack_table(manifest.applicants, read) if manifest.applicants else None,
+        table=deserialize_table(manifest.table, read),
+        applicants=deserialize_table(manifest.applicants, read) if manifest.applicants else None,
         preparation=Preparation(**{**dict(manifest.preparation), "recodes": recodes}),
-        desired=_unpack_value(manifest.desired),
+        desired=_deserialize_value(manifest.desired),
         columns={name: Column(**dict(x)) for name, x in manifest.columns.items()},
         forbidden=frozenset(manifest.forbidden),
         rules={name: Rule(**dict(x)) for name, x in manifest.rules.items()},
         confirmed=frozenset(manifest.confirmed),
-        mechanisms={name: _unpack_value(x) for name, x in manifest.mechanisms.items()},
-        model=_unpack_value(manifest.model),
+        mechanisms={name: _deserialize_value(x) for name, x in manifest.mechanisms.items()},
+        model=_deserialize_value(manifest.model),
     )
     if isinstance(stored := manifest.model, schema.Upload):
-        file, yes = open_model(read(stored.part), stored.name), _unpack_value(stored.yes)
+        file, yes = open_model(read(stored.part), stored.name), _deserialize_value(stored.yes)
         upload = Upload(file, stored.columns, stored.output, yes).with_output(stored.output)
         project = replace(project, model=upload)
     columns = {project.preparation.names.get(name, name) for name in project.table.frame}
@@ -94,7 +94,7 @@ class NewerFormatError(Exception):
 
 
 @contextmanager
-def opening(name: str) -> Iterator[None]:
+def reporting_damage(name: str) -> Iterator[None]:
     """Whatever goes wrong with a stored project is told as a fault of that project."""
     try:
         yield
@@ -115,23 +115,23 @@ def _where(error: Exception) -> str:
     return ""
 
 
-def _pack_goal(desired: Any) -> Any:
+def _serialize_goal(desired: Any) -> Any:
     for way, kind in BOUNDS.items():
         if isinstance(desired, kind):
             return {"way": way, "bound": desired.bound}
     return desired
 
 
-def _pack_model(model: Any, parts: Parts) -> Any:
+def _serialize_model(model: Any, parts: Parts) -> Any:
     if not isinstance(model, Upload):
         return model
     part = f"model-{model.file.key}.bin"
     parts[part] = lambda: model.file.content
-    wiring = {"columns": model.columns, "output": model.output, "yes": _pack_goal(model.yes)}
+    wiring = {"columns": model.columns, "output": model.output, "yes": _serialize_goal(model.yes)}
     return {"part": part, "name": model.file.name, **wiring}
 
 
-def _unpack_value(record: Any) -> Any:
+def _deserialize_value(record: Any) -> Any:
     if isinstance(record, schema.Bound):
         return BOUNDS[record.way](record.bound)
     if isinstance(record, schema.Formula):

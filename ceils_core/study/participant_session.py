@@ -15,27 +15,27 @@ from ceils_core.errors import InputError, quote
 from ceils_core.sharing.difficulty import Ease
 from ceils_core.study import participants, schema, studies
 from ceils_core.study.cases import FrozenPlan
+from ceils_core.study.counterbalancing import Page, pages_of
 from ceils_core.study.database import Database
 from ceils_core.study.design import PLAN_SHOWN, Question
 from ceils_core.study.participants import Participant
 from ceils_core.study.schema import answers, events
-from ceils_core.study.sequence import Page, pages_of
 from ceils_core.study.studies import Study
 
 LONGEST_ANSWER = 5000
 
 
 @dataclass(frozen=True)
-class Screen:
-    """What a page holds now: its answers so far, the participant's own rules, and the plans."""
+class PageState:
+    """What a page holds now: its answers so far, the difficulty marks, and the plans."""
 
     answers: dict[str, str]
-    eases: dict[str, Ease]
+    marks: dict[str, Ease]
     plans: tuple[FrozenPlan, ...]
 
 
 @dataclass(frozen=True)
-class Sitting:
+class ParticipantSession:
     """A participant on the page that they had reached when they were read."""
 
     database: Database
@@ -51,30 +51,30 @@ class Sitting:
         return self.pages[self.participant.page]
 
     @property
-    def frozen_plans(self) -> tuple[FrozenPlan, ...]:
+    def stored_plans(self) -> tuple[FrozenPlan, ...]:
         if not (trial := self.page.trial):
             return ()
         kinds = trial.sides if self.page.stage == "comparison" else [PLAN_SHOWN[trial.condition]]
         return tuple(self.study.cases[trial.case].plans[kind] for kind in kinds if kind)
 
-    def show(self) -> Screen:
+    def show(self) -> PageState:
         """Record that the page is on screen, unless it has been before."""
         with self._writing() as connection:
             if not connection:
-                return Screen({}, {}, self.frozen_plans)
+                return PageState({}, {}, self.stored_plans)
             history = events.select().filter_by(**self._here).order_by(events.c.id.desc())
             if not connection.execute(history).first():
-                self._record(connection, "shown", {}, self.frozen_plans)
+                self._record(connection, "shown", {}, self.stored_plans)
             last = connection.execute(history.limit(1)).one()
             plans = tuple(map(FrozenPlan.model_validate, last.plans))
-            return Screen(self._answers(connection), last.eases, plans)
+            return PageState(self._answers(connection), last.eases, plans)
 
-    def adjust(self, eases: Mapping[str, Ease], plans: Sequence[FrozenPlan]) -> None:
-        """Record the participant's own rules, and the plan that they lead to."""
+    def adjust(self, marks: Mapping[str, Ease], plans: Sequence[FrozenPlan]) -> None:
+        """Record the participant's difficulty marks, and the plan that they lead to."""
         history = events.select().filter_by(**self._here).order_by(events.c.id.desc())
         with self._writing() as connection:
-            if connection and (last := connection.execute(history).first()) and last.eases != eases:
-                self._record(connection, "adjusted", eases, plans)
+            if connection and (last := connection.execute(history).first()) and last.eases != marks:
+                self._record(connection, "adjusted", marks, plans)
 
     def answer(self, given: Mapping[str, str]) -> None:
         """Keep answers, by question name, that may still change. An empty one is taken back."""
@@ -140,10 +140,10 @@ class Sitting:
         self,
         connection: sql.Connection,
         event: str,
-        eases: Mapping[str, Ease],
+        marks: Mapping[str, Ease],
         plans: Sequence[FrozenPlan],
     ) -> None:
-        details = {"eases": dict(eases), "plans": [plan.model_dump(mode="json") for plan in plans]}
+        details = {"eases": dict(marks), "plans": [plan.model_dump(mode="json") for plan in plans]}
         new = events.insert().values(**self._here, **details, event=event, time=self.database.now())
         connection.execute(new)
 

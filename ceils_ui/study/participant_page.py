@@ -14,12 +14,12 @@ from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease, tightened
 from ceils_core.study.cases import FrozenPlan, find_plans
 from ceils_core.study.design import SIDES, Question
-from ceils_core.study.responses import LONGEST_ANSWER, Screen, Sitting
+from ceils_core.study.participant_session import LONGEST_ANSWER, PageState, ParticipantSession
 from ceils_ui import wording
 from ceils_ui.plan import Plan
 from ceils_ui.share.cards import as_given, decision_card, plan_card
 from ceils_ui.share.difficulty_marks import ease_controls
-from ceils_ui.study.shared import prose, thawed
+from ceils_ui.study.shared import load_project, prose
 
 TITLES = {
     "instructions": "How it works",
@@ -30,31 +30,31 @@ TITLES = {
 }
 
 
-def show_page(sitting: Sitting) -> None:
-    page, number, design = sitting.page, sitting.participant.page, sitting.study.design
-    screen, key = sitting.show(), f"{sitting.participant.token[:8]}-{number}"
+def show_page(session: ParticipantSession) -> None:
+    page, number, design = session.page, session.participant.page, session.study.design
+    state, key = session.show(), f"{session.participant.token[:8]}-{number}"
     scroll_to_top(key)
-    st.progress(number / len(sitting.pages), f"Page {number + 1} of {len(sitting.pages)}")
+    st.progress(number / len(session.pages), f"Page {number + 1} of {len(session.pages)}")
     with st.container(key=f"page-{key}"):
         title = TITLES[page.stage].format(position=page.position, cases=len(design.rows))
         st.title(title, anchor=False)
         if page.stage == "instructions":
             prose(design.instructions)
         if page.trial:
-            _show_case(sitting, screen, key)
-        given = _ask_all(sitting, screen, key)
-        last = number + 1 == len(sitting.pages)
+            _show_case(session, state, key)
+        given = _ask_all(session, state, key)
+        last = number + 1 == len(session.pages)
         notice = st.empty()
         pressed = st.button(
             "Finish" if last else "Next", key=f"next-{key}", type="primary", width="stretch"
         )
-    if given != screen.answers:
-        sitting.answer(given)
-    if pressed and (missing := sitting.unanswered(given)):
+    if given != state.answers:
+        session.answer(given)
+    if pressed and (missing := session.unanswered(given)):
         lines = "".join(f"\n- {wording.markdown(question.text)}" for question in missing)
         notice.warning(f"Still to answer:\n{lines}")
     elif pressed:
-        sitting.confirm(given)
+        session.confirm(given)
         st.rerun()
 
 
@@ -65,45 +65,48 @@ def scroll_to_top(page: str) -> None:
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
-def _show_case(sitting: Sitting, screen: Screen, key: str) -> None:
-    page, (project, fit) = sitting.page, thawed(sitting.database, sitting.study)
+def _show_case(session: ParticipantSession, state: PageState, key: str) -> None:
+    page, (project, fit) = session.page, load_project(session.database, session.study)
     assert page.trial
-    row = project.data.iloc[[sitting.study.cases[page.trial.case].row]]
+    row = project.data.iloc[[session.study.cases[page.trial.case].row]]
     st.html(decision_card(project, fit, row))
     if page.stage == "comparison":
-        for column, side, plan in zip(st.columns(2), SIDES, screen.plans, strict=True):
+        for column, side, plan in zip(st.columns(2), SIDES, state.plans, strict=True):
             column.html(_card(project, fit, row, plan, side))
         return
     adjustable = page.trial.condition.endswith("adjustable")
     if adjustable:
-        screen = _adjusted(sitting, screen, row, key)
+        state = _adjusted(session, state, row, key)
         with st.container(border=True):
             st.markdown("**How hard would each change be for you?** The plan below adapts.")
-            ease_controls(project, fit, screen.eases, _queue(key).__setitem__, f"ease-{key}")
-    if screen.plans:
-        st.html(_card(project, fit, row, screen.plans[0], "A plan"))
+            ease_controls(project, fit, state.marks, _pending_marks(key).__setitem__, f"ease-{key}")
+    if state.plans:
+        st.html(_card(project, fit, row, state.plans[0], "A plan"))
     elif adjustable:
         st.info("No plan was found within these limits. Try making something easier.")
 
 
-def _queue(key: str) -> dict[str, Ease]:
-    changes: dict[str, Ease] = st.session_state.setdefault(f"changed eases {key}", {})
+def _pending_marks(key: str) -> dict[str, Ease]:
+    changes: dict[str, Ease] = st.session_state.setdefault(f"changed marks {key}", {})
     return changes
 
 
-def _adjusted(sitting: Sitting, screen: Screen, row: pd.DataFrame, key: str) -> Screen:
-    marks = screen.eases | _queue(key)
-    eases = {name: marks[name] for name in marks if marks[name] != "easy"}
-    if eases != screen.eases:
-        plans = sitting.frozen_plans
-        if eases:
-            project, fit = thawed(sitting.database, sitting.study)
-            (found,) = find_plans(tightened(project, fit, row, eases), fit, row, plans[0].kind)
+def _adjusted(
+    session: ParticipantSession, state: PageState, row: pd.DataFrame, key: str
+) -> PageState:
+    marks = {
+        name: mark for name, mark in (state.marks | _pending_marks(key)).items() if mark != "easy"
+    }
+    if marks != state.marks:
+        plans = session.stored_plans
+        if marks:
+            project, fit = load_project(session.database, session.study)
+            (found,) = find_plans(tightened(project, fit, row, marks), fit, row, plans[0].kind)
             plans = (found,) if found else ()
-        sitting.adjust(eases, plans)
-        screen = Screen(screen.answers, eases, plans)
-    _queue(key).clear()
-    return screen
+        session.adjust(marks, plans)
+        state = PageState(state.answers, marks, plans)
+    _pending_marks(key).clear()
+    return state
 
 
 def _card(project: Project, fit: Fit, row: pd.DataFrame, plan: FrozenPlan, title: str) -> str:
@@ -111,18 +114,18 @@ def _card(project: Project, fit: Fit, row: pd.DataFrame, plan: FrozenPlan, title
     return plan_card(project, fit, read(fit, row, plan.result(fit, row)), title)
 
 
-def _ask_all(sitting: Sitting, screen: Screen, key: str) -> dict[str, str]:
+def _ask_all(session: ParticipantSession, state: PageState, key: str) -> dict[str, str]:
     given = {}
-    for number, question in enumerate(sitting.page.questions):
+    for number, question in enumerate(session.page.questions):
         with st.container(key=f"question-{key}-{number}", gap="xxsmall"):
-            answer = _ask(question, screen.answers.get(question.name), f"answer-{key}-{number}")
-        if answer or question.name in screen.answers:
+            answer = _ask(question, state.answers.get(question.name), f"answer-{key}-{number}")
+        if answer or question.name in state.answers:
             given[question.name] = answer or ""
     return given
 
 
 def _label(text: str) -> str:
-    """Screen readers are given a label's source, so harmless punctuation goes unescaped."""
+    """PageState readers are given a label's source, so harmless punctuation goes unescaped."""
     return re.sub(r"\\([.,;?'()])", r"\1", wording.markdown(text))
 
 

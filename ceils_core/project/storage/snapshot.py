@@ -8,7 +8,7 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import from_archive, to_archive
-from ceils_core.project.storage.packing import pack
+from ceils_core.project.storage.serialization import serialize
 
 NO_EFFECT_ON_PLANS: dict[str, Any] = {
     **dict.fromkeys(("format", "applicants", "forbidden", "confirmed", "trained"), True),
@@ -18,18 +18,18 @@ NO_EFFECT_ON_PLANS: dict[str, Any] = {
 }
 
 
-def freeze(project: Project, fit: Fit) -> bytes:
+def to_snapshot(project: Project, fit: Fit) -> bytes:
     return to_archive(project.with_training(fit.trained))
 
 
-def thaw(content: bytes) -> tuple[Project, Fit]:
-    project = from_archive(content, "The frozen project")
+def from_snapshot(content: bytes) -> tuple[Project, Fit]:
+    project = from_archive(content, "The stored copy of the project")
     return project, project.fit()
 
 
 def project_fingerprint(project: Project) -> str:
     """Stands for all that plans depend on. It goes by the stored form, so saving can't alter it."""
     edges = tuple(sorted(project.feature_graph.edges))
-    manifest = pack(replace(project, edges=edges, rules=project.active_rules))[0]
+    manifest = serialize(replace(project, edges=edges, rules=project.active_rules))[0]
     record = manifest.model_dump(mode="json", exclude=NO_EFFECT_ON_PLANS)
     return fingerprint(json.dumps(record, sort_keys=True))

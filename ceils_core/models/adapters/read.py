@@ -14,7 +14,7 @@ from ceils_core.models.adapters.skops_file import open_skops
 
 __all__ = ["ModelFile", "Output", "dump_estimator", "match_inputs", "open_model"]
 
-MOST_BYTES = 200 * 2**20
+MAX_MODEL_BYTES = 200 * 2**20
 
 
 def open_model(content: bytes, name: str) -> ModelFile:
@@ -44,7 +44,7 @@ def dump_estimator(model: Any) -> bytes | None:
 def _open(content: bytes, name: str) -> ModelFile:
     if not content:
         raise InputError("the file is empty.")
-    if len(content) > MOST_BYTES:
+    if len(content) > MAX_MODEL_BYTES:
         raise InputError("the file is over the limit of 200 MB.")
     refuse_other_format(content, name)
     if not content.startswith(b"PK"):
