@@ -94,7 +94,7 @@ def _pending_marks(key: str) -> dict[str, Ease]:
 def _adjusted(
     session: ParticipantSession, state: PageState, row: pd.DataFrame, key: str
 ) -> PageState:
-    marks = {
+    marks: dict[str, Ease] = {
         name: mark for name, mark in (state.marks | _pending_marks(key)).items() if mark != "easy"
     }
     if marks != state.marks:
