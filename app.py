@@ -7,8 +7,8 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_ui.shell.access import cookie, gate, settings, startup, visitors
 from ceils_ui.shell.autosave import follow_workspace, forget
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.paths import ASSETS
-from ceils_ui.wording import markdown
 
 MAIN_PATH = {
     "start": "home",
@@ -59,7 +59,7 @@ def _analyst_pages() -> None:
         follow_workspace()
         page.run()
     except InputError as error:
-        st.error(markdown(error), icon=":material/error:")
+        st.error(escape_markdown(error), icon=":material/error:")
 
 
 def sign_out() -> None:

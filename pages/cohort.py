@@ -3,7 +3,7 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core.fingerprint import fingerprint
-from ceils_ui import wording
+from ceils_core.present import wording
 from ceils_ui.cohort.fairness import show_fairness
 from ceils_ui.cohort.view import filter_rows, show_cohort
 from ceils_ui.report.cohort import cohort_report
@@ -53,7 +53,7 @@ result = state.remember_slow(
     "cohort",
     fingerprint(fitted.key, positions),
     f"Explaining {wording.count(len(rows), 'row')}",
-    lambda report: project.explainer(fitted.fit).explain(rows, progress=report),
+    lambda report: fitted.explainer.explain(rows, progress=report),
 )
 plans_tab, fairness_tab = st.tabs(["Plans", "Is it fair?"], key="cohort tab", on_change="rerun")
 explain = f"result = explainer.explain(rows, rules, {exports.options(project)})"

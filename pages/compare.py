@@ -3,14 +3,14 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.present import wording
 from ceils_core.recourse.engines.baselines.proto import proto_margin
-from ceils_core.recourse.explainer import BaseExplainer
-from ceils_ui import wording
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
 from ceils_ui.compare.running import comparison_code, run_methods
 from ceils_ui.compare.upload import uploaded_counterfactuals
 from ceils_ui.compare.view import show_comparison
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import heading
 
 ROWS, SLOW_ROWS, MOST_ROWS = 200, 10, 5000
@@ -49,7 +49,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     except InputError as error:
         theirs, refusal = None, f"Your file is left out. {error}"
 if refusal:
-    st.error(wording.markdown(refusal), icon=":material/error:")
+    st.error(escape_markdown(refusal), icon=":material/error:")
 for fault in {method.fault for method in METHODS.values()} - {""}:
     st.caption(fault)
 
@@ -74,7 +74,7 @@ if margin and theirs is not None:
 results = run_methods(fitted, names, rows, margin)
 if theirs is not None:
     given = theirs.loc[rows.index]
-    results[UPLOADED] = BaseExplainer(fit).ex_post(rows, given, project.active_rules)
+    results[UPLOADED] = fitted.explainer.ex_post(rows, given)
 if results:
     show_comparison(fitted, results, comparison_code(fitted, results, rows, margin))
 elif not names:

@@ -1,14 +1,14 @@
 import streamlit as st
 
 from ceils_core.fingerprint import fingerprint
-from ceils_ui import wording
+from ceils_core.present import wording
+from ceils_core.present.plan import Plan
 from ceils_ui.explain.choice import advise, other_ways
 from ceils_ui.explain.holding import show_holding
 from ceils_ui.explain.no_plan import show_no_plan
 from ceils_ui.explain.plan_export import export_plan
 from ceils_ui.explain.plan_view import show_answer, show_details, show_filled, show_what_if
 from ceils_ui.explain.what_if import what_if_controls
-from ceils_ui.plan import Plan
 from ceils_ui.rules.editor import cost_settings, rules_panel
 from ceils_ui.shell import state
 from ceils_ui.shell.row_picker import disagreement, pick_row
@@ -26,7 +26,7 @@ key = fingerprint(project.plan_key, row)
 with bar:
     advice = advise(fitted, row, key)
 result, status = advice.result, advice.result.status.iloc[0]
-plan = Plan.of_result(fitted.fit, row, result)
+plan = Plan.of_result(fitted.context, row, result)
 
 plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
 baseline = None
@@ -38,10 +38,8 @@ if top.toggle(
     persist_state="session",
     width="stretch",
 ):
-    theirs = state.remember(
-        "baseline", key, lambda: project.explainer(fitted.fit).explain(row, space="feature")
-    )
-    baseline = theirs, Plan.of_result(fitted.fit, row, theirs)
+    theirs = state.remember("baseline", key, lambda: fitted.explainer.explain(row, space="feature"))
+    baseline = theirs, Plan.of_result(fitted.context, row, theirs)
 with side_box, st.container(border=True):
     tool = st.segmented_control(
         "Side panel",

@@ -1,7 +1,6 @@
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui import wording
 from ceils_ui.graph import canvas
 from ceils_ui.graph.check_panel import check_panel
 from ceils_ui.graph.edge_table import edge_table, outcome_offer
@@ -9,6 +8,7 @@ from ceils_ui.graph.files_panel import files_panel, text_panel
 from ceils_ui.graph.importing import import_step
 from ceils_ui.graph.suggest_panel import open_suggestions, suggest_panel
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import heading, next_step
 
 PANELS = {"Edges": edge_table, "Text": text_panel, "Files": files_panel, "Suggest": suggest_panel}
@@ -37,12 +37,12 @@ with panel_box:
             else:
                 strengths = check_panel(project).edges
         except InputError as error:
-            st.info(wording.markdown(error))
+            st.info(escape_markdown(error))
 
 with canvas_box:
     canvas.edit_graph(project, open_suggestions(project) or [], strengths)
     st.caption(
-        f"Arrows into {wording.markdown(project.target)} are optional: the model reads every "
+        f"Arrows into {escape_markdown(project.target)} are optional: the model reads every "
         "feature either way."
     )
 with panel_box if stacked else canvas_box:

@@ -2,11 +2,10 @@ import numpy as np
 import streamlit as st
 
 from ceils_core import AtLeast, AtMost
+from ceils_core.present import wording
+from ceils_core.present.figures.model import score_chart
 from ceils_core.project.edits.model_edits import with_kind
 from ceils_core.project.uploaded_model import Upload
-from ceils_ui import wording
-from ceils_ui.charts.model import score_chart
-from ceils_ui.charts.style import show_chart
 from ceils_ui.model.own_model import model_uploader, show_agreement, wiring
 from ceils_ui.model.view import (
     ask_for_absent,
@@ -17,7 +16,7 @@ from ceils_ui.model.view import (
 )
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
-from ceils_ui.shell.widgets import bound, goal_caption, heading, next_step, show_refusal
+from ceils_ui.shell.widgets import bound, goal_caption, heading, next_step, show_chart, show_refusal
 
 heading("Model", "Check the model that says no, and the equations that carry an action's effects.")
 project = state.require_features()

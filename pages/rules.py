@@ -1,20 +1,21 @@
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.project.uploaded_model import Upload
-from ceils_ui import wording
 from ceils_ui.rules.editor import rules_table
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import heading, next_step
 
 heading("Rules", "Say what a person can change, which way, how far and at what effort.")
 project = state.require_features()
 
 if unconfirmed := project.unconfirmed:
-    some = wording.join([wording.markdown(name) for name in unconfirmed])
+    some = wording.join([escape_markdown(name) for name in unconfirmed])
     which = "each rule" if len(unconfirmed) == len(project.features) else f"the rule for {some}"
-    aim = wording.markdown(wording.aim(project.target, project.desired))
+    aim = escape_markdown(wording.aim(project.target, project.desired))
     if isinstance(model := project.model, Upload):
-        aim = wording.markdown(f"your model's {model.output} being {wording.goal_text(model.goal)}")
+        aim = escape_markdown(f"your model's {model.output} being {wording.goal_text(model.goal)}")
     st.info(
         f"Check {which}, then confirm below. The first guesses come from column names alone, and "
         f"a plan may ask for anything that is marked as able to change. Plans will aim at {aim}.",

@@ -3,10 +3,10 @@ import streamlit as st
 from ceils_core.project.guess import new_project
 from ceils_core.project.storage.workspace import new_key
 from ceils_core.samples.catalogue import SAMPLES, sample_card
-from ceils_ui import wording
 from ceils_ui.data.intake import take_table
 from ceils_ui.shell import autosave, state
 from ceils_ui.shell.access import settings
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.paths import ASSETS
 from ceils_ui.start.recent import project_uploader, recent_projects
 
@@ -23,7 +23,7 @@ with words:
             st.session_state["story step"] = 0
             st.switch_page("pages/story.py")
         if "project" in st.session_state:
-            resume = f"Continue with {wording.markdown(state.current().name)}"
+            resume = f"Continue with {escape_markdown(state.current().name)}"
             st.page_link("pages/explain.py", label=resume, icon=":material/arrow_forward:")
 picture.image(
     ASSETS / "how-it-works.svg",
@@ -38,7 +38,7 @@ st.subheader("Try a sample", anchor=False)
 for first in range(0, len(SAMPLES), 3):
     for box, name in zip(st.columns(3), SAMPLES[first:], strict=False):
         card = sample_card(name)
-        with box.card(card.title, help=wording.markdown(card.credit), border=True):
+        with box.card(card.title, help=escape_markdown(card.credit), border=True):
             st.markdown(card.summary)
             with st.container(horizontal=True, vertical_alignment="center"):
                 if st.button(

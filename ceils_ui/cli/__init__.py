@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import ceils_core as ceils
 from ceils_core.errors import check_whole
-from ceils_core.recourse.engines.baselines.proto import alibi_fault
+from ceils_core.recourse.engines import why_unavailable
 from ceils_core.samples.paper.checkpoint import Checkpoint
 from ceils_core.samples.paper.experiments import EXPERIMENTS
 from ceils_ui.cli import explain as explain_command
@@ -98,7 +98,7 @@ def _reproduce(options: argparse.Namespace) -> None:
     count = None if options.rows is None else check_whole("--rows", options.rows, 1)
     checkpoint = None
     if not options.quick:
-        if fault := alibi_fault():
+        if fault := why_unavailable("proto", "latent"):
             raise ceils.InputError(f"{fault} With --quick, it is left out.")
         count, checkpoint = count or PROTO_ROWS, Checkpoint(options.checkpoint)
         report(0, f"Finished rows are kept in {options.checkpoint}. Run this again to resume.")

@@ -15,9 +15,7 @@ from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import SUFFIX, to_archive
 from ceils_core.recourse.constraints.rules import MODES, resolve_rule, with_mode
-from ceils_core.recourse.solving import check_workers
 from ceils_core.recourse.streaming import SUFFIXES, PlanStream
-from ceils_core.recourse.uncertainty.worlds import check_holds
 from ceils_core.table.columns import describe
 from ceils_core.table.io.atomic import write_atomically
 from ceils_core.table.io.write import to_excel
@@ -113,8 +111,11 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _with_limits(project: Project, options: argparse.Namespace) -> Project:
-    check_workers(options.jobs, options.cluster)
-    check_holds(options.holds)
+    """Checked here too, since the explainer would only object after the fit."""
+    if options.jobs != -1:
+        check_whole("--jobs, if not -1 for all cores,", options.jobs, 1)
+    if options.holds is not None and not 0 < options.holds <= 1:
+        raise ceils.InputError(f"--holds must be above 0 and at most 1; got {options.holds}.")
     if options.margin is not None:
         project = replace(project, margin=check_number("--margin", options.margin))
     if options.max_actions is not None:

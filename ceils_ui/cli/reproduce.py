@@ -6,11 +6,11 @@ from importlib.resources import files
 import pandas as pd
 
 from ceils_core.analysis.metrics import METRICS
+from ceils_core.present import metric_text
 from ceils_core.samples import paper
 from ceils_core.samples.paper.checkpoint import Checkpoint
 from ceils_core.samples.paper.experiments import SPACES, run_experiment
 from ceils_core.types import Progress
-from ceils_ui import metric_text
 
 SHOWN = METRICS[:9]
 LEGEND = (

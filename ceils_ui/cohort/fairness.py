@@ -10,12 +10,12 @@ import streamlit as st
 
 from ceils_core import Fairness, Result
 from ceils_core.analysis.fairness import SMALL_GROUP, by_group
+from ceils_core.present import wording
+from ceils_core.present.figures.fairness import LINES, success_chart
 from ceils_core.types import Indices, Mask
-from ceils_ui import wording
-from ceils_ui.charts.fairness import LINES, success_chart
-from ceils_ui.charts.style import show_chart
 from ceils_ui.shell import exports, state
 from ceils_ui.shell.state import Fitted
+from ceils_ui.shell.widgets import show_chart
 
 TITLES = ("Group", "Rows", "Denied", "Denied with a plan", "Plans", "Mean cost", "Gap in cost")
 

@@ -6,13 +6,14 @@ import streamlit as st
 
 from ceils_core import Result
 from ceils_core.analysis.usage import feature_usage, is_change
+from ceils_core.present import wording
+from ceils_core.present.figures.cohort import cost_chart, distribution_chart, usage_chart
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.types import Mask
-from ceils_ui import wording
-from ceils_ui.charts.cohort import cost_chart, distribution_chart, usage_chart
-from ceils_ui.charts.style import show_chart
 from ceils_ui.shell.exports import literal
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
+from ceils_ui.shell.widgets import show_chart
 
 CHARTS_A_ROW = 3
 FEW_VALUES = 10
@@ -25,7 +26,7 @@ def filter_rows(data: pd.DataFrame, names: list[str]) -> tuple[Mask, list[str]]:
         return kept, code
     with st.container(horizontal=True, border=True, gap="large"):
         for name in names:
-            cells, label, key = data[name], wording.markdown(name), f"filter on {name}"
+            cells, label, key = data[name], escape_markdown(name), f"filter on {name}"
             distinct = cells.nunique()
             if is_numeric(cells) and distinct > FEW_VALUES:
                 ends = cells.min().item(), cells.max().item()
@@ -84,7 +85,7 @@ def show_cohort(fitted: Fitted, result: Result) -> None:
 def _distributions(fitted: Fitted, result: Result, usage: pd.DataFrame) -> None:
     st.subheader("Action distributions", anchor=False)
     moved = usage.any(axis=1)
-    still = [wording.markdown(name) for name in usage.index[~moved]]
+    still = [escape_markdown(name) for name in usage.index[~moved]]
     note = f" Left alone by every plan: {wording.join(still)}." if still else ""
     st.caption(f"How far each feature moves, among the plans that move it.{note}")
     acts, follows = is_change(result.action), is_change(result.knock_on)
@@ -95,7 +96,7 @@ def _distributions(fitted: Fitted, result: Result, usage: pd.DataFrame) -> None:
             name, acted = feature.name, usage.at[feature.name, "action"]
             caption = f"Acted on in {wording.share(acted)} of plans" if acted else "Never acted on"
             with box.card(
-                wording.markdown(wording.titled(name, fitted.project.units.get(name))),
+                escape_markdown(wording.titled(name, fitted.project.units.get(name))),
                 caption=caption,
                 border=True,
             ):

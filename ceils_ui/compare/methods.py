@@ -31,7 +31,8 @@ METHODS = {
     "VAE": Method("vae", "feature", "#6b74d6"),
     "FGSM (not advice)": Method("fgsm", "feature", "#8793a1"),
 }
-UPLOADED, UPLOADED_COLOUR = "Your file", "#c2a51b"
+UPLOADED = "Your file"
+COLOURS = {name: method.colour for name, method in METHODS.items()} | {UPLOADED: "#c2a51b"}
 METHOD_HELP = (
     "With **+ CEILS**, an engine searches latent space, where effects follow actions. Without, it "
     "changes features as if nothing followed, and its actions are worked out afterwards.\n\n"

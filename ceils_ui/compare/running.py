@@ -7,12 +7,13 @@ import streamlit as st
 
 from ceils_core import InputError, Result
 from ceils_core.fingerprint import fingerprint
+from ceils_core.present import wording
 from ceils_core.project.resumable import Resumable
 from ceils_core.types import Progress
-from ceils_ui import wording
 from ceils_ui.compare.methods import METHODS, UPLOADED
 from ceils_ui.shell import exports, state
 from ceils_ui.shell.background import Job
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 
@@ -31,16 +32,14 @@ def run_methods(
                 run = partial(_quick_result, fitted, name, rows, margin)
                 results[name] = state.remember_slow(f"method {name}", key, f"Running {name}", run)
             except InputError as error:
-                st.warning(
-                    wording.markdown(f"{name} is left out. {error}"), icon=":material/block:"
-                )
+                st.warning(escape_markdown(f"{name} is left out. {error}"), icon=":material/block:")
     return results
 
 
 def _quick_result(
     fitted: Fitted, name: str, rows: pd.DataFrame, margin: float, report: Progress
 ) -> Result:
-    method, explainer = METHODS[name], fitted.project.explainer(fitted.fit)
+    method, explainer = METHODS[name], fitted.explainer
     return explainer.explain(
         rows, engine=method.engine, space=method.space, margin=margin, progress=report
     )
@@ -73,7 +72,7 @@ def _slow_results(
 
 def _offer(jobs: list[Job], steps: list[partial[None]], total: int) -> None:
     if jobs and jobs[-1].status.error:
-        st.error(wording.markdown(jobs[-1].status.error), icon=":material/error:")
+        st.error(escape_markdown(jobs[-1].status.error), icon=":material/error:")
     done = total - len(steps)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(

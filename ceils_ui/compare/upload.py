@@ -6,12 +6,12 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ceils_core import InputError, read_table
 from ceils_core.errors import listing, quote
-from ceils_core.recourse.imported_counterfactuals import encode_counterfactuals
+from ceils_core.present import wording
 from ceils_core.table.names import match
-from ceils_ui import wording
 from ceils_ui.data.reading import TABLE_TYPES
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 KEPT = "counterfactual file"
@@ -26,7 +26,7 @@ def uploaded_counterfactuals(fitted: Fitted) -> pd.DataFrame | None:
         counted = "" if fitted.project.label_column else ", counted from 0"
         widget = f"counterfactual file {st.session_state.get('files taken', 0)}"
         st.file_uploader(
-            wording.markdown(
+            escape_markdown(
                 f"Its counterfactuals as a table: a column for each feature, and a column "
                 f"{naming!r} that says whose each line is{counted}. Leave the features empty "
                 "where it found none. "
@@ -41,7 +41,7 @@ def uploaded_counterfactuals(fitted: Fitted) -> pd.DataFrame | None:
     # The uploader forgets its file when the page is left.
     if (kept := st.session_state.get(KEPT)) is None:
         return None
-    st.button(wording.markdown(f"Remove {kept.name}"), icon=":material/close:", on_click=_forget)
+    st.button(escape_markdown(f"Remove {kept.name}"), icon=":material/close:", on_click=_forget)
     key = (kept.file_id, fitted.project.fit_key, naming)
     return state.remember("counterfactuals", key, lambda: _read(fitted, kept, naming))
 
@@ -70,5 +70,6 @@ def _read(fitted: Fitted, upload: UploadedFile, naming: str) -> pd.DataFrame:
     if not fitted.denied[positions].any():
         raise InputError("The model denies none of the rows in this file.")
     rows = project.data.iloc[positions]
-    encode_counterfactuals(fitted.fit.causal.features, table.set_axis(names), rows.set_axis(names))
+    # Tried here under the file's own names, so that an error says which line is at fault.
+    fitted.explainer.ex_post(rows.set_axis(names), table.set_axis(names))
     return table.set_axis(rows.index)

@@ -7,13 +7,14 @@ import streamlit as st
 
 from ceils_core import Result, compare
 from ceils_core.analysis.usage import is_change
+from ceils_core.present import metric_text, wording
+from ceils_core.present.figures.compare import outcome_chart, overlay_chart
 from ceils_core.project.project import Project
-from ceils_core.recourse.explainer import BaseExplainer
-from ceils_ui import metric_text, wording
-from ceils_ui.charts.compare import outcome_chart, overlay_chart
-from ceils_ui.charts.style import show_chart
+from ceils_ui.compare.methods import COLOURS
 from ceils_ui.shell.exports import export_menu
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
+from ceils_ui.shell.widgets import show_chart
 
 GROUPS = {
     "": ("validity",),
@@ -25,7 +26,7 @@ CHARTS_A_ROW = 3
 
 
 def show_comparison(fitted: Fitted, results: dict[str, Result], code: list[str]) -> None:
-    table = compare(BaseExplainer(fitted.fit), results)
+    table = compare(fitted.explainer, results)
     _verdict(results)
     _metrics(fitted.project, table, list(results), code)
     _distributions(fitted, results)
@@ -109,11 +110,13 @@ def _distributions(fitted: Fitted, results: dict[str, Result]) -> None:
         "What each method's plans take, with 0 for no action. Each curve is scaled to its own "
         "peak. The rules forbid actions in a shaded area."
     )
+    causal = [name for name, result in results.items() if result.space == "latent"]
     for start in range(0, len(features), CHARTS_A_ROW):
         for box, feature in zip(st.columns(CHARTS_A_ROW), features[start:], strict=False):
             mode = fitted.project.active_rules[feature.name].mode
             cells = {name: table[feature.name] for name, table in actions.items()}
             with box.card(
-                wording.markdown(feature.name), caption=wording.MODE_NAMES[mode], border=True
+                escape_markdown(feature.name), caption=wording.MODE_NAMES[mode], border=True
             ):
-                show_chart(overlay_chart(feature, mode, cells), f"Actions on {feature.name}")
+                chart = overlay_chart(feature, mode, cells, COLOURS, causal)
+                show_chart(chart, f"Actions on {feature.name}")

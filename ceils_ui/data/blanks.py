@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound
 
 CHOICES = {"skip": "Leave the rows out", "fill": "Fill them", "freeze": "Let the model take them"}
@@ -31,7 +32,7 @@ def blanks_editor(project: Project) -> None:
         )
     if counts:
         rows = wording.count(int(blanks[list(counts)].any(axis=1).sum()), "row")
-        st.info(wording.markdown(_account(project, rows, counts)))
+        st.info(escape_markdown(_account(project, rows, counts)))
     if trained_here and project.has_outcome and (count := int(blanks[project.target].sum())):
         st.info(f"The fit leaves out {wording.count(count, 'row')} with no outcome.")
 

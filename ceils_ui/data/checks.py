@@ -8,11 +8,12 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.analysis.flags import Flag, column_flags, leak_flags
 from ceils_core.fingerprint import fingerprint
+from ceils_core.present import wording
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import is_numeric
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 
 MENDS = {"missing": "Mark as missing", "spelling": "Merge them"}
 UNUSED = {"id": "an id", "constant": "constant", "date": "dates", "text": "free text"}
@@ -27,16 +28,16 @@ def checks_card(project: Project) -> None:
     for name, formula in project.formulas.items():
         if set(project.graph.predecessors(name)) != {formula.left, formula.right}:
             fault = f"{name} is declared to be {formula}, which must be its only causes."
-            st.warning(wording.markdown(f"{fault} Put them back, or remove the formula below."))
+            st.warning(escape_markdown(f"{fault} Put them back, or remove the formula below."))
     if unused:
         names = [f"{flag.column} ({UNUSED[flag.kind]})" for flag in unused[:30]]
-        st.caption(wording.markdown(f"Not used as features: {wording.join(names)}."))
+        st.caption(escape_markdown(f"Not used as features: {wording.join(names)}."))
     if not (in_use or repeated):
         return
     with st.card("Worth a look", border=True, height="content"):
         for name in repeated:
             st.markdown(
-                f":material/flag: More than one column is headed **{wording.markdown(name)}**, so "
+                f":material/flag: More than one column is headed **{escape_markdown(name)}**, so "
                 "they are numbered. You can give each a name of its own below."
             )
         for flag in sorted(in_use, key=lambda flag: flag.kind != "leak"):
@@ -64,7 +65,7 @@ def _leaks(project: Project) -> list[Flag]:
 
 def _flag_row(project: Project, flag: Flag) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        name, message = wording.markdown(flag.column), wording.markdown(flag.message)
+        name, message = escape_markdown(flag.column), escape_markdown(flag.message)
         st.markdown(f":material/flag: **{name}** {message}", width="stretch")
         if flag.recodes or flag.column in project.features:
             label = MENDS.get(flag.kind, "Leave it out")
@@ -79,4 +80,4 @@ def _mend(flag: Flag) -> None:
         else:
             state.update(project.with_features(set(project.features) - {flag.column}))
     except InputError as error:
-        st.toast(wording.markdown(error), icon=":material/block:")
+        st.toast(escape_markdown(error), icon=":material/block:")

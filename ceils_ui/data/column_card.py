@@ -6,12 +6,13 @@ from typing import Any
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.present import wording
 from ceils_core.project.edits import column_edits as edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import MAX_LEVELS, is_numeric
 from ceils_core.table.formula import SIGNS, Formula
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, optional_number, show_refusal
 
 
@@ -88,7 +89,7 @@ def _replacements(project: Project, name: str) -> None:
     if merged := [f"{old!r} into {new!r}" for old, new in changes.items() if new is not None]:
         missing = {old: new for old, new in changes.items() if new is None}
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(wording.markdown(f"Merged: {wording.join(merged)}."), width="content")
+            st.caption(escape_markdown(f"Merged: {wording.join(merged)}."), width="content")
             st.button(
                 "Undo",
                 type="tertiary",
@@ -97,10 +98,10 @@ def _replacements(project: Project, name: str) -> None:
 
 
 def _formula(project: Project, name: str) -> None:
-    shown = wording.markdown(name)
+    shown = escape_markdown(name)
     if isinstance(formula := project.mechanisms.get(name), Formula):
         with st.container(horizontal=True, vertical_alignment="center"):
-            text = f"**{shown}** is exactly {wording.markdown(formula)}, and only follows those."
+            text = f"**{shown}** is exactly {escape_markdown(formula)}, and only follows those."
             st.markdown(text, width="content")
             st.button(
                 "Remove the formula",
@@ -130,6 +131,6 @@ def _formula(project: Project, name: str) -> None:
                 given = Formula(operation, left, right, 1.0 if factor is None else factor)
                 state.update(edits.set_formula(project, name, given))
             except InputError as error:
-                st.error(wording.markdown(error), icon=":material/block:")
+                st.error(escape_markdown(error), icon=":material/block:")
             else:
                 st.rerun()

@@ -7,8 +7,8 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.project.table import Table
 from ceils_core.table.io.read import Reading
-from ceils_ui import wording
 from ceils_ui.data.reading import TABLE_TYPES, reading_controls
+from ceils_ui.shell.markdown import escape_markdown
 
 
 def take_table(label: str, key: str, accept: Callable[[Table, str], None]) -> bool:
@@ -21,7 +21,7 @@ def take_table(label: str, key: str, accept: Callable[[Table, str], None]) -> bo
         with st.spinner("Reading the table…"):
             accept(Table.read(upload.getvalue(), upload.name, asked), upload.name)
     except InputError as error:
-        st.error(wording.markdown(error), icon=":material/error:")
+        st.error(escape_markdown(error), icon=":material/error:")
         reading_controls(
             upload.getvalue(), asked, lambda new: st.session_state.update({choice: new}), choice
         )

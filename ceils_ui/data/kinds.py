@@ -6,11 +6,12 @@ from typing import Any
 import streamlit as st
 
 from ceils_core import Column, InputError, Rule
+from ceils_core.present import wording
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.rules import ONE_WAY
 from ceils_core.table.columns import KINDS, Feature, describe
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import (
     bound,
     name_with_note,
@@ -29,14 +30,14 @@ def kinds_editor(project: Project) -> None:
         try:
             feature = state.feature(project, name)
         except InputError as error:
-            st.error(wording.markdown(error), icon=":material/error:")
+            st.error(escape_markdown(error), icon=":material/error:")
             continue
         _kind_row(project, feature)
         show_refusal(f"kind {name}", f"step {name}", f"order {name}")
 
 
 def _kind_row(project: Project, feature: Feature) -> None:
-    name, shown = feature.name, wording.markdown(feature.name)
+    name, shown = feature.name, escape_markdown(feature.name)
     name_box, kind_box, detail_box = st.columns(WIDTHS, vertical_alignment="center")
     with name_box:
         blanks = int(project.prepared.blanks[name].sum())
@@ -83,11 +84,11 @@ def _order_editor(feature: Feature) -> None:
         _save_kind(name, Column("ordered", order=order))
 
     preview = ", ".join(wording.label(level) for level in levels)
-    with st.popover(wording.markdown(preview), width="stretch", key=f"order {name}", wrap=False):
+    with st.popover(escape_markdown(preview), width="stretch", key=f"order {name}", wrap=False):
         st.caption("From lowest to highest. Press a level to move it up the list.")
         for position, level in enumerate(levels):
             st.button(
-                wording.markdown(wording.label(level)),
+                escape_markdown(wording.label(level)),
                 key=f"level {position} of {name}",
                 icon=":material/arrow_upward:",
                 type="tertiary",

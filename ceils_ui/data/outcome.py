@@ -6,13 +6,13 @@ import streamlit as st
 
 from ceils_core import AtLeast, AtMost
 from ceils_core.analysis.flags import holds_dates
+from ceils_core.present import wording
 from ceils_core.project import guess
 from ceils_core.project.edits import column_edits, model_edits
 from ceils_core.project.project import Project
 from ceils_core.project.uploaded_model import Upload
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.table.prepare import cutoff_labels
-from ceils_ui import wording
 from ceils_ui.shell import state
 from ceils_ui.shell.widgets import bound, optional_number, show_refusal
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ceils_core.project.table import Origin
 from ceils_core.table.io.read import Reading, file_format, sheet_names
-from ceils_ui import wording
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
 
 TABLE_TYPES = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods", "parquet"]
@@ -61,4 +61,4 @@ def reading_controls(
 
 
 def show_notes(origin: Origin) -> None:
-    st.caption(wording.markdown(" ".join([summary(origin), *origin.notes])))
+    st.caption(escape_markdown(" ".join([summary(origin), *origin.notes])))

@@ -2,16 +2,17 @@
 
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.project import guess
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.storage.workspace import same_choices
 from ceils_core.project.table import Table
 from ceils_core.table.io.read import Reading
-from ceils_ui import wording
 from ceils_ui.data.intake import take_table
 from ceils_ui.data.reading import reading_controls, show_notes
 from ceils_ui.shell import autosave, state
+from ceils_ui.shell.markdown import escape_markdown
 
 PREVIEW_ROWS = 200
 
@@ -19,7 +20,7 @@ PREVIEW_ROWS = 200
 def table_card(project: Project) -> None:
     data, origin = project.data, project.table.origin
     size = f"{wording.count(len(data), 'row')} and {wording.count(data.shape[1], 'column')}"
-    with st.card(wording.markdown(project.name), caption=size, border=True, height="content"):
+    with st.card(escape_markdown(project.name), caption=size, border=True, height="content"):
         st.dataframe(data.head(PREVIEW_ROWS), height=212, placeholder="", alt="The first rows")
         if origin:
             show_notes(origin)
@@ -53,7 +54,7 @@ def applicants_card(project: Project) -> None:
             name = applicants.origin.name if applicants.origin else "The file"
             with st.container(horizontal=True, vertical_alignment="center"):
                 rows = wording.count(len(applicants.frame), "row")
-                st.markdown(f"**{wording.markdown(name)}** has {rows}.", width="content")
+                st.markdown(f"**{escape_markdown(name)}** has {rows}.", width="content")
                 st.page_link("pages/cohort.py", label="Explain them", icon=":material/groups:")
                 st.button("Remove", type="tertiary", on_click=lambda: state.change(applicants=None))
             if applicants.origin:

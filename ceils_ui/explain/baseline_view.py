@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from ceils_core import Result
-from ceils_core.recourse.constraints.rules import Rule
-from ceils_ui import wording
-from ceils_ui.plan import Change, Plan
-from ceils_ui.sentence import baseline_sentence
+from ceils_core import Result, Rule
+from ceils_core.present import wording
+from ceils_core.present.plan import Change, Plan
+from ceils_core.present.sentences import baseline_sentence
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 FOLLOWS = "No one can do that: it only follows its causes."
@@ -25,12 +25,12 @@ def show_baseline(fitted: Fitted, ours: Result, baseline: Result, plan: Plan) ->
             )
             return None
         broken = baseline.broken_rules.iloc[0]
-        sentence = baseline_sentence(plan, fitted.project, fitted.fit.goal)
+        sentence = baseline_sentence(plan, fitted.context)
         st.html(f'<p class="plan-sentence baseline"><b>Without the graph:</b> {sentence}</p>')
         for change in plan.moving:
             if change.breaks_rule:
                 fault = _fault(change, fitted.project.active_rules[change.feature.name])
-                st.error(wording.markdown(fault), icon=":material/block:")
+                st.error(escape_markdown(fault), icon=":material/block:")
         verdict = "It can't be carried out." if broken else "It breaks no rule."
         against = f", against {ours.cost.iloc[0]:,.3g}" * (ours.status.iloc[0] == "found")
         st.caption(f"{verdict} The actions it takes cost {baseline.cost.iloc[0]:,.3g}{against}.")

@@ -7,8 +7,9 @@ import streamlit as st
 
 from ceils_core import Result
 from ceils_core.analysis.usage import is_change
-from ceils_ui import wording
+from ceils_core.present import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 HOLDS = "holds"
@@ -42,13 +43,13 @@ class Advice:
 
 
 def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
-    project, fit = fitted.project, fitted.fit
+    project, explainer = fitted.project, fitted.explainer
     cost_name = wording.COST_NAMES[project.cost].lower()
     with st.spinner("Searching…"):
-        options = state.remember("plan", key, lambda: project.explainer(fit).alternatives(row))
+        options = state.remember("plan", key, lambda: explainer.alternatives(row))
         if (holds := st.session_state.get(HOLDS)) and options.status.iloc[0] == "found":
             safer = state.remember(
-                "safer plan", (key, holds), lambda: project.explainer(fit).explain(row, holds=holds)
+                "safer plan", (key, holds), lambda: explainer.explain(row, holds=holds)
             )
             if safer.status.iloc[0] == "found":
                 return Advice(key, options, safer, cost_name, holds=holds)
@@ -71,8 +72,8 @@ def other_ways(advice: Advice) -> None:
         names = list(acted.columns[acted.iloc[line]])
         if len(names) > NAMES_SHOWN + 1:
             names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
-        cost = wording.markdown(f"{options.cost.iloc[line]:,.3g}")
-        return f"**{line + 1}.** {wording.markdown(' + '.join(names))} :gray[· cost {cost}]"
+        cost = escape_markdown(f"{options.cost.iloc[line]:,.3g}")
+        return f"**{line + 1}.** {escape_markdown(' + '.join(names))} :gray[· cost {cost}]"
 
     st.session_state[key] = None if advice.holds else advice.line
     st.pills(

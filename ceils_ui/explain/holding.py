@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from ceils_core.recourse.uncertainty.robustness import FRAGILE
-from ceils_core.recourse.uncertainty.sampling import WORLDS
-from ceils_ui import wording
+from ceils_core.present import wording
+from ceils_core.present.plan import FRAGILE
 from ceils_ui.explain.choice import HOLDS, Advice
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 SHARES = (0.8, 0.9, 0.95, 0.99)
@@ -22,11 +22,10 @@ FAR = (
 
 
 def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
-    explainer = fitted.project.explainer(fitted.fit)
     check = state.remember(
         "robustness",
         (advice.key, advice.line, advice.holds),
-        lambda: explainer.robustness(row, advice.result.action).iloc[0],
+        lambda: fitted.explainer.robustness(row, advice.result.action).iloc[0],
     )
     if check["far_from_data"]:
         st.warning(FAR, icon=":material/explore_off:")
@@ -49,7 +48,7 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
         args=(f"holding {title}",),
     ):
         st.markdown(
-            f"Knock-on effects are estimates, so the plan is tried in {WORLDS} worlds. In each, "
+            "Knock-on effects are estimates, so the plan is tried in many worlds. In each, "
             "the equations are refitted on resampled data, and the row's rounded values and luck "
             "differ a little. The model stays the same."
         )
@@ -72,7 +71,7 @@ def _note_opening(key: str) -> None:
 def _key_edge(fitted: Fitted, check: pd.Series) -> str:
     if check["key_edge"] is None:
         return "No edge of the graph helps this plan: it works with any one of them removed."
-    edge = " → ".join(map(wording.markdown, check["key_edge"]))
-    score = wording.markdown(wording.score(check["score_without_edge"], fitted.fit.goal))
+    edge = " → ".join(map(escape_markdown, check["key_edge"]))
+    score = escape_markdown(wording.score(check["score_without_edge"], fitted.fit.goal))
     verdict = "still works" if check["survives_without_edge"] else "fails"
     return f"It depends most on **{edge}**. Without that edge it **{verdict}**, scoring {score}."

@@ -8,11 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import Rule
+from ceils_core.present import wording
+from ceils_core.present.plan import Plan
+from ceils_core.present.sentences import plan_sentence
 from ceils_core.table.columns import Feature
-from ceils_ui import wording
 from ceils_ui.explain.plan_view import headline
-from ceils_ui.plan import Plan
-from ceils_ui.sentence import plan_sentence
 from ceils_ui.shell import state
 from ceils_ui.shell.state import Fitted
 
@@ -26,9 +26,9 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
     """Returns the plan whose details are worth showing: the one offered, or the closest try."""
     project, fit = fitted.project, fitted.fit
     with st.spinner("No plan so far. Looking for a way out…"):
-        way = state.remember("way out", key, lambda: project.explainer(fit).way_out(row))
+        way = state.remember("way out", key, lambda: fitted.explainer.way_out(row))
         eased = state.remember("eased plan", key, lambda: _eased(fitted, row))
-    closest = Plan.of_actions(fit, row, way.closest_action, project.active_rules)
+    closest = Plan.of_actions(fitted.context, row, way.closest_action)
     closest = replace(closest, score_after=way.closest_score)
     verdict = "No plan exists" if way.exhaustive else "No plan was found"
     note = (
@@ -37,7 +37,7 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
         else "There were too many actions to try them all, so a plan may still exist."
     )
     nearest = (
-        f"The closest try: {plan_sentence(closest, project, fit.goal)}"
+        f"The closest try: {plan_sentence(closest, fitted.context)}"
         if closest.moving
         else "No action that was tried improves the score."
     )
@@ -51,7 +51,7 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
             _condition(features[name], project.active_rules[name], rule, project.units.get(name))
             for name, rule in way.changes.items()
         ]
-        plan = Plan.of_result(fit, row, way.plan)
+        plan = Plan.of_result(fitted.context, row, way.plan)
         rules = {**project.rules, **way.changes}
         return _offer(fitted, wording.join(conditions), plan, {"rules": rules})
     st.info(NO_WAY_OUT, icon=":material/block:")
@@ -70,12 +70,12 @@ def _eased(fitted: Fitted, row: pd.DataFrame) -> tuple[str, Plan, dict[str, Any]
     for condition, setting in easings.items():
         result = replace(project, **setting).explainer(fitted.fit).explain(row)
         if result.status.iloc[0] == "found":
-            return condition, Plan.of_result(fitted.fit, row, result), setting
+            return condition, Plan.of_result(fitted.context, row, result), setting
     return None
 
 
 def _offer(fitted: Fitted, condition: str, plan: Plan, settings: dict[str, Any]) -> Plan:
-    sentence = plan_sentence(plan, fitted.project, fitted.fit.goal)
+    sentence = plan_sentence(plan, fitted.context)
     with st.container(border=True):
         st.html(
             f'<p class="aside way-out"><b>If {escape(condition)}, this plan would '

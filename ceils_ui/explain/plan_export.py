@@ -4,8 +4,8 @@ from functools import partial
 
 import pandas as pd
 
+from ceils_core.present.plan import Plan
 from ceils_ui.explain.choice import Advice
-from ceils_ui.plan import Plan
 from ceils_ui.report.person import row_report
 from ceils_ui.shell import exports
 from ceils_ui.shell.row_picker import TYPED, row_name
@@ -57,6 +57,6 @@ def _report(fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | N
     if what_if:
         plans, note = {"A what-if": what_if}, "These actions were chosen by hand, not searched for."
     elif result.status.iloc[0] == "found":
-        plans = {"The plan": Plan.of_result(fit, row, result)}
+        plans = {"The plan": Plan.of_result(fitted.context, row, result)}
         note = f"{advice.note} {note}"
     return row_report(project, fit, row, plans, row_name(fitted, row), note)

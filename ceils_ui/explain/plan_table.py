@@ -5,8 +5,8 @@ from html import escape
 
 import streamlit as st
 
-from ceils_ui import wording
-from ceils_ui.plan import Change, Plan
+from ceils_core.present import wording
+from ceils_core.present.plan import Change, Plan
 
 LONG_TABLE = 10  # With more features than this, those that move are listed first.
 NOW = [("Now", "factual")]

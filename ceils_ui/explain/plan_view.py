@@ -5,30 +5,30 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import Result
-from ceils_ui import wording
-from ceils_ui.charts.plan import change_chart
-from ceils_ui.charts.style import show_chart
+from ceils_core.present import wording
+from ceils_core.present.figures.plan import change_chart
+from ceils_core.present.plan import Plan
+from ceils_core.present.sentences import plan_sentence
 from ceils_ui.explain.baseline_view import show_baseline
 from ceils_ui.explain.plan_table import show_table
 from ceils_ui.graph.canvas import show_flow
-from ceils_ui.plan import Plan
-from ceils_ui.sentence import plan_sentence
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.row_picker import TYPED
 from ceils_ui.shell.state import Fitted
-from ceils_ui.shell.widgets import goal_caption
+from ceils_ui.shell.widgets import goal_caption, show_chart
 
 
 def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
     status, reason = result.status.iloc[0], result.reason.iloc[0]
     if status == "found":
-        headline(fitted, plan, plan_sentence(plan, fitted.project, fitted.fit.goal), note)
+        headline(fitted, plan, plan_sentence(plan, fitted.context), note)
         if reason:
-            st.warning(wording.markdown(reason), icon=":material/casino:")
+            st.warning(escape_markdown(reason), icon=":material/casino:")
     elif status == "already":
         headline(fitted, plan, "The model already says yes. Nothing needs to change.", "")
     else:
         st.warning(
-            wording.markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
+            escape_markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
         )
 
 
@@ -49,13 +49,13 @@ def show_filled(fitted: Fitted, row: pd.DataFrame) -> None:
     blank = fitted.unfilled.loc[row.index[0]].isna()
     names = [name for name in fitted.project.features if blank[name]]
     if filled := [f"{name} as {wording.label(row[name].iloc[0])}" for name in names]:
-        st.info(wording.markdown(f"This row has blanks, so it takes {wording.join(filled)}."))
+        st.info(escape_markdown(f"This row has blanks, so it takes {wording.join(filled)}."))
 
 
 def show_what_if(fitted: Fitted, plan: Plan) -> None:
     reached = fitted.fit.goal.is_met(np.array([plan.score_after]))[0]
     verdict = "The model says <b>yes</b>." if reached else "The model says <b>no</b>."
-    sentence = f"{plan_sentence(plan, fitted.project, fitted.fit.goal)} {verdict}"
+    sentence = f"{plan_sentence(plan, fitted.context)} {verdict}"
     headline(fitted, plan, sentence, "A what-if with your own actions.")
     _pictures(fitted, plan)
     show_table(plan, None, fitted.project.units)
@@ -66,7 +66,7 @@ def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = 
     with st.container(border=True):
         words = f'<p class="plan-sentence" role="status">{sentence}</p>{aside}'
         st.html(words + _gauge(fitted, plan))
-        st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {wording.markdown(note)}")
+        st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {escape_markdown(note)}")
 
 
 def _gauge(fitted: Fitted, plan: Plan) -> str:

@@ -8,10 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.present import wording
+from ceils_core.present.plan import Change, Plan
 from ceils_core.recourse.constraints.rules import FROZEN, Limit
 from ceils_core.table.steps import STEP_DUST
-from ceils_ui import wording
-from ceils_ui.plan import Change, Plan
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 NO_ACTION = -1
@@ -33,10 +34,10 @@ def what_if_controls(fitted: Fitted, row: pd.DataFrame, plan: Plan, key: str) ->
     st.button("Back to the plan", icon=":material/restart_alt:", on_click=_reset)
     chosen = pd.DataFrame(actions, index=[0]).set_axis(row.index)
     try:
-        return Plan.of_actions(fitted.fit, row, chosen, rules)
+        return Plan.of_actions(fitted.context, row, chosen)
     except InputError as error:
-        st.error(wording.markdown(error), icon=":material/block:")
-        return Plan.of_actions(fitted.fit, row, row[[]], rules)
+        st.error(escape_markdown(error), icon=":material/block:")
+        return Plan.of_actions(fitted.context, row, row[[]])
 
 
 def _reset() -> None:
@@ -58,7 +59,7 @@ def _level_choice(change: Change, limit: Limit, key: str) -> pd.Series:
     names = {NO_ACTION: f"No action (now {wording.label(change.before)})"}
     names |= {code: wording.label(feature.levels[code]) for code in codes}
     index = list(names).index(planned)
-    code = st.selectbox(wording.markdown(feature.name), names, index, names.__getitem__, key=key)
+    code = st.selectbox(escape_markdown(feature.name), names, index, names.__getitem__, key=key)
     return pd.Series([np.nan if code == NO_ACTION else feature.levels[code]], dtype=object)
 
 
@@ -70,7 +71,7 @@ def _shift_slider(change: Change, limit: Limit, key: str) -> pd.Series:
         for room in ((own - limit.low) * limit.may_lower, (limit.high - own) * limit.may_raise)
     )
     low, high = min(0.0 - down, planned), max(up, planned)
-    label = wording.markdown(f"{feature.name} (now {wording.cell(feature, change.before)})")
+    label = escape_markdown(f"{feature.name} (now {wording.cell(feature, change.before)})")
     if low == high:
         st.caption(f"{label} has no room to move.")
         return pd.Series([0.0])

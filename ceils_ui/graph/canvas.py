@@ -10,12 +10,12 @@ from ceils_core.analysis.dependence import Association
 from ceils_core.analysis.discovery import Suggestion
 from ceils_core.graph.layout import HEIGHT, LONGEST_NAME, node_width, place
 from ceils_core.graph.sketch import Edge, Point
+from ceils_core.present import wording
+from ceils_core.present.plan import Change, Plan
 from ceils_core.project.edits.graph_edits import positions
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.rules import modes_for
-from ceils_ui import wording
 from ceils_ui.graph.editor import editor
-from ceils_ui.plan import Change, Plan
 from ceils_ui.shell import state
 from ceils_ui.shell.paths import ASSETS
 

@@ -6,11 +6,12 @@ import streamlit as st
 
 from ceils_core.analysis.dependence import Association
 from ceils_core.analysis.graph_check import ALPHA, Finding, GraphCheck, check_graph
+from ceils_core.present import wording
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.graph.editor import editor
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 
 MOST_SHOWN = 6
 LIMITS = (
@@ -45,7 +46,7 @@ def check_panel(project: Project) -> GraphCheck:
             help="A partial correlation, from 0 to 1, given the effect's other causes.",
         )
         ranked = sorted(check.edges.items(), key=lambda item: -item[1].strength)
-        rows = {wording.markdown(" → ".join(edge)): _strength(link) for edge, link in ranked}
+        rows = {escape_markdown(" → ".join(edge)): _strength(link) for edge, link in ranked}
         st.table(pd.Series(rows), border="horizontal", hide_header=True)
     st.caption(LIMITS)
     return check
@@ -63,13 +64,13 @@ def sentence(finding: Finding) -> str:
 
 def _show_finding(finding: Finding, graph: nx.DiGraph) -> None:
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f"{wording.markdown(sentence(finding))} :gray[Strength {finding.strength:.2f}]")
+        st.markdown(f"{escape_markdown(sentence(finding))} :gray[Strength {finding.strength:.2f}]")
         with st.container(horizontal=True, gap="xsmall"):
             for edge in (finding.cause, finding.effect), (finding.effect, finding.cause):
                 if nx.has_path(graph, edge[1], edge[0]):
                     continue
                 st.button(
-                    wording.markdown(" → ".join(edge)),
+                    escape_markdown(" → ".join(edge)),
                     icon=":material/add:",
                     key=f"add {edge!r}",
                     size="small",

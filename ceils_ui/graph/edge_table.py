@@ -5,10 +5,11 @@ from functools import partial
 import networkx as nx
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.graph.editor import editor
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, table_header
 
 WIDTHS = [1.0, 2.2]
@@ -19,12 +20,12 @@ def edge_table(project: Project) -> None:
     table_header(WIDTHS, ("Feature", None), ("Is directly caused by", None))
     for name in graph:
         name_box, causes_box = st.columns(WIDTHS, vertical_alignment="center")
-        name_box.markdown(wording.markdown(name))
+        name_box.markdown(escape_markdown(name))
         causes = [other for other in graph if graph.has_edge(other, name)]
         with causes_box:
             bound(
                 st.multiselect,
-                f"Causes of {wording.markdown(name)}",
+                f"Causes of {escape_markdown(name)}",
                 [
                     other
                     for other in graph
@@ -49,7 +50,7 @@ def outcome_offer(project: Project) -> None:
     later = [name for name in project.features if name in nx.descendants(graph, project.target)]
     if not later:
         return
-    names, target = wording.join([*map(wording.markdown, later)]), wording.markdown(project.target)
+    names, target = wording.join([*map(escape_markdown, later)]), escape_markdown(project.target)
     st.warning(
         f"In this graph the outcome, {target}, is a cause of {names}. What comes after the outcome "
         "can't be used to change it, so no plan is made until this is settled.",

@@ -8,11 +8,11 @@ from ceils_core import InputError
 from ceils_core.graph.files import WRITERS, parse_sketch, read_sketch
 from ceils_core.project.edits.graph_edits import drawing
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.graph.editor import editor
 from ceils_ui.graph.importing import begin_import
 from ceils_ui.graph.picture import picture
 from ceils_ui.shell.access import settings
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
 
 PICTURES = {"SVG": "image/svg+xml", "PNG": "image/png"}
@@ -47,7 +47,7 @@ def text_panel(project: Project) -> None:
         label_visibility="collapsed",
     )
     if basis == text and fault:
-        st.error(wording.markdown(fault), icon=":material/block:")
+        st.error(escape_markdown(fault), icon=":material/block:")
     st.caption("Edit it, or paste a graph in any format, then click outside the box.")
 
 

@@ -11,11 +11,12 @@ from ceils_core import InputError
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.matching import hidden_causes, likely_matches, rename, sure_matches
 from ceils_core.graph.sketch import NO_HIDDEN_CAUSE, Sketch
+from ceils_core.present import wording
 from ceils_core.project.edits.graph_edits import adopt_graph
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.graph.editor import Incoming, editor
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 
 MOST_NAMED = 20
 
@@ -34,7 +35,7 @@ def import_step(project: Project) -> None:
     if not (incoming := editor().importing):
         return
     sketch = incoming.sketch
-    with st.card(f"Importing {wording.markdown(incoming.source)}", border=True, height="content"):
+    with st.card(f"Importing {escape_markdown(incoming.source)}", border=True, height="content"):
         if sketch.unclear:
             more = len(sketch.unclear) - MOST_NAMED
             named = "; ".join(sketch.unclear[:MOST_NAMED]) + f"; and {more} more" * (more > 0)
@@ -50,7 +51,7 @@ def import_step(project: Project) -> None:
             )
         kept = _unmentioned(project, columns)
         question = f"Keep the features that it doesn't mention: {wording.join(kept)}"
-        if kept and not st.checkbox(wording.markdown(question), key="keep unmentioned"):
+        if kept and not st.checkbox(escape_markdown(question), key="keep unmentioned"):
             kept = []
         _buttons(project, partial(_adopt, incoming, columns, kept))
 
@@ -61,7 +62,7 @@ def _buttons(project: Project, adopt: Callable[[Project], Project]) -> None:
         features = wording.count(len(adopted.features), "feature")
         label = f"Import {features} and {wording.count(len(adopted.edges), 'edge')}"
     except InputError as error:
-        st.error(wording.markdown(error), icon=":material/block:")
+        st.error(escape_markdown(error), icon=":material/block:")
         label = ""
     with st.container(horizontal=True):
         if label:
@@ -99,7 +100,7 @@ def _choose_columns(project: Project, graph: nx.DiGraph) -> dict[str, str]:
         for node in unknown:
             key = f"column for {fingerprint(node, unknown, free)}"
             st.session_state.setdefault(key, guesses.get(node))
-            label = wording.markdown(node)
+            label = escape_markdown(node)
             if chosen := st.selectbox(
                 label, free, None, placeholder="Leave out", key=key, width=200
             ):
@@ -108,7 +109,7 @@ def _choose_columns(project: Project, graph: nx.DiGraph) -> dict[str, str]:
 
 
 def _warn(message: str) -> None:
-    st.warning(wording.markdown(message), icon=":material/warning:")
+    st.warning(escape_markdown(message), icon=":material/warning:")
 
 
 def _finish(change: Callable[[Project], Project]) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 from ceils_core.graph.graphviz import open_graph
 from ceils_core.graph.layout import HEIGHT, POINTS_AN_INCH, node_width
+from ceils_core.present import wording
 from ceils_core.project.edits.graph_edits import positions
 from ceils_core.project.project import Project
-from ceils_ui import wording
 
 STYLES: dict[str, dict[str, Any]] = {
     "non_actionable": {"style": "rounded,dashed"},

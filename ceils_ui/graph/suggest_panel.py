@@ -12,9 +12,9 @@ from ceils_core.analysis.discovery import Suggestion, out_of_order, still_open, 
 from ceils_core.graph.sketch import Edge
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.graph.editor import editor
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound
 
 MOST_SHOWN = 30
@@ -70,7 +70,7 @@ def _banned(project: Project) -> set[Edge]:
 
 def _show(suggestion: Suggestion) -> None:
     edge = suggestion.cause, suggestion.effect
-    names = wording.markdown((" → " if suggestion.directed else " and ").join(edge))
+    names = escape_markdown((" → " if suggestion.directed else " and ").join(edge))
     note = f"strength {suggestion.strength:.2f}" + "; the data can't tell which way" * (
         not suggestion.directed
     )
@@ -83,7 +83,7 @@ def _show(suggestion: Suggestion) -> None:
         else:
             with st.popover("Accept", key=f"ways {edge!r}", size="small"):
                 for way in edge, edge[::-1]:
-                    label = wording.markdown(" → ".join(way))
+                    label = escape_markdown(" → ".join(way))
                     st.button(label, key=f"accept {way!r}", on_click=_accept, args=(way,))
         st.button(
             "Dismiss",

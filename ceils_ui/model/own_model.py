@@ -10,11 +10,12 @@ import streamlit as st
 from ceils_core import AtLeast, AtMost, InputError
 from ceils_core.analysis.diagnostics import agreement
 from ceils_core.models.adapters.read import open_model
+from ceils_core.present import wording
 from ceils_core.project.edits import model_edits
 from ceils_core.project.project import Project
 from ceils_core.project.uploaded_model import Upload
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 from ceils_ui.shell.widgets import bound, optional_number, show_refusal
 
@@ -32,7 +33,7 @@ def model_uploader(label: str) -> None:
             file = open_model(upload.getvalue(), upload.name)
     except InputError as error:
         sentence, _, code = str(error).partition("\n")
-        st.error(wording.markdown(sentence), icon=":material/error:")
+        st.error(escape_markdown(sentence), icon=":material/error:")
         if code:
             st.code(code.strip("\n"))
         return
@@ -47,7 +48,7 @@ def wiring(project: Project, upload: Upload) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             bound(
                 st.selectbox,
-                wording.markdown(f"Output of {file.name}"),
+                escape_markdown(f"Output of {file.name}"),
                 [output.name for output in file.outputs],
                 key="model output",
                 value=upload.output,
@@ -76,7 +77,7 @@ def wiring(project: Project, upload: Upload) -> None:
         show_refusal("model output", "model cut-off")
         _inputs(project, upload)
     for note in file.notes:
-        st.warning(wording.markdown(note), icon=":material/warning:")
+        st.warning(escape_markdown(note), icon=":material/warning:")
 
 
 def _inputs(project: Project, upload: Upload) -> None:
@@ -93,7 +94,7 @@ def _inputs(project: Project, upload: Upload) -> None:
             for name in inputs if len(inputs) <= MOST_LISTED else unmatched[:MOST_LISTED]:
                 bound(
                     st.selectbox,
-                    wording.markdown(name),
+                    escape_markdown(name),
                     list(project.data),
                     key=f"input {name}",
                     value=upload.columns.get(name),
@@ -104,7 +105,7 @@ def _inputs(project: Project, upload: Upload) -> None:
                 )
     if passing and not unmatched:
         names = wording.join(passing)
-        st.caption(wording.markdown(f"Not features, and so given to the model unchanged: {names}."))
+        st.caption(escape_markdown(f"Not features, and so given to the model unchanged: {names}."))
 
 
 def _change(**settings: Any) -> None:
@@ -141,7 +142,7 @@ def show_agreement(fitted: Fitted) -> None:
     )
     if not counts.sum():
         return
-    aim = wording.markdown(wording.aim(project.target, project.desired))
+    aim = escape_markdown(wording.aim(project.target, project.desired))
     boxes = st.columns([1, 1, 1, 2])
     boxes[0].metric(
         "Agreement",

@@ -8,14 +8,14 @@ import streamlit as st
 from ceils_core import AtLeast, AtMost
 from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
 from ceils_core.models.mechanisms import MECHANISMS, Mechanism
+from ceils_core.present import wording
+from ceils_core.present.figures.model import residual_chart, response_chart
 from ceils_core.project.project import Project
-from ceils_ui import wording
-from ceils_ui.charts.model import residual_chart, response_chart
-from ceils_ui.charts.style import show_chart
 from ceils_ui.data.outcome import bound_editor
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
-from ceils_ui.shell.widgets import bound
+from ceils_ui.shell.widgets import bound, show_chart
 
 MECHANISM_NAMES = {"neural": "Network", "linear": "Linear", "exact": "Exact"}
 USEFUL_AUC = 0.6
@@ -80,9 +80,9 @@ def ask_for_absent(project: Project) -> None:
         what = "This project's model" if name is None else f"The equation for {name}"
         mend = "Upload it as ONNX or skops, or choose one to train." * (name is None)
         message = f"{what} was {absent.kind}, which a project file can't hold. {mend}"
-        st.warning(wording.markdown(message), icon=":material/code_off:")
+        st.warning(escape_markdown(message), icon=":material/code_off:")
         if name is not None:
-            label = wording.markdown(f"Learn the equation for {name} from the data")
+            label = escape_markdown(f"Learn the equation for {name} from the data")
             st.button(label, on_click=_save_equation, args=(name, "neural"))
 
 
@@ -94,7 +94,7 @@ def show_blanks(fitted: Fitted) -> None:
     if (fit := fitted.fit).rows_left_out:
         where = wording.join([f"{name} ({count:,})" for name, count in fit.blanks.items()])
         left_out = wording.count(fit.rows_left_out, "row")
-        st.info(wording.markdown(f"Fitted without {left_out} that have blanks in {where}."))
+        st.info(escape_markdown(f"Fitted without {left_out} that have blanks in {where}."))
 
 
 def show_mechanisms(fitted: Fitted) -> None:
@@ -109,7 +109,7 @@ def show_mechanisms(fitted: Fitted) -> None:
         }
         for name, mechanism in mechanisms.items()
     ]
-    st.table(pd.DataFrame(overview).map(wording.markdown), border="horizontal", hide_index=True)
+    st.table(pd.DataFrame(overview).map(escape_markdown), border="horizontal", hide_index=True)
     with st.container(border=True):
         _inspect(fitted)
 

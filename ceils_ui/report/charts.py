@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ceils_core.models.goal import Goal
+from ceils_core.present import wording
+from ceils_core.present.figures.plan import change_size
+from ceils_core.present.plan import Plan
 from ceils_core.types import Floats
-from ceils_ui import wording
-from ceils_ui.charts.plan import change_size
-from ceils_ui.plan import Plan
 
 PARTS = {"action": "action", "knock_on": "knock-on"}
 BINS = 20

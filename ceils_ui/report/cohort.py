@@ -7,8 +7,8 @@ import pandas as pd
 
 from ceils_core import Result
 from ceils_core.analysis.usage import feature_usage, is_change
+from ceils_core.present import wording
 from ceils_core.table.columns import Feature, is_numeric, sorted_levels
-from ceils_ui import wording
 from ceils_ui.report.charts import PARTS, Bar, axis_end, cost_columns
 from ceils_ui.report.document import render
 from ceils_ui.shell.state import Fitted

@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 
 from ceils_core.models.fit import Fit
+from ceils_core.present import wording
 from ceils_core.project.project import Project
 from ceils_core.project.storage.snapshot import project_fingerprint
 from ceils_core.recourse.constraints.rules import Limit, Rule
 from ceils_core.sharing.difficulty import Ease, open_features
-from ceils_ui import wording
 from ceils_ui.graph.picture import picture
 from ceils_ui.shell.paths import ASSETS
 

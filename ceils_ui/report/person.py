@@ -5,12 +5,13 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ceils_core.models.fit import Fit
+from ceils_core.present.cards import decision_card, message_card, plan_card
+from ceils_core.present.plan import Plan
+from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease
-from ceils_ui.plan import Plan
 from ceils_ui.report.charts import change_bars, score_marks
 from ceils_ui.report.document import render
-from ceils_ui.share.cards import decision_card, message_card, plan_card
 
 
 def row_report(
@@ -46,13 +47,13 @@ def _report(
 ) -> bytes:
     shown = [
         {
-            "card": plan_card(project, fit, plan, name),
+            "card": plan_card(context_of(project, fit), plan, name),
             "plan": plan,
             "bars": change_bars(plan),
             "marks": score_marks(plan, fit.goal),
         }
         for name, plan in plans.items()
     ]
-    decision = message_card(message) + decision_card(project, fit, row, folded=False)
+    decision = message_card(message) + decision_card(context_of(project, fit), row, folded=False)
     content = {"title": title, "decision": decision, "plans": shown, "goal": fit.goal, "note": note}
     return render("person", project, fit, eases, **content)

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ceils_core import Rule
+from ceils_core.present import wording
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.rules import (
     FROZEN,
@@ -16,8 +17,8 @@ from ceils_core.recourse.constraints.rules import (
     with_mode,
 )
 from ceils_core.table.columns import Feature
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, name_with_note, optional_number, show_refusal
 
 WIDTHS = (180, 465, 320, 130)
@@ -60,7 +61,7 @@ def rules_panel(project: Project) -> None:
     for name, rule in project.active_rules.items():
         controls = RuleControls(state.feature(project, name), rule)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-            st.markdown(wording.markdown(name), width="stretch")
+            st.markdown(escape_markdown(name), width="stretch")
             controls.mode(st.selectbox, width=132)
             # A button with something set is wider, and the boxes beside it must still line up.
             with st.container(width=56, horizontal_alignment="center"), controls.more():
@@ -106,7 +107,7 @@ def cost_settings(project: Project) -> None:
 class RuleControls:
     def __init__(self, feature: Feature, rule: Rule) -> None:
         self.feature, self.rule = feature, rule
-        self.name = wording.markdown(feature.name)
+        self.name = escape_markdown(feature.name)
 
     def mode(self, widget: Any, **options: Any) -> None:
         self._bind(

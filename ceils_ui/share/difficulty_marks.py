@@ -8,7 +8,7 @@ import streamlit as st
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import EASES, Ease, open_features
-from ceils_ui import wording
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
 
 VERBS = {"actionable": "Changing", "increase_only": "Raising", "decrease_only": "Lowering"}
@@ -39,7 +39,7 @@ def ease_controls(
 
 
 def _label(project: Project, fit: Fit, name: str) -> str:
-    mode, shown = project.active_rules[name].mode, f"**{wording.markdown(name)}**"
+    mode, shown = project.active_rules[name].mode, f"**{escape_markdown(name)}**"
     if fit.causal.features[fit.causal.positions[name]].kind == "unordered":
         return f"Changing {shown}"
     if name.lower() == "age" and mode == "increase_only":

@@ -8,15 +8,16 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.fingerprint import fingerprint
-from ceils_core.recourse.uncertainty.robustness import FRAGILE
+from ceils_core.present import wording
+from ceils_core.present.plan import FRAGILE
 from ceils_core.sharing.links import Link, Links
-from ceils_ui import wording
 from ceils_ui.explain.choice import HOLDS
 from ceils_ui.explain.holding import ask_share
 from ceils_ui.share.view import Case, show_case
 from ceils_ui.share.visit import case_of
 from ceils_ui.shell import access, autosave, state
 from ceils_ui.shell.access import settings
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.row_picker import disagreement, row_name
 from ceils_ui.shell.state import Fitted
 from ceils_ui.shell.widgets import show_refusal
@@ -44,7 +45,7 @@ def preview_row(fitted: Fitted, row: pd.DataFrame) -> None:
 def preview_link(token: str) -> bool:
     """Whether the link is still there to be shown."""
     if link := Links().find(token):
-        name = wording.markdown(link.who)
+        name = escape_markdown(link.who)
         st.button(f"Close the view of {name}", icon=":material/close:", on_click=_look, args=("",))
         preview(case_of(link), token)
     return bool(link)
@@ -67,7 +68,7 @@ def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
     ask_share("Give only plans that hold in this share of plausible worlds (optional)")
     _say_how_sure(fitted, row)
     if access.may_share():
-        label = f"Make a link for {wording.markdown(row_name(fitted, row))}"
+        label = f"Make a link for {escape_markdown(row_name(fitted, row))}"
         st.button(
             label, type="primary", icon=":material/add_link:", on_click=_make, args=(fitted, row)
         )
@@ -91,7 +92,7 @@ def _share_of_worlds(fitted: Fitted, row: pd.DataFrame, holds: float | None) -> 
     """NaN with no plan."""
 
     def measure() -> float:
-        explainer = fitted.project.explainer(fitted.fit)
+        explainer = fitted.explainer
         plan = explainer.explain(row, holds=holds)
         is_found = plan.status.iloc[0] == "found"
         return explainer.robustness(row, plan.action)["holds"].iloc[0] if is_found else math.nan
@@ -144,7 +145,7 @@ def list_links() -> None:
         _link_row(link)
     for token, fault in faults.items():
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(wording.markdown(fault), width="stretch")
+            st.markdown(escape_markdown(fault), width="stretch")
             _revoke_button(token)
 
 
@@ -152,10 +153,8 @@ def _link_row(link: Link) -> None:
     note = f"{link.project_name} · {link.made.astimezone():%d %b %Y, %H:%M}"
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            who = wording.markdown(link.who)
-            st.markdown(
-                f"**{who}** &nbsp; :small[:gray[{wording.markdown(note)}]]", width="stretch"
-            )
+            who = escape_markdown(link.who)
+            st.markdown(f"**{who}** &nbsp; :small[:gray[{escape_markdown(note)}]]", width="stretch")
             st.button(
                 "View",
                 key=f"view {link.token}",
@@ -166,7 +165,7 @@ def _link_row(link: Link) -> None:
             _revoke_button(link.token)
         st.code(access.link(person=link.token), language=None, wrap_lines=True)
         if marks := [f"{name} is {ease}" for name, ease in link.marks.items() if ease != "easy"]:
-            st.caption(wording.markdown(f"They say that {wording.join(marks)}."))
+            st.caption(escape_markdown(f"They say that {wording.join(marks)}."))
 
 
 def _revoke_button(token: str) -> None:
@@ -183,4 +182,4 @@ def _revoke(token: str) -> None:
     try:
         Links().revoke(token)
     except InputError as error:
-        st.toast(wording.markdown(error), icon=":material/error:")
+        st.toast(escape_markdown(error), icon=":material/error:")

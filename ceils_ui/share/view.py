@@ -10,14 +10,16 @@ import streamlit as st
 from ceils_core import Result
 from ceils_core.fingerprint import fingerprint
 from ceils_core.models.fit import Fit
+from ceils_core.present import wording
+from ceils_core.present.cards import decision_card, message_card, plan_card
+from ceils_core.present.plan import Plan
+from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease, open_features, tightened
-from ceils_ui import wording
-from ceils_ui.plan import Plan
 from ceils_ui.report.person import own_report
-from ceils_ui.share.cards import decision_card, message_card, plan_card
 from ceils_ui.share.difficulty_marks import ease_controls
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 
 TITLES = ("The easiest way we found", "Another way", "A third way")
 ESTIMATE = (
@@ -46,7 +48,8 @@ class Case:
 
 def show_case(case: Case) -> None:
     project, fit, row = case.project, case.fit, case.row
-    st.html(message_card(case.message) + decision_card(project, fit, row))
+    context = context_of(project, fit)
+    st.html(message_card(case.message) + decision_card(context, row))
     own = tightened(project, fit, row, case.eases)
     with st.spinner("Looking for plans…"):
         result: Result = state.remember(
@@ -59,7 +62,7 @@ def show_case(case: Case) -> None:
         st.markdown("Nothing needs to change.")
     elif status != "skipped":
         lines = range(len(result.status) * (status == "found"))
-        plans = {TITLES[line]: Plan.of_result(fit, row, result, line) for line in lines}
+        plans = {TITLES[line]: Plan.of_result(context, row, result, line) for line in lines}
         if plans or _marks_are_in_the_way(case):
             _show_plans(case, plans)
         else:
@@ -102,9 +105,9 @@ def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
                 "link can see them."
             )
     if note := _marks_note(case.eases):
-        st.caption(wording.markdown(note))
+        st.caption(escape_markdown(note))
     for title, plan in plans.items():
-        st.html(plan_card(project, fit, plan, title))
+        st.html(plan_card(context_of(project, fit), plan, title))
     if plans:
         st.caption(ESTIMATE)
     else:

@@ -12,8 +12,8 @@ from ceils_core import InputError
 from ceils_core.project.project import Project
 from ceils_core.project.storage.workspace import ConflictError, Workspace, new_key
 from ceils_core.samples.catalogue import SAMPLES, load_sample
-from ceils_ui import wording
 from ceils_ui.shell.access import gate, settings
+from ceils_ui.shell.markdown import escape_markdown
 
 LINK = "id"  # The key in the page's address.
 FORKED = (
@@ -91,7 +91,7 @@ def follow_workspace() -> None:
         try:
             begin_stored(key)
         except InputError as error:
-            st.error(wording.markdown(error), icon=":material/error:")
+            st.error(escape_markdown(error), icon=":material/error:")
     elif "project" in st.session_state and not settings.is_demo():
         _catch_up()
     st.session_state[LINK] = ours = place().key if "project" in st.session_state else ""
@@ -111,8 +111,8 @@ def _catch_up() -> None:
             st.toast("This project was changed in another tab, and this one has caught up.")
     if at.fault:
         advice = "Download the project from the menu under its name."
-        st.error(wording.markdown(f"Your changes are not being saved. {at.fault} {advice}"))
+        st.error(escape_markdown(f"Your changes are not being saved. {at.fault} {advice}"))
     if at.notice:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(wording.markdown(at.notice), icon=":material/call_split:")
+            st.warning(escape_markdown(at.notice), icon=":material/call_split:")
             st.button("Got it", on_click=setattr, args=(at, "notice", ""))

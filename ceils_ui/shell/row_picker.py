@@ -7,12 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core.analysis.usage import is_change
-from ceils_core.recourse.uncertainty.robustness import FRAGILE
+from ceils_core.present import wording
+from ceils_core.present.plan import FRAGILE
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode, encode, with_typical
 from ceils_core.types import Indices, Mask
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 from ceils_ui.shell.widgets import bound
 
@@ -53,7 +54,7 @@ def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
         words = f"No row matches {search!r}."
         if len(_search(fitted, search, ~offered)):
             words = f"{search!r} matches only rows that the model doesn't deny. Choose All rows."
-        st.info(wording.markdown(words))
+        st.info(escape_markdown(words))
         st.stop()
 
     chosen = st.session_state.get("row")
@@ -101,7 +102,7 @@ def disagreement(fitted: Fitted, row: pd.DataFrame) -> str:
     if not _disagrees(fitted, place):
         return ""
     target, answer = fitted.project.target, "no" if fitted.denied[place] else "yes"
-    return wording.markdown(
+    return escape_markdown(
         f"The table records {target} as {wording.label(row[target].iloc[0])}, but the model "
         f"trained here says {answer}."
     )
@@ -137,7 +138,7 @@ def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
 
 def _showcase(fitted: Fitted, denied: Indices) -> int:
     """A telling first row: a short, sound plan of typical cost, with a knock-on effect."""
-    first, explainer = denied[:SHOWCASE_ROWS], fitted.project.explainer(fitted.fit)
+    first, explainer = denied[:SHOWCASE_ROWS], fitted.explainer
     result = explainer.explain(rows := fitted.rows.iloc[first])
     fragile = explainer.robustness(rows, result.action)["holds"] < FRAGILE
     atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
@@ -190,7 +191,7 @@ def _typed_row(fitted: Fitted) -> pd.DataFrame:
 
 
 def _value_input(feature: Feature, start: object, key: str) -> object:
-    label = wording.markdown(feature.name)
+    label = escape_markdown(feature.name)
     shared: dict[str, Any] = {"key": key, "width": 150, "persist_state": "session"}
     if feature.is_category:
         index = feature.levels.index(start)

@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ceils_core import InputError
+from ceils_core import Explainer, InputError
 from ceils_core.analysis.dependence import Dependence
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_outcome_is_last
 from ceils_core.models.fit import Fit
+from ceils_core.present.context import Context
+from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
 from ceils_core.project.storage.workspace import new_key
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.table.columns import Feature, describe
 from ceils_core.types import Floats, Mask, Progress
-from ceils_ui import wording
 from ceils_ui.shell import autosave
 from ceils_ui.shell.access import settings
+from ceils_ui.shell.markdown import escape_markdown
 
 T = TypeVar("T")
 
@@ -34,6 +35,15 @@ class Fitted:
     scores: Floats
     rows: pd.DataFrame
     of_applicants: bool = False
+
+    @property
+    def explainer(self) -> Explainer:
+        """Every plan and score on a page comes from this, under the project's rules and options."""
+        return self.project.explainer(self.fit)  # type: ignore[return-value]
+
+    @property
+    def context(self) -> Context:
+        return context_of(self.project, self.fit)
 
     @property
     def key(self) -> str:
@@ -86,7 +96,7 @@ def remember_slow(slot: str, key: object, doing: str, compute: Callable[[Progres
     bar = st.empty()
 
     def report(share: float, now: str) -> None:
-        bar.progress(share, f"{wording.markdown(now)}…")
+        bar.progress(share, f"{escape_markdown(now)}…")
 
     def start() -> T:
         report(0.0, doing)
@@ -112,7 +122,7 @@ def dependence(project: Project) -> Dependence:
 
 
 def send_back(message: str, page: str) -> NoReturn:
-    st.info(wording.markdown(message), icon=":material/info:")
+    st.info(escape_markdown(message), icon=":material/info:")
     st.page_link(f"pages/{page}.py", label=f"Go to {page.title()}", icon=":material/arrow_forward:")
     st.stop()
 
@@ -145,7 +155,7 @@ def require_fit() -> Fitted:
 
     def fit_now(report: Progress) -> tuple[Fit, Floats]:
         fit = project.fit(st.session_state.setdefault("trained", {}), report)
-        return fit, BaseExplainer(fit).score(project.data).to_numpy()
+        return fit, project.explainer(fit).score(project.data).to_numpy()
 
     try:
         fit, scores = remember_slow("fit", project.fit_key, "Fitting", fit_now)
@@ -195,14 +205,14 @@ def chosen_rows(fitted: Fitted) -> Fitted:
 
     def score_now() -> tuple[Floats, pd.DataFrame]:
         rows = project.prepare(table.frame, table.decimal)
-        return BaseExplainer(fitted.fit).score(rows).to_numpy(), rows
+        return fitted.explainer.score(rows).to_numpy(), rows
 
     try:
         scores, rows = remember("applicants", (project.fit_key, table.key), score_now)
     except InputError as error:
         send_back(f"The new applicants can't be scored. {error}", "data")
     if np.isnan(scores).all():
-        reason = project.explainer(fitted.fit).explain(rows.head(1)).reason.iloc[0]
+        reason = fitted.explainer.explain(rows.head(1)).reason.iloc[0]
         send_back(f"None of the new applicants can be scored. In the first, {reason}", "data")
     return replace(fitted, scores=scores, rows=rows, of_applicants=True)
 

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.models.goal import Goal
+from ceils_core.present import wording
 from ceils_core.project.project import Project
-from ceils_ui import wording
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.exports import project_download
+from ceils_ui.shell.markdown import escape_markdown
 
 
 @dataclass
@@ -61,7 +63,7 @@ def bound(
 def show_refusal(*keys: str) -> None:
     """Say why the last edit was undone, if it was made in a widget with one of these keys."""
     if st.session_state.get("refusal", [None])[0] in keys:
-        st.error(wording.markdown(st.session_state.pop("refusal")[1]), icon=":material/block:")
+        st.error(escape_markdown(st.session_state.pop("refusal")[1]), icon=":material/block:")
 
 
 def optional_number(label: str, **options: Any) -> float | None:
@@ -77,7 +79,7 @@ def heading(title: str, purpose: str) -> None:
 
 
 def _project_menu(project: Project) -> None:
-    name = wording.markdown(project.name + " (simulated)" * project.simulated)
+    name = escape_markdown(project.name + " (simulated)" * project.simulated)
     with st.popover(name, icon=":material/folder:", key="project menu"), st.container(width=340):
         bound(
             st.text_input,
@@ -91,7 +93,7 @@ def _project_menu(project: Project) -> None:
             saved = (
                 "This demo stores nothing. Your changes last until you close or refresh the tab."
             )
-        st.caption(f"{saved} {wording.markdown(project.credit)}")
+        st.caption(f"{saved} {escape_markdown(project.credit)}")
         project_download(project, "menu")
 
 
@@ -101,7 +103,7 @@ def next_step(page: str, label: str) -> None:
 
 
 def name_with_note(name: str, note: str) -> None:
-    st.markdown(f"**{wording.markdown(name)}**  \n:small[:gray[{wording.markdown(note)}]]")
+    st.markdown(f"**{escape_markdown(name)}**  \n:small[:gray[{escape_markdown(note)}]]")
 
 
 def table_header(widths: list[float], *titles: tuple[str, str | None]) -> None:
@@ -113,4 +115,8 @@ def table_header(widths: list[float], *titles: tuple[str, str | None]) -> None:
 
 def goal_caption(goal: Goal, target: str) -> str:
     meaning = wording.score_meaning(goal, target)
-    return wording.markdown(f"{meaning}. A yes needs {wording.goal_text(goal)}.")
+    return escape_markdown(f"{meaning}. A yes needs {wording.goal_text(goal)}.")
+
+
+def show_chart(chart: go.Figure, description: str) -> None:
+    st.plotly_chart(chart, key=description, alt=description, config={"displayModeBar": False})

@@ -6,12 +6,13 @@ from dataclasses import replace
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.present import wording
 from ceils_core.project.api import read_project
 from ceils_core.project.storage.workspace import Entry, Workspace
 from ceils_core.project.table import Table
 from ceils_core.sharing.links import Links
-from ceils_ui import wording
 from ceils_ui.shell import autosave, state
+from ceils_ui.shell.markdown import escape_markdown
 
 SHOWN = 4
 
@@ -20,7 +21,7 @@ def recent_projects() -> None:
     if not (entries := Workspace().recent()):
         return
     st.subheader(
-        "Your projects", anchor=False, help=wording.markdown(f"Kept in {Workspace().folder}")
+        "Your projects", anchor=False, help=escape_markdown(f"Kept in {Workspace().folder}")
     )
     shared = Counter(link.project_key for link in Links().listed()[0])
     with st.container(gap="xsmall"):
@@ -32,10 +33,10 @@ def recent_projects() -> None:
 
 
 def _entry_row(entry: Entry, links: int) -> None:
-    name = wording.markdown(entry.name)
+    name = escape_markdown(entry.name)
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         note = entry.fault or f"{entry.summary} · {entry.saved:%d %b %Y, %H:%M}"
-        st.markdown(f"**{name}** &nbsp; :small[:gray[{wording.markdown(note)}]]", width="stretch")
+        st.markdown(f"**{name}** &nbsp; :small[:gray[{escape_markdown(note)}]]", width="stretch")
         opened = st.button("Open", key=f"resume {entry.key}", disabled=bool(entry.fault))
         with st.popover("Delete", type="tertiary", key=f"menu {entry.key}"):
             st.markdown(f"Delete **{name}**, with its copy of the table? This can't be undone.")
@@ -52,7 +53,7 @@ def _delete(key: str) -> None:
         Links().revoke(*(link.token for link in Links().of_project(key)))
         Workspace().delete(key)
     except InputError as error:
-        st.toast(wording.markdown(error), icon=":material/error:")
+        st.toast(escape_markdown(error), icon=":material/error:")
         return
     if autosave.place().key == key:
         autosave.forget()

@@ -7,15 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core.analysis.usage import is_change
-from ceils_core.models.fit import Fit
+from ceils_core.present import wording
+from ceils_core.present.cards import decision_card, plan_card
+from ceils_core.present.context import Context
+from ceils_core.present.plan import Change, Plan
+from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
 from ceils_core.project.storage.workspace import new_key
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import load_sample
-from ceils_ui import wording
 from ceils_ui.graph.canvas import show_flow
-from ceils_ui.plan import Change, Plan
-from ceils_ui.share.cards import as_given, decision_card, plan_card
 from ceils_ui.shell import autosave
 
 SAMPLE = "loans"
@@ -27,7 +27,7 @@ class Story:
     """`advice` is the non-causal answer as given, and `followed` is what its steps lead to."""
 
     project: Project
-    fit: Fit
+    context: Context
     position: int
     advice: Plan
     followed: Plan
@@ -47,13 +47,12 @@ def compute_story() -> Story:
     project = load_sample(SAMPLE)
     fit = project.fit()
     project = project.with_training(fit.trained)
-    scores = BaseExplainer(fit).score(project.data).to_numpy()
+    context = context_of(project, fit)
+    explainer = context.explainer
+    scores = explainer.score(project.data).to_numpy()
     denied = np.flatnonzero(~fit.goal.is_met(scores))[:CANDIDATES]
     rows = project.data.iloc[denied]
-    ours, theirs = (
-        project.explainer(fit).explain(rows),
-        project.explainer(fit).explain(rows, space="feature"),
-    )
+    ours, theirs = explainer.explain(rows), explainer.explain(rows, space="feature")
     broken = theirs.broken_rules.map(len).to_numpy() > 0
     telling = broken & (ours.status == "found") & is_change(ours.knock_on).any(axis=1)
     length = (is_change(ours.action) * 2 + is_change(ours.knock_on)).sum(axis=1)
@@ -62,24 +61,24 @@ def compute_story() -> Story:
     # Of those equally short, the one whose saving is most like the others'.
     line = int(np.lexsort([np.abs(dearer - np.nanmedian(dearer)), length, ~telling])[0])
     row = rows.iloc[[line]]
-    answer = project.explainer(fit).explain(row, space="feature")
-    advice = as_given(fit, row, answer)
+    answer = explainer.explain(row, space="feature")
+    advice = Plan.of_counterfactual(context, row, answer)
     steps = answer.action[[change.feature.name for change in advice.moving]]
     return Story(
         project,
-        fit,
+        context,
         int(denied[line]),
         advice,
-        Plan.of_actions(fit, row, steps, project.active_rules),
+        Plan.of_actions(context, row, steps),
         answer.broken_rules.iloc[0],
-        Plan.of_result(fit, row, project.explainer(fit).explain(row)),
+        Plan.of_result(context, row, explainer.explain(row)),
         float(dearer[line]),
         (int(broken.sum()), int((theirs.status == "found").sum())),
     )
 
 
 def the_applicant(story: Story) -> str:
-    st.html(decision_card(story.project, story.fit, story.row))
+    st.html(decision_card(story.context, story.row))
     return (
         f"Applicant {story.project.row_labels(story.row)[0]} asks a bank for a loan, and the "
         "bank's model says no.\n\nMuch depends on the **rating**, where a lower number is better. "
@@ -88,7 +87,7 @@ def the_applicant(story: Story) -> str:
 
 
 def the_usual_advice(story: Story) -> str:
-    st.html(plan_card(story.project, story.fit, story.advice, "The usual advice"))
+    st.html(plan_card(story.context, story.advice, "The usual advice"))
     return (
         "An ordinary counterfactual looks for the nearest application that the model would "
         "accept. It changes some values, and takes it that **everything else stays the same**."
@@ -100,7 +99,7 @@ def the_catch(story: Story) -> str:
     show_flow(story.project, story.followed)
     broken, answered = story.broken_share
     aimed, reached = (
-        wording.plain_score(plan.score_after, story.fit.goal)
+        wording.plain_score(plan.score_after, story.context.fit.goal)
         for plan in (story.advice, story.followed)
     )
     faults = " ".join(
@@ -118,7 +117,7 @@ def the_catch(story: Story) -> str:
 def the_causal_plan(story: Story) -> str:
     plans = {"The causal plan": story.plan, "The usual advice": story.advice}
     for box, (title, plan) in zip(st.columns(2), plans.items(), strict=True):
-        box.html(plan_card(story.project, story.fit, plan, title))
+        box.html(plan_card(story.context, plan, title))
     return (
         "CEILS follows each step through the graph of causes. It asks only for what a person can "
         "do, and **counts what follows** by itself.\n\nThis plan can be carried out. The usual "

@@ -6,6 +6,7 @@ from collections import Counter
 import streamlit as st
 
 from ceils_core.models.fit import Fit
+from ceils_core.present import wording
 from ceils_core.project.project import Project
 from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.project.storage.workspace import same_choices
@@ -13,8 +14,8 @@ from ceils_core.study import studies
 from ceils_core.study.cases import Case, denied_rows, find_cases
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.design import Design
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.shared import load_project, text_table
 
@@ -91,7 +92,7 @@ def warn_of_identical_plans(design: Design, cases: list[Case]) -> None:
     alike = [case.label for case in cases if len(case.plans) > 1 and not case.plans_differ]
     if alike and len(design.plans_needed) > 1:
         st.warning(
-            f"Both kinds of plan end at the same values for {wording.markdown(wording.join(alike))}"
+            f"Both kinds of plan end at the same values for {escape_markdown(wording.join(alike))}"
             ", so there is little to compare. They differ where an action moves other features.",
             icon=":material/compare_arrows:",
         )
@@ -126,11 +127,11 @@ def _pick_rows(draft: Draft, project: Project, fit: Fit) -> None:
 
 def _offer_open_project(draft: Draft, snapshot: Project) -> None:
     ours = st.session_state.get("project")
-    st.caption(f"The draft has its own copy of the project {wording.markdown(snapshot.name)}.")
+    st.caption(f"The draft has its own copy of the project {escape_markdown(snapshot.name)}.")
     if not ours or same_choices(ours, snapshot):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(f"The open project, {wording.markdown(ours.name)}, differs from that copy.")
+        st.warning(f"The open project, {escape_markdown(ours.name)}, differs from that copy.")
         pressed = st.button("Use the open project")
     if pressed:
         fitted = state.require_denied(state.require_rules())

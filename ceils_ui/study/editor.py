@@ -3,13 +3,14 @@
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.present import wording
+from ceils_core.present.sentences import capital
 from ceils_core.study import studies
 from ceils_core.study.cases import check_ready
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.counterbalancing import pages_of, trials_of
-from ceils_ui import wording
-from ceils_ui.sentence import capital
 from ceils_ui.shell import access
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.case_editor import DESIGNS, edit_cases, warn_of_identical_plans
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.preview import show_preview
@@ -22,7 +23,7 @@ def edit_draft(draft: Draft) -> None:
     try:
         check_ready(draft.design, draft.cases)
     except InputError as error:
-        fault = wording.markdown(error)
+        fault = escape_markdown(error)
 
     def preview() -> None:
         if not fault:

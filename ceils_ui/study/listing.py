@@ -4,13 +4,14 @@ from datetime import datetime
 
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.study import participants, studies
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
 from ceils_core.study.template import first_design
-from ceils_ui import wording
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.case_editor import candidates, first_rows
 
 NUMBER = "number"  # In the page's address, so that a refresh stays with the study.
@@ -38,7 +39,7 @@ def list_studies(database: Database) -> None:
             "New study", type="primary", icon=":material/add:", disabled=not project
         )
         if project:
-            name = wording.markdown(project.name)
+            name = escape_markdown(project.name)
             st.caption(f"It starts as a complete draft on {name}, ready to preview.")
         else:
             advice = "Open a project to start a new study"
@@ -90,7 +91,7 @@ def _describe(database: Database, study: Study) -> None:
     if study.state != "draft":
         statuses = [person.status for person in participants.everyone(database, study)]
         notes.insert(0, f"{statuses.count('finished'):,} finished")
-    name = wording.markdown(design.name or "Unnamed")
+    name = escape_markdown(design.name or "Unnamed")
     text = f"**{name}** &nbsp; {BADGES[study.state]} &nbsp; :small[:gray[{' · '.join(notes)}]]"
     st.markdown(text, width="stretch")
 

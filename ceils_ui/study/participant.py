@@ -13,8 +13,8 @@ from ceils_core.study.design import Design
 from ceils_core.study.participant_session import ParticipantSession
 from ceils_core.study.participants import Participant
 from ceils_core.study.studies import Study
-from ceils_ui import wording
 from ceils_ui.shell import access
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.participant_page import scroll_to_top, show_page
 from ceils_ui.study.shared import prose, use_style
 
@@ -36,7 +36,7 @@ def show_study(token: str) -> None:
             st.warning("The study can't be reached just now. The pages you finished are safe.")
             st.button("Try again", type="primary")
         except InputError as error:
-            st.info(wording.markdown(error), icon=":material/info:")
+            st.info(escape_markdown(error), icon=":material/info:")
 
 
 def take_part(database: Database, study: Study, address: Address, move: Move) -> None:
@@ -60,7 +60,7 @@ def take_part(database: Database, study: Study, address: Address, move: Move) ->
     except DatabaseError:
         raise
     except InputError as error:
-        st.info(wording.markdown(error), icon=":material/info:")
+        st.info(escape_markdown(error), icon=":material/info:")
     _offer_withdrawal(database, study, person)
 
 
@@ -73,7 +73,7 @@ def _consenting(database: Database, study: Study, address: Address) -> Participa
     known = participants.by_token(database, study, token)
     if known := known or participants.admit(database, study, platform_id):
         return known
-    st.title(wording.markdown(design.title), anchor=False)
+    st.title(escape_markdown(design.title), anchor=False)
     prose(design.consent)
     with st.container(horizontal=True):
         if st.button("I agree to take part", type="primary"):

@@ -10,15 +10,16 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core.models.fit import Fit
+from ceils_core.present.cards import decision_card, plan_card
+from ceils_core.present.plan import Plan
+from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease, tightened
 from ceils_core.study.cases import FrozenPlan, find_plans
 from ceils_core.study.design import SIDES, Question
 from ceils_core.study.participant_session import LONGEST_ANSWER, PageState, ParticipantSession
-from ceils_ui import wording
-from ceils_ui.plan import Plan
-from ceils_ui.share.cards import as_given, decision_card, plan_card
 from ceils_ui.share.difficulty_marks import ease_controls
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.shared import load_project, prose
 
 TITLES = {
@@ -51,7 +52,7 @@ def show_page(session: ParticipantSession) -> None:
     if given != state.answers:
         session.answer(given)
     if pressed and (missing := session.unanswered(given)):
-        lines = "".join(f"\n- {wording.markdown(question.text)}" for question in missing)
+        lines = "".join(f"\n- {escape_markdown(question.text)}" for question in missing)
         notice.warning(f"Still to answer:\n{lines}")
     elif pressed:
         session.confirm(given)
@@ -69,7 +70,7 @@ def _show_case(session: ParticipantSession, state: PageState, key: str) -> None:
     page, (project, fit) = session.page, load_project(session.database, session.study)
     assert page.trial
     row = project.data.iloc[[session.study.cases[page.trial.case].row]]
-    st.html(decision_card(project, fit, row))
+    st.html(decision_card(context_of(project, fit), row))
     if page.stage == "comparison":
         for column, side, plan in zip(st.columns(2), SIDES, state.plans, strict=True):
             column.html(_card(project, fit, row, plan, side))
@@ -110,8 +111,9 @@ def _adjusted(
 
 
 def _card(project: Project, fit: Fit, row: pd.DataFrame, plan: FrozenPlan, title: str) -> str:
-    read = Plan.of_result if plan.kind == "causal" else as_given
-    return plan_card(project, fit, read(fit, row, plan.result(fit, row)), title)
+    read = Plan.of_result if plan.kind == "causal" else Plan.of_counterfactual
+    context = context_of(project, fit)
+    return plan_card(context, read(context, row, plan.result(fit, row)), title)
 
 
 def _ask_all(session: ParticipantSession, state: PageState, key: str) -> dict[str, str]:
@@ -125,8 +127,8 @@ def _ask_all(session: ParticipantSession, state: PageState, key: str) -> dict[st
 
 
 def _label(text: str) -> str:
-    """PageState readers are given a label's source, so harmless punctuation goes unescaped."""
-    return re.sub(r"\\([.,;?'()])", r"\1", wording.markdown(text))
+    """Screen readers are given a label's source, so harmless punctuation goes unescaped."""
+    return re.sub(r"\\([.,;?'()])", r"\1", escape_markdown(text))
 
 
 def _ask(question: Question, kept: str | None, key: str) -> str | None:
@@ -136,7 +138,7 @@ def _ask(question: Question, kept: str | None, key: str) -> str | None:
         return st.text_area(label, kept or "", max_chars=LONGEST_ANSWER, key=key)
     if question.kind == "options":
         index = options.index(kept) if kept else None
-        return st.radio(label, options, index, wording.markdown, key=key)
+        return st.radio(label, options, index, escape_markdown, key=key)
     answer = st.segmented_control(
         label, options, default=kept, required=question.required, key=key, width="stretch"
     )

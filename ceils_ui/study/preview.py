@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.study import participants, studies
 from ceils_core.study.cases import Case
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.counterbalancing import trials_of
 from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
-from ceils_ui import wording
 from ceils_ui.shell import state
 from ceils_ui.study.participant import take_part
 from ceils_ui.study.shared import text_table

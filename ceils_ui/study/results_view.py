@@ -4,12 +4,14 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from ceils_core.present import wording
+from ceils_core.present.figures.style import GREEN, figure, named_ticks
 from ceils_core.study.codebook import CONDITIONS
 from ceils_core.study.design import Condition, Design, Question
 from ceils_core.study.export import Responses
 from ceils_core.study.results import Estimate, by_condition, differences, included, option_counts
-from ceils_ui import wording
-from ceils_ui.charts.style import GREEN, figure, named_ticks, show_chart
+from ceils_ui.shell.markdown import escape_markdown
+from ceils_ui.shell.widgets import show_chart
 from ceils_ui.study.shared import text_table
 
 TEXTS_SHOWN = 100
@@ -47,8 +49,8 @@ def _show_question(design: Design, question: Question, lines: pd.DataFrame) -> N
     scale = f"From 1 ({question.low}) to {question.points} ({question.high})"
     groups = "" if design.within else ", by the condition that people were in"
     notes = {"rating": scale, "choice": f"How often the causal plan was chosen{groups}"}
-    note = wording.markdown(" · ".join(filter(None, [question.name, notes.get(question.kind)])))
-    st.markdown(f"**{wording.markdown(question.text)}**  \n:small[:gray[{note}]]")
+    note = escape_markdown(" · ".join(filter(None, [question.name, notes.get(question.kind)])))
+    st.markdown(f"**{escape_markdown(question.text)}**  \n:small[:gray[{note}]]")
     if question.kind == "text":
         _show_texts(lines)
     elif question.kind == "options":

@@ -8,13 +8,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.study import participants, studies
 from ceils_core.study.codebook import CONDITIONS, codebook
 from ceils_core.study.database import Database
 from ceils_core.study.export import Responses, platform_ids
 from ceils_core.study.studies import Study
 from ceils_core.table.io.write import to_csv
-from ceils_ui import wording
 from ceils_ui.shell import access
 from ceils_ui.shell.widgets import bound
 from ceils_ui.study.preview import show_preview

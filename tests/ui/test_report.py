@@ -9,13 +9,15 @@ import numpy as np
 import pytest
 
 import ceils_core as ceils
+from ceils_core.present.context import Context
+from ceils_core.present.plan import Plan
 from ceils_core.project.api import read_project
+from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import from_archive, to_archive
 from ceils_core.project.storage.snapshot import project_fingerprint
 from ceils_core.project.table import Table
 from ceils_core.samples.catalogue import load_sample
-from ceils_ui.plan import Plan
 from ceils_ui.report.charts import change_bars
 from ceils_ui.report.cohort import cohort_report
 from ceils_ui.report.person import own_report, row_report
@@ -42,7 +44,11 @@ class Page(HTMLParser):
 
 
 def plans_for(project, fit, row):
-    return {"The plan": Plan.of_result(fit, row, project.explainer(fit).explain(row))}
+    return {
+        "The plan": Plan.of_result(
+            context_of(project, fit), row, project.explainer(fit).explain(row)
+        )
+    }
 
 
 def cohort_of(project, fit, count=None):
@@ -141,8 +147,10 @@ def test_a_cohorts_list_leaves_out_a_switch_that_a_step_overrides():
 
 def test_bars_share_a_scale_and_a_zero_line():
     values = np.arange(21)
-    fit = known({"a": values, "b": 2 * values}, lambda x: x["a"], 30)._fit
-    bars = change_bars(Plan.of_actions(fit, one(a=5, b=20), one(a=3, b=-2), {}))
+    explainer = known({"a": values, "b": 2 * values}, lambda x: x["a"], 30)
+    bars = change_bars(
+        Plan.of_actions(Context(explainer, explainer._fit, "y"), one(a=5, b=20), one(a=3, b=-2))
+    )
     assert [(x.start, x.length, x.label) for (x,) in bars.values()] == [
         (pytest.approx(25), pytest.approx(75), "+3"),
         (0, pytest.approx(25), "−2"),

@@ -1,7 +1,7 @@
 import pytest
 
 from ceils_core.models.goal import Goal
-from ceils_ui import wording
+from ceils_core.present import wording
 
 CHANCE = Goal(0.5, label="yes", labels=("no", "yes"))
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 
 from ceils_core import InputError
-from ceils_ui import wording
+from ceils_core.present import wording
 
 MOST_WRONG, WRONG_WINDOW = 10, 300
 PASS_SECONDS = 12 * 3600

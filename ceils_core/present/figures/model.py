@@ -5,9 +5,17 @@ import plotly.graph_objects as go
 
 from ceils_core.analysis.diagnostics import MechanismSample
 from ceils_core.models.goal import Goal
+from ceils_core.present import wording
+from ceils_core.present.figures.style import (
+    BINS,
+    GREEN,
+    GREY,
+    chart_text,
+    figure,
+    histogram,
+    named_ticks,
+)
 from ceils_core.types import Floats
-from ceils_ui import wording
-from ceils_ui.charts.style import BINS, GREEN, GREY, figure, histogram, named_ticks
 
 DOTS = {
     "mode": "markers",
@@ -47,7 +55,7 @@ def response_chart(sample: MechanismSample, parent: int) -> go.Figure:
         )
         commonest = np.argsort(-means.mean(axis=0))
         for level, colour, dash in zip(commonest, LINE_COLOURS, LINE_DASHES, strict=False):
-            name = wording.chart_text(wording.label(child.levels[level]))
+            name = chart_text(wording.label(child.levels[level]))
             line = {"color": colour, "dash": dash}
             chart.add_scatter(x=grid, y=means[:, level], mode=mode, name=name, line=line)
     else:

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ceils_core.table.columns import Feature, level_codes
-from ceils_core.types import Floats
-from ceils_ui.charts.style import (
+from ceils_core.present.figures.style import (
     ACTION_BARS,
     BINS,
     GREY,
@@ -16,6 +14,8 @@ from ceils_ui.charts.style import (
     histogram,
     named_ticks,
 )
+from ceils_core.table.columns import Feature, level_codes
+from ceils_core.types import Floats
 
 STYLES = (ACTION_BARS, KNOCK_ON_BARS)
 

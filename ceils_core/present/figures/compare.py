@@ -1,15 +1,15 @@
 """Several methods in one chart."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ceils_core.present.figures.style import BINS, GREEN, figure, named_ticks
 from ceils_core.recourse.constraints.rules import FROZEN, Mode
 from ceils_core.table.columns import Feature, level_codes
-from ceils_ui.charts.style import BINS, GREEN, figure, named_ticks
-from ceils_ui.compare.methods import METHODS, UPLOADED_COLOUR
 
 RED = "#d1495b"
 MOST_OVERLAID = 2
@@ -34,10 +34,19 @@ def outcome_chart(counts: pd.DataFrame) -> go.Figure:
     )
 
 
-def overlay_chart(feature: Feature, mode: Mode, actions: dict[str, pd.Series]) -> go.Figure:
-    """The paper's figure 4. Many curves would hide one another, so those get a line each."""
+def overlay_chart(
+    feature: Feature,
+    mode: Mode,
+    actions: dict[str, pd.Series],
+    colours: Mapping[str, str],
+    causal: Collection[str],
+) -> go.Figure:
+    """The paper's figure 4. Many curves would hide one another, so those get a line each.
+
+    `actions` and `colours` are by method. The methods that aren't `causal` are dotted.
+    """
     if feature.kind == "unordered":
-        return _level_chart(feature, actions)
+        return _level_chart(feature, actions, colours)
     shifts = {name: cells.to_numpy(dtype=float) for name, cells in actions.items()}
     every = np.concatenate([*shifts.values(), [0.0]])
     # No action has a bin to itself, so that a small forbidden one can't hide in it.
@@ -51,15 +60,15 @@ def overlay_chart(feature: Feature, mode: Mode, actions: dict[str, pd.Series]) -
     floors = -1.15 * np.arange(len(shifts)) * stacked
     chart = figure(max(250, 70 + 42 * len(shifts)), unit, showlegend=not stacked)
     for (name, values), floor in zip(bins.items(), floors, strict=True):
-        counts, colour = (values == places[:, None]).sum(axis=1), _colour(name)
-        causal = name in METHODS and METHODS[name].space == "latent"
+        counts, colour = (values == places[:, None]).sum(axis=1), colours[name]
+        dash = "solid" if name in causal or stacked else "dot"
         chart.add_scatter(
             x=centres,
             y=floor + counts / counts.max(),
             customdata=counts,
             name=name,
             mode="lines",
-            line={"shape": "hvh", "color": colour, "dash": "solid" if causal or stacked else "dot"},
+            line={"shape": "hvh", "color": colour, "dash": dash},
             fill="toself",
             fillcolor=f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},0.2)",
             hoveron="points",
@@ -76,7 +85,9 @@ def overlay_chart(feature: Feature, mode: Mode, actions: dict[str, pd.Series]) -
     return chart.update_yaxes(showticklabels=stacked, tickvals=floors + 0.4, ticktext=list(shifts))
 
 
-def _level_chart(feature: Feature, actions: dict[str, pd.Series]) -> go.Figure:
+def _level_chart(
+    feature: Feature, actions: dict[str, pd.Series], colours: Mapping[str, str]
+) -> go.Figure:
     codes = {name: level_codes(cells, feature.levels) for name, cells in actions.items()}
     every = np.concatenate(list(codes.values()))
     used = np.unique(every[~np.isnan(every)]).astype(int)
@@ -88,13 +99,9 @@ def _level_chart(feature: Feature, actions: dict[str, pd.Series]) -> go.Figure:
             x=shares,
             orientation="h",
             name=name,
-            marker_color=_colour(name),
+            marker_color=colours[name],
             hovertemplate="%{x:.1%}",
         )
     ticks = named_ticks([feature.levels[k] for k in used])
     chart.update_xaxes(tickformat=".0%")
     return chart.update_yaxes(showgrid=False, autorange="reversed", **ticks)
-
-
-def _colour(name: str) -> str:
-    return METHODS[name].colour if name in METHODS else UPLOADED_COLOUR

@@ -1,7 +1,5 @@
-"""Values, scores and rules in plain words, and users' text made safe for Markdown and charts."""
+"""Values, scores and rules in plain words."""
 
-import html
-import re
 from typing import Any
 
 import numpy as np
@@ -37,20 +35,6 @@ COST_NAMES = {
     "l2": "Squared change, in the columns' own units",
 }
 ACTION, KNOCK_ON = "What you do", "What follows"
-JOINER = "\u2060"
-# Streamlit turns these into emoji, icons, links and arrows even when they are escaped.
-LIVE_TEXT = re.compile(r":(?=\S)|@|www(?=\.)|[-<>~](?=[-=>])", re.IGNORECASE)
-
-
-def markdown(text: Any) -> str:
-    """Text that Streamlit's Markdown shows just as it is."""
-    calm = LIVE_TEXT.sub(rf"\g<0>{JOINER}", " ".join(str(text).splitlines()))
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", calm)
-
-
-def chart_text(text: Any) -> str:
-    """Text that Plotly takes for neither markup, mathematics nor a template."""
-    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
 def number(value: float, decimals: int | None = None, *, signed: bool = False) -> str:

@@ -1,13 +1,13 @@
 """The colours and layout that all charts share. assets/style.css repeats the two main colours."""
 
+import html
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
+from ceils_core.present import wording
 from ceils_core.types import Floats
-from ceils_ui import wording
 
 # Blue and orange stay apart under each common colour blindness; stripes are the second cue.
 ACTION_COLOUR, KNOCK_ON_COLOUR, GREY, GREEN = "#2f7fc4", "#e69f00", "#8793a1", "#1a9e77"
@@ -22,21 +22,26 @@ KNOCK_ON_BARS = {
 BINS = 24
 
 
+def chart_text(text: Any) -> str:
+    """Text that Plotly takes for neither markup, mathematics nor a template."""
+    return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
 def figure(height: int, x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
     chart = go.Figure()
     chart.update_layout(
         height=height,
         margin={"l": 0, "r": 10, "t": 10, "b": 0},
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-        xaxis={"title": wording.chart_text(x_title), "fixedrange": True, "automargin": True},
-        yaxis={"title": wording.chart_text(y_title), "fixedrange": True, "automargin": True},
+        xaxis={"title": chart_text(x_title), "fixedrange": True, "automargin": True},
+        yaxis={"title": chart_text(y_title), "fixedrange": True, "automargin": True},
     )
     return chart.update_layout(**layout)
 
 
 def named_ticks(names: list[Any]) -> dict[str, Any]:
     """An axis with a name at 0, 1, 2 and so on, which Plotly can't mistake for dates or numbers."""
-    texts = [wording.chart_text(wording.label(name)) for name in names]
+    texts = [chart_text(wording.label(name)) for name in names]
     return {"tickvals": list(range(len(names))), "ticktext": texts, "zeroline": False}
 
 
@@ -53,7 +58,3 @@ def histogram(values: Floats, edges: Floats, **style: Any) -> go.Bar:
     return go.Bar(
         x=centres, y=counts, hovertemplate="%{y:,} near %{x:,.4~g}<extra></extra>", **style
     )
-
-
-def show_chart(chart: go.Figure, description: str) -> None:
-    st.plotly_chart(chart, key=description, alt=description, config={"displayModeBar": False})

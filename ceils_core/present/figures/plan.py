@@ -4,10 +4,17 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from ceils_core.present import wording
+from ceils_core.present.figures.style import (
+    ACTION_BARS,
+    GREY,
+    KNOCK_ON_BARS,
+    chart_text,
+    figure,
+    named_ticks,
+)
+from ceils_core.present.plan import Plan
 from ceils_core.table.columns import Feature
-from ceils_ui import wording
-from ceils_ui.charts.style import ACTION_BARS, GREY, KNOCK_ON_BARS, figure, named_ticks
-from ceils_ui.plan import Plan
 
 
 def change_chart(plan: Plan) -> go.Figure:
@@ -25,7 +32,7 @@ def change_chart(plan: Plan) -> go.Figure:
         for c in changes
     ]
     for position, (end, text) in enumerate(zip(ends, texts, strict=True)):
-        label = wording.chart_text(text)
+        label = chart_text(text)
         chart.add_annotation(
             x=end, y=position, text=label, xanchor="left", xshift=4, showarrow=False
         )

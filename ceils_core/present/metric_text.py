@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ceils_core.analysis.metrics import SHARES
-from ceils_ui import wording
+from ceils_core.present import wording
 
 NONE = "·"
 METRICS = {

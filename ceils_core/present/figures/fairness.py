@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ceils_ui import wording
-from ceils_ui.charts.style import figure
+from ceils_core.present import wording
+from ceils_core.present.figures.style import chart_text, figure
 
 # Not the blue and orange of actions and knock-ons. Dashes are the second cue.
 LINES = [
@@ -23,7 +23,7 @@ def success_chart(success: pd.DataFrame) -> go.Figure:
         chart.add_scatter(
             x=success.index.to_numpy(),
             y=shares.to_numpy(),
-            name=wording.chart_text(wording.label(group)),
+            name=chart_text(wording.label(group)),
             mode="lines",
             line={**line, "shape": "hv", "width": 2.5},
             hovertemplate="%{y:.0%}",

@@ -1,0 +1,1 @@
+"""Results as people read them: sentences, Plotly figures and HTML reports."""

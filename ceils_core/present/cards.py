@@ -1,0 +1,104 @@
+"""A decision and its plans as cards of HTML, in plain words and with no one else's data."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.present import wording
+from ceils_core.present.context import Context
+from ceils_core.present.plan import Change, Plan
+from ceils_core.present.sentences import (
+    action_phrase,
+    capital,
+    effect_phrase,
+    ends_of,
+    score_name,
+    unit_of,
+)
+from ceils_core.table.columns import Feature
+
+FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reaches the plans.
+
+
+def decision_card(context: Context, row: pd.DataFrame, *, folded: bool = True) -> str:
+    """Unless `folded` is off, a long list of values opens only on request."""
+    score, goal = float(context.explainer.score(row).iloc[0]), context.fit.goal
+    if np.isnan(score):
+        verdict, why = "There is no answer yet", "A detail that it needs is missing."
+    else:
+        verdict = f"The answer is {'yes' if goal.is_met(np.array([score]))[0] else 'no'}"
+        why = (
+            f"{capital(score_name(context))} is <b>{wording.plain_score(score, goal)}</b>. "
+            f"A yes needs {wording.goal_text(goal)}."
+        )
+    features = context.fit.causal.features
+    facts = "".join(_fact(context, feature, row[feature.name].iloc[0]) for feature in features)
+    is_open = not folded or len(features) <= FEW_FACTS
+    return (
+        f'<section class="card decision"><h2>{verdict}</h2><p>{why}</p>'
+        f"<details{' open' * is_open}><summary>What it is based on</summary>"
+        f"<dl>{facts}</dl></details></section>"
+    )
+
+
+def plan_card(context: Context, plan: Plan, title: str) -> str:
+    doing = [_step(x, context) for x in plan.moving if x.action is not None]
+    following = [_effect(x, context) for x in plan.moving if x.follows and not _pulls_back(x)]
+    before, after = (
+        wording.plain_score(x, context.fit.goal) for x in (plan.score_before, plan.score_after)
+    )
+    reached = context.fit.goal.is_met(np.array([plan.score_after]))[0]
+    return (
+        f'<section class="card plan"><h3>{escape(title)}</h3>'
+        f"{_part(wording.ACTION, doing)}{_part(wording.KNOCK_ON, following)}"
+        f'<p class="ending">{capital(score_name(context))} goes from {before} to <b>{after}</b>: '
+        f"{'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
+    )
+
+
+def message_card(message: str) -> str:
+    return f'<p class="message">{escape(message)}</p>' * bool(message)
+
+
+def _fact(context: Context, feature: Feature, value: object) -> str:
+    name = wording.titled(feature.name, context.units.get(feature.name))
+    return f"<div><dt>{escape(name)}</dt><dd>{escape(wording.cell(feature, value))}</dd></div>"
+
+
+def _pulls_back(change: Change) -> bool:
+    """Told apart, an action and a knock-on that undo each other would read as a contradiction."""
+    return change.follows and change.action is not None and change.action * change.knock_on < 0
+
+
+def _step(change: Change, context: Context) -> str:
+    before, after = ends_of(change)
+    step, unit = action_phrase(change, context), unit_of(change, context)
+    if _pulls_back(change):
+        name, way = escape(change.feature.name), "higher" if change.knock_on > 0 else "lower"
+        step = (
+            f"keep {name} at {after}{unit}" if before == after else f"bring {name} to {after}{unit}"
+        )
+        course = f"now {before}; " * (before != after) + f"by itself it would end up {way}"
+    elif before == after:
+        step, course = f"keep {escape(change.feature.name)} at {after}", "or it would change"
+    elif change.follows:
+        course = "on top of what follows"
+    else:
+        course = f"from {before}" + f" to {after}{unit}" * (not change.feature.is_category)
+    return f'<span class="action">{capital(step)}</span><small>{course}</small>'
+
+
+def _effect(change: Change, context: Context) -> str:
+    your, effect = "Your " * context.about_people, effect_phrase(change, context, False)
+    note = ""
+    if change.feature.kind == "unordered":
+        note = "<small>This is an estimate, and may not happen.</small>"
+    elif change.action is not None:
+        before, after = ends_of(change)
+        note = f"<small>from {before} to {after}{unit_of(change, context)} in all</small>"
+    return f'<span class="knock-on">{your}{effect}</span>{note}'
+
+
+def _part(heading: str, items: list[str]) -> str:
+    return f"<h4>{heading}</h4><ul><li>{'</li><li>'.join(items)}</li></ul>" if items else ""
