@@ -1,19 +1,62 @@
+import io
+import json
+import zipfile
+
 import pandas as pd
 import pytest
 
 import ceils_core as ceils
 from tests.helpers import STORED
+from tests.released import own_code
+from tests.released.golden import RELEASE, assert_result_holds, read_result
+
+KINDS = ("neural", "logistic", "linear", "trees", "onnx", "skops", "function", "estimator")
+PROJECTS = [
+    *(RELEASE / f"{kind}.ceils" for kind in KINDS),
+    *(STORED / f"version-1{kind}.ceils" for kind in ("", "-trees", "-onnx")),
+]
+CODE = {
+    "function": {"model": own_code.points, "mechanisms": {"income": own_code.income}},
+    "estimator": {"model": own_code.Scorecard()},
+}
+each_project = pytest.mark.parametrize("path", PROJECTS, ids=lambda path: path.stem)
 
 
-@pytest.mark.parametrize("name", ["version-1", "version-1-trees", "version-1-onnx"])
-def test_a_version_1_file_gives_the_plans_it_gave_then(name):
-    """Never write these files again: they stand for those that users have."""
-    explainer = ceils.load(STORED / f"{name}.ceils")
-    then = pd.read_csv(STORED / f"{name}.csv", index_col=0)
-    now = explainer.explain(explainer.applicants).to_frame()
-    assert (now["status"] == "found").sum() >= 3
-    numbers = list(then.select_dtypes("number").dropna(axis=1, how="all"))
-    pd.testing.assert_frame_equal(
-        now[numbers].astype(float), then[numbers].astype(float), rtol=1e-6
-    )
-    assert now["status"].tolist() == then["status"].tolist()
+def load(path):
+    return ceils.load(path, **CODE.get(path.stem, {}))
+
+
+def contents(path):
+    """Every value in a project file by its place, with the parts read in place of their names."""
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+
+    def walk(value, place):
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                yield from walk(inner, (*place, key))
+        elif not isinstance(value, str) or value not in parts:
+            yield place, value
+        elif value.endswith(".json"):
+            yield from walk(json.loads(parts[value]), place)
+        elif value.endswith(".parquet"):
+            yield place, pd.read_parquet(io.BytesIO(parts[value])).to_csv()
+        else:
+            yield place, parts[value]
+
+    return dict(walk("project.json", ()))
+
+
+@each_project
+def test_scores_and_plans_hold(path):
+    explainer, stored = load(path), read_result(path.with_suffix(".csv"))
+    rows = explainer.data.head(20) if explainer.applicants is None else explainer.applicants
+    assert (stored["status"] == "found").sum() >= 3
+    assert_result_holds(explainer, rows, stored)
+
+
+@each_project
+def test_opening_and_saving_again_loses_nothing(path, tmp_path):
+    ceils.save(load(path), tmp_path / path.name)
+    before, after = contents(path), contents(tmp_path / path.name)
+    assert {place: after.get(place) for place in before} == before
