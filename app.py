@@ -8,7 +8,7 @@ from ceils_core import InputError
 from ceils_ui.shell.access import cookie, gate, settings, startup, visitors
 from ceils_ui.shell.autosave import follow_workspace, forget
 from ceils_ui.shell.markdown import escape_markdown
-from ceils_ui.shell.paths import ASSETS
+from ceils_ui.shell.paths import ASSETS, CARD_STYLES
 
 MAIN_PATH = {
     "start": "home",
@@ -26,7 +26,7 @@ NOT_IN_DEMO = ("study",)
 def main() -> None:
     st.set_page_config("CEILS Studio", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(ASSETS / "style.css")
-    st.html(ASSETS / "cards.css")
+    st.html(CARD_STYLES)
     if visitors.is_visitor():
         _only(visitors.show_visit)
     elif not gate.is_open():

@@ -5,8 +5,8 @@ import streamlit as st
 from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
 from ceils_ui.cohort.fairness import show_fairness
-from ceils_ui.cohort.view import filter_rows, show_cohort
-from ceils_ui.report.cohort import cohort_report
+from ceils_ui.cohort.filters import filter_rows
+from ceils_ui.cohort.summary import report_on, show_cohort
 from ceils_ui.shell import exports, state
 from ceils_ui.shell.widgets import heading
 
@@ -70,7 +70,7 @@ with bar:
         lambda: result.to_frame().set_axis(project.row_labels(rows)),
         len(rows),
         code,
-        lambda: cohort_report(fitted, rows, result, filters),
+        lambda: report_on(fitted, rows, result, filters),
     )
 if not fairness_tab.open:
     with plans_tab:

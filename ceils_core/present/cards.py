@@ -5,6 +5,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from ceils_core.models.goal import Goal
 from ceils_core.present import wording
 from ceils_core.present.context import Context
 from ceils_core.present.plan import Change, Plan
@@ -17,6 +18,7 @@ from ceils_core.present.sentences import (
     unit_of,
 )
 from ceils_core.table.columns import Feature
+from ceils_core.types import Floats
 
 FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reaches the plans.
 
@@ -54,6 +56,28 @@ def plan_card(context: Context, plan: Plan, title: str) -> str:
         f"{_part(wording.ACTION, doing)}{_part(wording.KNOCK_ON, following)}"
         f'<p class="ending">{capital(score_name(context))} goes from {before} to <b>{after}</b>: '
         f"{'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
+    )
+
+
+def score_gauge(plan: Plan, goal: Goal, scores: Floats | None = None) -> str:
+    """For a number, the bar spans the plan, and most of the `scores` if those may be shown."""
+    marks = [plan.score_before, plan.score_after, goal.cutoff]
+    low, high = 0.0, 1.0
+    if not goal.is_label:
+        ends = np.append(marks, [] if scores is None else np.nanquantile(scores, [0.05, 0.95]))
+        low, high = np.array([ends.min(), ends.max()]) + np.array([-0.1, 0.1]) * np.ptp(ends)
+    # The ends are left for the words "no" and "yes".
+    before, after, cutoff = (10 + 80 * (mark - low) / ((high - low) or 1) for mark in marks)
+    yes = f"left:{cutoff:.2f}%;right:0" if goal.side > 0 else f"left:0;width:{cutoff:.2f}%"
+    no_side, yes_side = ("left", "right")[:: goal.side]
+    travel = f"left:{min(before, after):.2f}%;width:{abs(after - before):.2f}%"
+    return (
+        f'<div class="gauge" aria-hidden="true"><div class="yes" style="{yes}"></div>'
+        f'<span style="{no_side}:.6rem">no</span><span style="{yes_side}:.6rem">yes</span>'
+        f'<div class="travel" style="{travel}"></div>'
+        f'<div class="mark before" style="left:{before:.2f}%"></div>'
+        + f'<div class="mark after" style="left:{after:.2f}%"></div>' * bool(plan.moving)
+        + "</div>"
     )
 
 

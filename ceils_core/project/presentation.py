@@ -2,8 +2,31 @@
 
 from ceils_core.models.fit import Fit
 from ceils_core.present.context import Context
+from ceils_core.present.figures.graph import graph_picture
+from ceils_core.present.reports.document import Provenance
+from ceils_core.project.edits.graph_edits import positions
 from ceils_core.project.project import Project
+from ceils_core.project.storage.snapshot import project_fingerprint
 
 
 def context_of(project: Project, fit: Fit) -> Context:
     return Context(project.explainer(fit), fit, project.target, project.units, project.about_people)
+
+
+def provenance_of(project: Project) -> Provenance:
+    return Provenance(
+        name=project.name,
+        simulated=project.simulated,
+        credit=project.credit,
+        graph_svg=picture_of(project, "svg").decode(),
+        rules=project.active_rules,
+        model=project.model if isinstance(project.model, str) else None,
+        cost=project.cost,
+        margin=project.margin,
+        max_actions=project.max_actions,
+        fingerprint=project_fingerprint(project),
+    )
+
+
+def picture_of(project: Project, file_format: str) -> bytes:
+    return graph_picture(project.graph, positions(project), project.active_rules, file_format)

@@ -5,8 +5,9 @@ from functools import partial
 import pandas as pd
 
 from ceils_core.present.plan import Plan
+from ceils_core.present.reports.row import row_report
+from ceils_core.project.presentation import provenance_of
 from ceils_ui.explain.choice import Advice
-from ceils_ui.report.person import row_report
 from ceils_ui.shell import exports
 from ceils_ui.shell.row_picker import TYPED, row_name
 from ceils_ui.shell.state import Fitted
@@ -52,11 +53,13 @@ def _search(variable: str, method: str, options: str, line: int = 0) -> list[str
 
 
 def _report(fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | None) -> bytes:
-    project, fit, result = fitted.project, fitted.fit, advice.result
+    context, result = fitted.context, advice.result
     plans, note = {}, result.reason.iloc[0]
     if what_if:
         plans, note = {"A what-if": what_if}, "These actions were chosen by hand, not searched for."
     elif result.status.iloc[0] == "found":
-        plans = {"The plan": Plan.of_result(fitted.context, row, result)}
+        plans = {"The plan": Plan.of_result(context, row, result)}
         note = f"{advice.note} {note}"
-    return row_report(project, fit, row, plans, row_name(fitted, row), note)
+    return row_report(
+        context, provenance_of(fitted.project), row, plans, row_name(fitted, row), note
+    )

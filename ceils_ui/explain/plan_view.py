@@ -6,6 +6,7 @@ import streamlit as st
 
 from ceils_core import Result
 from ceils_core.present import wording
+from ceils_core.present.cards import score_gauge
 from ceils_core.present.figures.plan import change_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence
@@ -65,28 +66,8 @@ def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = 
     aside = f'<p class="aside">{aside}</p>' * bool(aside)
     with st.container(border=True):
         words = f'<p class="plan-sentence" role="status">{sentence}</p>{aside}'
-        st.html(words + _gauge(fitted, plan))
+        st.html(words + score_gauge(plan, fitted.fit.goal, fitted.scores))
         st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {escape_markdown(note)}")
-
-
-def _gauge(fitted: Fitted, plan: Plan) -> str:
-    goal, marks = fitted.fit.goal, [plan.score_before, plan.score_after, fitted.fit.goal.cutoff]
-    low, high = 0.0, 1.0
-    if not goal.is_label:
-        ends = np.append(np.nanquantile(fitted.scores, [0.05, 0.95]), marks)
-        low, high = np.array([ends.min(), ends.max()]) + np.array([-0.1, 0.1]) * np.ptp(ends)
-    before, after, cutoff = (2 + 96 * (mark - low) / ((high - low) or 1) for mark in marks)
-    yes = f"left:{cutoff:.2f}%;right:0" if goal.side > 0 else f"left:0;width:{cutoff:.2f}%"
-    no_side, yes_side = ("left", "right")[:: goal.side]
-    travel = f"left:{min(before, after):.2f}%;width:{abs(after - before):.2f}%"
-    return (
-        f'<div class="gauge" aria-hidden="true"><div class="yes" style="{yes}"></div>'
-        f'<span style="{no_side}:.6rem">no</span><span style="{yes_side}:.6rem">yes</span>'
-        f'<div class="travel" style="{travel}"></div>'
-        f'<div class="mark before" style="left:{before:.2f}%"></div>'
-        + f'<div class="mark after" style="left:{after:.2f}%"></div>' * bool(plan.moving)
-        + "</div>"
-    )
 
 
 def _pictures(fitted: Fitted, plan: Plan) -> None:

@@ -7,10 +7,10 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.graph.files import WRITERS, parse_sketch, read_sketch
 from ceils_core.project.edits.graph_edits import drawing
+from ceils_core.project.presentation import picture_of
 from ceils_core.project.project import Project
 from ceils_ui.graph.editor import editor
 from ceils_ui.graph.importing import begin_import
-from ceils_ui.graph.picture import picture
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
@@ -69,7 +69,7 @@ def files_panel(project: Project) -> None:
     st.markdown("Save a picture")
     with st.container(horizontal=True, gap="xsmall"):
         for name, mime in PICTURES.items():
-            drawn = partial(picture, project, name.lower())
+            drawn = partial(picture_of, project, name.lower())
             st.download_button(name, drawn, f"graph.{name.lower()}", mime, on_click="ignore")
 
 

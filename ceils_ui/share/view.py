@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -13,10 +12,10 @@ from ceils_core.models.fit import Fit
 from ceils_core.present import wording
 from ceils_core.present.cards import decision_card, message_card, plan_card
 from ceils_core.present.plan import Plan
-from ceils_core.project.presentation import context_of
+from ceils_core.present.reports.row import personal_report
+from ceils_core.project.presentation import context_of, provenance_of
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease, open_features, tightened
-from ceils_ui.report.person import own_report
 from ceils_ui.share.difficulty_marks import ease_controls
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
@@ -67,10 +66,9 @@ def show_case(case: Case) -> None:
             _show_plans(case, plans)
         else:
             st.info(NO_PLAN.format(works="is sure enough to" if case.holds else "would"))
-        copy = partial(own_report, project, fit, row, plans, case.eases, case.message, case.holds)
         st.download_button(
             "Save a copy to keep or print",
-            lambda: copy() if case.is_open() else b"",
+            lambda: _copy(case, plans) if case.is_open() else b"",
             file_name="my-plans.html",
             icon=":material/download:",
             on_click="ignore",
@@ -78,6 +76,20 @@ def show_case(case: Case) -> None:
         )
     if project.simulated:
         st.caption("This is an example, made from simulated data.")
+
+
+def _copy(case: Case, plans: dict[str, Plan]) -> bytes:
+    project, fit = case.project, case.fit
+    marks = {name: case.eases.get(name, "easy") for name in open_features(project, fit)}
+    return personal_report(
+        context_of(project, fit),
+        provenance_of(project),
+        case.row,
+        plans,
+        {name: mark for name, mark in marks.items() if mark != "easy"},
+        case.message,
+        case.holds,
+    )
 
 
 def _marks_are_in_the_way(case: Case) -> bool:

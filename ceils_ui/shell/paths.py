@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from ceils_core import present
+
 _IN_WHEEL = Path(__file__).parents[1] / "site"
 SITE = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2]
 ASSETS = SITE / "assets"
+CARD_STYLES = Path(present.__file__).with_name("templates") / "cards.css"

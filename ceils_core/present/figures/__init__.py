@@ -1,1 +1,1 @@
-"""Plotly figures. They draw what the core has computed."""
+"""Figures. They draw what the rest of the core has computed."""

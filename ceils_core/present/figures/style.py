@@ -1,6 +1,7 @@
-"""The colours and layout that all charts share. assets/style.css repeats the two main colours."""
+"""The colours and layout that all charts share. cards.css repeats the two main colours."""
 
 import html
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ KNOCK_ON_BARS = {
     },
 }
 BINS = 24
+TICK_WIDTH = 32  # In characters. A longer line would squeeze the bars out of a narrow chart.
 
 
 def chart_text(text: Any) -> str:
@@ -41,7 +43,8 @@ def figure(height: int, x_title: str = "", y_title: str = "", **layout: Any) -> 
 
 def named_ticks(names: list[Any]) -> dict[str, Any]:
     """An axis with a name at 0, 1, 2 and so on, which Plotly can't mistake for dates or numbers."""
-    texts = [chart_text(wording.label(name)) for name in names]
+    lines = (textwrap.wrap(wording.label(x), TICK_WIDTH, drop_whitespace=False) for x in names)
+    texts = ["<br>".join(map(chart_text, each)) for each in lines]
     return {"tickvals": list(range(len(names))), "ticktext": texts, "zeroline": False}
 
 

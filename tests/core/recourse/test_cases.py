@@ -13,9 +13,9 @@ import ceils_core as ceils
 from ceils_core import Rule
 from ceils_core.project.edits.graph_edits import adopt_graph
 from ceils_core.project.guess import new_project
+from ceils_core.project.presentation import picture_of
 from ceils_core.project.table import Table
 from ceils_core.table.io.write import to_csv
-from ceils_ui.graph.picture import picture
 from tests.helpers import AWKWARD_NAMES, awkward_table, fitted_sample, graph_of, known, one, upload
 
 RANGE = np.arange(101)
@@ -211,7 +211,7 @@ def test_names_are_kept_as_typed():
     result = explainer.explain(data.head(9))
     assert list(result.action) == list(result.counterfactual) == AWKWARD_NAMES
 
-    drawn = ElementTree.fromstring(picture(project, "svg"))
+    drawn = ElementTree.fromstring(picture_of(project, "svg"))
     assert set(AWKWARD_NAMES) <= {text.text for text in drawn.findall(".//{*}text")}
     header, *lines = csv.reader(io.StringIO(to_csv(result.to_frame().set_axis(data["=1+1"][:9]))))
     assert header[0] == "'=1+1"

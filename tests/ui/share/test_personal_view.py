@@ -6,15 +6,11 @@ import pandas as pd
 import pytest
 
 from ceils_core import InputError, Rule
-from ceils_core.present.cards import plan_card
-from ceils_core.present.plan import Change, Plan
-from ceils_core.project.presentation import context_of
 from ceils_core.project.storage.workspace import Workspace
 from ceils_core.project.table import Table
 from ceils_core.sharing.links import Links
-from ceils_ui.report.charts import change_bars
 from ceils_ui.share import visit
-from tests.dashboard import go, labelled, plain, start
+from tests.dashboard import go, labelled, start
 from tests.people import KEY, PASSWORD, all_text, bank, cards, give_link, sign_in, titles
 
 REFUSAL = ["Sorry, this link doesn't work"]
@@ -214,37 +210,6 @@ def test_the_analyst_is_warned_where_the_model_contradicts_the_table():
     )
 
 
-@pytest.mark.parametrize(
-    ("action", "knock_on", "words"),
-    [
-        (
-            5,
-            8,
-            "by 5on top of what followsWhat followsYour income rises by a further 8from 30 to 43",
-        ),
-        (5, -8, "Bring income to 27now 30; by itself it would end up lowerYour score"),
-        (-8, 8, "Keep income at 30by itself it would end up higherYour score"),
-    ],
-)
-def test_an_action_and_a_knock_on_of_one_feature_add_up_on_the_card(action, knock_on, words):
-    project, fit = bank()
-    change = Change(
-        fit.causal.features[1], 30, action, knock_on, 30 + action + knock_on, True, False
-    )
-    assert words in plain(
-        plan_card(context_of(project, fit), Plan((change,), (change,), 0.2, 0.6), "Plan")
-    )
-
-
-def test_a_level_that_also_follows_is_not_counted_twice():
-    levels = ("none", "high", "college", "master")
-    school = replace(bank()[1].causal.features[0], name="school", kind="ordered", levels=levels)
-    change = Change(school, "none", 1, 2, "master", True, False)
-    card = plain(plan_card(context_of(*bank()), Plan((change,), (change,), 0.2, 0.6), "Plan"))
-    assert "Raise school by 1 level" in card
-    assert "rises by a further 2 levelsfrom none to master in all" in card
-
-
 def test_deleting_a_project_says_that_it_revokes_its_links_and_does():
     project, fit = bank()
     Workspace().save(KEY, project, None)
@@ -254,37 +219,3 @@ def test_deleting_a_project_says_that_it_revokes_its_links_and_does():
     assert "also revokes its 1 personal link" in all_text(app)
     app.button(key=f"delete {KEY}").click().run()
     assert Links().listed() == ([other], {})
-
-
-@pytest.mark.parametrize(
-    ("action", "knock_on", "after", "words", "bars"),
-    [
-        ("b", "c", "b", "What you doChange group to bfrom aYour score", ["action"]),
-        ("a", "c", "a", "What you doKeep group at aor it would changeYour score", ["action"]),
-        (None, "b", "b", "group changes from a to bThis is an estimate", ["knock-on"]),
-    ],
-)
-def test_a_category_is_either_set_or_follows(action, knock_on, after, words, bars):
-    project, fit = bank()
-    change = Change(fit.causal.features[0], "a", action, knock_on, after, True, False)
-    plan = Plan((change,), (change,), 0.2, 0.8)
-    assert words in plain(plan_card(context_of(project, fit), plan, "A"))
-    assert [bar.kind for bar in change_bars(plan)["group"]] == bars
-
-
-def test_a_non_causal_answer_is_shown_as_steps_with_nothing_following():
-    project, fit = bank()
-    row = project.data.head(1)
-    wanted = row.assign(income=81, savings=53)
-    answer = project.explainer(fit).ex_post(row, wanted)
-    assert answer.broken_rules.item() == ("rating",)
-    text = plain(
-        plan_card(
-            context_of(project, fit),
-            Plan.of_counterfactual(context_of(project, fit), row, answer),
-            "A",
-        )
-    )
-    assert "Raise income by 50from 31 to 81" in text
-    assert "Raise savings by 30from 23 to 53" in text
-    assert not re.search("follows|rating", text)

@@ -1,0 +1,1 @@
+"""Reports: one printable HTML file, which loads nothing from the network."""

@@ -1,0 +1,148 @@
+"""What every report holds: the graph, the rules, the assumptions and the fingerprint."""
+
+import base64
+import functools
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from ceils_core.models.fit import Fit
+from ceils_core.present import wording
+from ceils_core.present.context import Context
+from ceils_core.recourse.constraints.rules import Limit, Rule
+
+MEANINGS = {
+    "actionable": "Can be changed",
+    "increase_only": "Can be raised, not lowered",
+    "decrease_only": "Can be lowered, not raised",
+    "non_actionable": "Can't be set, but follows its causes",
+    "immutable": "Never changes",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """What a report says of how its plans were made. `model` is None for the user's own."""
+
+    name: str
+    simulated: bool
+    credit: str
+    graph_svg: str
+    rules: Mapping[str, Rule]
+    model: str | None
+    cost: str
+    margin: float
+    max_actions: int | None
+    fingerprint: str
+
+
+def render(
+    template: str,
+    context: Context,
+    provenance: Provenance,
+    *,
+    has_charts: bool,
+    for_analyst: bool = True,
+    marks: Mapping[str, str] | None = None,
+    **content: Any,
+) -> bytes:
+    """Only a report `for_analyst` names the project and describes its table and model."""
+    fit, rules, svg = context.fit, provenance.rules, provenance.graph_svg
+    limits = zip(fit.causal.positions, fit.limits(rules), strict=True)
+    script, script_hash = _script()
+    page = (
+        _environment()
+        .get_template(f"{template}.html")
+        .render(
+            provenance=provenance,
+            for_analyst=for_analyst,
+            today=date.today(),
+            # Graphviz titles each node with its id, which a browser would show on hover.
+            graph=re.sub(r"<title>.*?</title>", "", svg[svg.index("<svg") :]),
+            rules={name: _rule_text(rules[name], limit) for name, limit in limits},
+            marks=marks or {},
+            method=_method(provenance, fit),
+            script=script if has_charts else None,
+            script_hash=script_hash,
+            **content,
+        )
+    )
+    return page.encode()
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("ceils_core.present"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["wording"] = wording
+    environment.filters["figure_json"] = _figure_json
+    return environment
+
+
+@functools.cache
+def _script() -> tuple[str, str]:
+    """The one script that a report may run, and the hash by which its policy says so."""
+    ours = (files("ceils_core.present") / "templates" / "report.js").read_text("utf-8")
+    script = f"{get_plotlyjs()};\n{ours}"
+    return script, base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+def _figure_json(chart: go.Figure) -> str:
+    # Importing Streamlit sets a default template whose colours only its own pages understand.
+    chart.layout.template = "none"
+    chart.update_layout(font={"family": "system-ui, sans-serif", "color": "#22303f"}, margin_pad=4)
+    return chart.update_xaxes(title_standoff=10).update_yaxes(title_standoff=10).to_json()
+
+
+def _rule_text(rule: Rule, limit: Limit) -> str:
+    """Only bounds that the analyst set are told. The others are other people's values."""
+    parts = [MEANINGS[limit.mode]]
+    if limit.mode == "immutable":
+        return parts[0] + ", and neither do its causes" * rule.freeze_ancestors
+    parts += ["never moves the other way by itself"] * rule.bind_value
+    for word, bound in (("at least", rule.minimum), ("at most", rule.maximum)):
+        if bound is not None:
+            parts.append(f"{word} {bound if isinstance(bound, str) else wording.number(bound)}")
+    if rule.levels is not None:
+        parts.append(f"may become {', '.join(map(wording.label, rule.levels)) or 'nothing else'}")
+    if rule.effort != 1:
+        parts.append(f"a step counts {wording.number(rule.effort)} times")
+    return "; ".join(parts)
+
+
+def _method(provenance: Provenance, fit: Fit) -> dict[str, str]:
+    trained = {
+        "neural": "A neural network",
+        "logistic": "A logistic regression" if fit.goal.is_label else "A linear regression",
+        "trees": "Boosted trees",
+    }
+    model = provenance.model
+    kinds = {"neural": "network", "linear": "linear"}
+    equations = [
+        f"{name} ({kinds.get(mechanism.kind, 'given')})"
+        for name, mechanism in fit.causal.mechanisms.items()
+    ]
+    return {
+        "Score": f"{wording.score_meaning(fit.goal, fit.target)}. "
+        f"A yes needs {wording.goal_text(fit.goal)}",
+        "Model": f"{trained[model]}, trained on this table" if model else "Your own",
+        "Table": f"{wording.count(len(fit.used), 'row')} used, {fit.rows_left_out:,} left out",
+        "Equations": wording.join(equations) or "None, as no feature has a cause in the graph",
+        "Cost": wording.COST_NAMES[provenance.cost],
+        "Margin": wording.number(provenance.margin),
+        "Most actions": str(provenance.max_actions or "No limit"),
+        "Seed": str(fit.seed),
+    }

@@ -1,1 +1,0 @@
-"""Reports: one printable HTML file, with no script and nothing from the network."""

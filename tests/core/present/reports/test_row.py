@@ -1,0 +1,22 @@
+import re
+
+from ceils_core.present.reports.row import personal_report
+from ceils_core.project.presentation import context_of, provenance_of
+from tests.core.present.reports.reading import Page, plans_for, row_page
+from tests.people import bank
+
+
+def test_a_persons_own_copy_tells_nothing_of_the_table():
+    project, fit = bank()
+    context, row = context_of(project, fit), project.data.head(1)
+    private = r"Confidential|400 rows|P000"
+    assert len(set(re.findall(private, row_page(project, fit, row, "person P000").text))) == 3
+    plans, marks = plans_for(context, row), {"savings": "hard"}
+    content = personal_report(context, provenance_of(project), row, plans, marks, "Dear <i>you</i>")
+    own = Page(content)
+    assert not re.search(private, content.decode().replace(own.code["script"], ""))
+    assert "savings Can be raised, not lowered. You marked it hard." in own.text
+    assert "Raise income by" in own.text
+    assert "Dear <i>you</i>" in own.text
+    # In standard deviations, a bar and its label would give the table's deviation away.
+    assert max(abs(x) for bars in own.figures[0]["data"] for x in bars["x"]) == 1
