@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from ceils_core.analysis.dependence import Dependence
-from ceils_core.graph.sketch import Edge
+from ceils_core.graph.dag import Edge
 
 ALPHA = 0.01
 SMALLEST_STRENGTH = 0.05

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from ceils_core.analysis.dependence import Association, Dependence
-from ceils_core.graph.sketch import Edge
+from ceils_core.graph.dag import Edge
 
 ALPHA = 0.05
 SMALLEST_STRENGTH = 0.1  # Large tables find weaker links everywhere, and they hardly move a plan.

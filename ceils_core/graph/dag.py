@@ -1,15 +1,19 @@
 """What makes a graph usable: no cycle, a column for each node, and nothing after the outcome."""
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import networkx as nx
 
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.names import match_all
 
+Edge: TypeAlias = tuple[str, str]
+Point: TypeAlias = tuple[float, float]  # A node's `pos`, with y pointing down.
+
 
 class CycleError(InputError):
-    def __init__(self, edges: list[tuple[str, str]]) -> None:
+    def __init__(self, edges: list[Edge]) -> None:
         path = " → ".join(str(node) for node in [*(cause for cause, _ in edges), edges[0][0]])
         super().__init__(
             f"The graph can't have a cycle: {path}. Remove or reverse one of its edges."

@@ -7,7 +7,7 @@ import networkx as nx
 from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import check_acyclic
 from ceils_core.graph.formats import dagitty, dot, edge_list, gml, tetrad
-from ceils_core.graph.sketch import NO_HIDDEN_CAUSE, Sketch
+from ceils_core.graph.parsed import NO_HIDDEN_CAUSE, ParsedGraph
 from ceils_core.table.io.text import read_text, source_name
 from ceils_core.types import Source
 
@@ -23,21 +23,60 @@ WRITERS = {
 
 
 def read_graph(source: Source) -> nx.DiGraph:
-    """Read DAGitty text, DOT, GML, Tetrad text or an edge list, from a path or a binary file."""
-    sketch = read_sketch(source)
-    if sketch.unclear:
+    r"""Read a causal graph from DAGitty text, DOT, GML, Tetrad text or an edge list.
+
+    The format is told from the file's content, not from its name.
+
+    Parameters
+    ----------
+    source : str, path-like or file object
+        A path, or a file that is open for reading. It may hold up to 1 MB, 500 nodes and
+        20,000 edges.
+
+    Returns
+    -------
+    networkx.DiGraph
+        An acyclic graph with an edge from each cause to its effect, ready for `fit`. A node
+        that the file gives a position has it as the attribute ``pos``, with y pointing down.
+
+    Raises
+    ------
+    InputError
+        If the file can't be read or is past a limit, or if the graph has a cycle or an edge
+        with no single direction, such as ``a <-> b``. The message names the cause.
+
+    See Also
+    --------
+    read_table : Read the table whose columns the nodes name.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils
+    >>> from io import BytesIO
+    >>> graph = ceils.read_graph(BytesIO(b'dag { age -> income -> "loan amount" }'))
+    >>> list(graph.edges)
+    [('age', 'income'), ('income', 'loan amount')]
+
+    In an edge list, a name that stands alone is a node with no edges.
+
+    >>> graph = ceils.read_graph(BytesIO(b"cause,effect\nage,income\nregion\n"))
+    >>> list(graph.nodes)
+    ['age', 'income', 'region']
+    """
+    parsed = parse_graph_file(source)
+    if parsed.unoriented:
         raise InputError(
             f"{source_name(source)} has edges with no single direction: "
-            f"{listing(sketch.unclear)}. {NO_HIDDEN_CAUSE} Give each a direction, or remove it."
+            f"{listing(parsed.unoriented)}. {NO_HIDDEN_CAUSE} Give each a direction, or remove it."
         )
-    return sketch.graph
+    return parsed.graph
 
 
-def read_sketch(source: Source) -> Sketch:
-    return parse_sketch(read_text(source, MAX_BYTES), source_name(source))
+def parse_graph_file(source: Source) -> ParsedGraph:
+    return parse_graph_text(read_text(source, MAX_BYTES), source_name(source))
 
 
-def parse_sketch(text: str, name: str) -> Sketch:
+def parse_graph_text(text: str, name: str) -> ParsedGraph:
     comments = OPENING_COMMENTS.match(text)
     start = comments.end() if comments else 0
     formats = (dagitty, dot, gml, tetrad, edge_list)
@@ -45,10 +84,10 @@ def parse_sketch(text: str, name: str) -> Sketch:
     # Blanking the comments keeps the line numbers in messages right.
     body = text if parse is edge_list.parse else "\n" * text.count("\n", 0, start) + text[start:]
     try:
-        sketch: Sketch = parse(body)
+        parsed: ParsedGraph = parse(body)
     except InputError as error:
         raise InputError(f"Can't read {name}: {str(error).removesuffix('.')}.") from error
-    if not sketch.graph:
+    if not parsed.graph:
         raise InputError(f"Can't read {name}: it has no nodes.")
-    check_acyclic(sketch.graph)
-    return sketch
+    check_acyclic(parsed.graph)
+    return parsed

@@ -1,4 +1,4 @@
-"""The one door to Graphviz, whose parser and layout keep global state."""
+"""Graphviz behind a lock, because its parser and layout keep global state."""
 
 import threading
 from collections.abc import Iterator

@@ -7,13 +7,15 @@ from collections.abc import Mapping
 
 import networkx as nx
 
+from ceils_core.graph.dag import Point
 from ceils_core.graph.graphviz import open_graph
-from ceils_core.graph.sketch import Point
 
 HEIGHT, GAP_X, GAP_Y = 46, 56, 20
 LONGEST_NAME = 24
-TALLEST_RANK = 7
-SHAPE = 1.8  # Width over height of the space that a drawing should fill.
+MAX_NODES_IN_RANK = 7
+ASPECT_RATIO = 1.8  # Width over height of the space that a drawing should fill.
+MIN_FRAME_HEIGHT, MAX_FRAME_HEIGHT = 460, 3000
+ROW_WIDTHS = range(500, 2600, 100)
 POINTS_AN_INCH = 72
 
 
@@ -21,15 +23,15 @@ def node_width(name: str) -> int:
     return max(108, 26 + 8 * min(len(name), LONGEST_NAME))
 
 
-def place(graph: nx.DiGraph, target: str, placed: Mapping[str, Point]) -> dict[str, Point]:
+def place_nodes(graph: nx.DiGraph, target: str, placed: Mapping[str, Point]) -> dict[str, Point]:
     """Nodes stay where they were `placed`, with others below. With none placed, all are tidy."""
     known = {name: placed[name] for name in graph if name in placed}
     if not known:
-        return tidy(graph, target)
+        return tidy_layout(graph, target)
     return known | _grid([name for name in graph if name not in known], known)
 
 
-def tidy(graph: nx.DiGraph, target: str) -> dict[str, Point]:
+def tidy_layout(graph: nx.DiGraph, target: str) -> dict[str, Point]:
     """Causes before their effects, with unconnected parts packed side by side."""
     features = [name for name in graph if name != target]
     if not graph.number_of_edges():
@@ -37,16 +39,19 @@ def tidy(graph: nx.DiGraph, target: str) -> dict[str, Point]:
     else:
         parts = sorted(nx.weakly_connected_components(graph), key=len, reverse=True)
         linked = [part for part in parts if len(part) > 1 or target not in part]
-        layouts = [[_layers(graph, part, way) for part in linked] for way in ("LR", "TB")]
-        shelves = [_shelve(layout, width) for layout in layouts for width in range(500, 2600, 100)]
-        positions = min(shelves, key=_bulk)
-    _, top, right, bottom = _box(positions)
+        layouts = [[_dot_layout(graph, part, way) for part in linked] for way in ("LR", "TB")]
+        packings = [_pack_in_rows(layout, width) for layout in layouts for width in ROW_WIDTHS]
+        positions = min(packings, key=_frame_height)
+    _, top, right, bottom = _bounding_box(positions)
     beside = round(right + GAP_X + node_width(target) / 2), round((top + bottom) / 2)
     return {target: beside} | positions
 
 
-def spread(positions: Mapping[str, Point]) -> dict[str, Point]:
-    """Positions from a file, in any unit, scaled up just enough that no two nodes overlap."""
+def scale_apart(positions: Mapping[str, Point]) -> dict[str, Point]:
+    """Positions from a file, in any unit, scaled up just enough that no two nodes overlap.
+
+    Gives no positions if two nodes coincide, or if the drawing would be too large.
+    """
     if len(set(positions.values())) < len(positions):
         return {}
     scale = 1.0
@@ -56,17 +61,19 @@ def spread(positions: Mapping[str, Point]) -> dict[str, Point]:
     if scale > 1:
         scale *= 1.4  # Room for the arrows.
     scaled = {name: (round(x * scale), round(y * scale)) for name, (x, y) in positions.items()}
-    return dict(scaled) if scaled and _bulk(scaled) < 3000 else {}
+    return dict(scaled) if scaled and _frame_height(scaled) < MAX_FRAME_HEIGHT else {}
 
 
-def _layers(graph: nx.DiGraph, part: set[str], way: str) -> dict[str, Point]:
+def _dot_layout(graph: nx.DiGraph, part: set[str], rankdir: str) -> dict[str, Point]:
     ids = {name: f"n{number}" for number, name in enumerate(graph) if name in part}
     if len(ids) == 1:
         return dict.fromkeys(ids, (0, 0))
     ranks = _capped_ranks(graph.subgraph(ids), list(ids))
     with open_graph() as dot:
-        between_ranks = (GAP_X if way == "LR" else GAP_X * 0.6) / POINTS_AN_INCH
-        dot.graph_attr.update(rankdir=way, nodesep=GAP_Y / POINTS_AN_INCH, ranksep=between_ranks)
+        between_ranks = (GAP_X if rankdir == "LR" else GAP_X * 0.6) / POINTS_AN_INCH
+        dot.graph_attr.update(
+            rankdir=rankdir, nodesep=GAP_Y / POINTS_AN_INCH, ranksep=between_ranks
+        )
         dot.node_attr.update(shape="box", fixedsize=True, label="", height=HEIGHT / POINTS_AN_INCH)
         for name, node in ids.items():
             dot.add_node(node, width=node_width(name) / POINTS_AN_INCH)
@@ -77,20 +84,20 @@ def _layers(graph: nx.DiGraph, part: set[str], way: str) -> dict[str, Point]:
         dot.layout("dot")
         points = {name: dot.get_node(node).attr["pos"].split(",") for name, node in ids.items()}
     positions: dict[str, Point] = {name: (float(x), -float(y)) for name, (x, y) in points.items()}
-    return _squeeze(positions, way) if ranks else positions
+    return _close_lanes(positions, rankdir) if ranks else positions
 
 
-def _squeeze(positions: dict[str, Point], way: str) -> dict[str, Point]:
+def _close_lanes(positions: dict[str, Point], rankdir: str) -> dict[str, Point]:
     """Graphviz leaves a lane for every long edge, which a large graph has no room for."""
-    across, along = (1, 0) if way == "LR" else (0, 1)
-    pitch = (HEIGHT if way == "LR" else max(map(node_width, positions))) + 1.5 * GAP_Y
+    across, along = (1, 0) if rankdir == "LR" else (0, 1)
+    pitch = (HEIGHT if rankdir == "LR" else max(map(node_width, positions))) + 1.5 * GAP_Y
     offsets = [point[across] for point in positions.values()]
-    scale = min(1, TALLEST_RANK * pitch / (max(offsets) - min(offsets) or 1))
+    scale = min(1, MAX_NODES_IN_RANK * pitch / (max(offsets) - min(offsets) or 1))
     squeezed, next_free = {}, dict[float, float]()
     for name, point in sorted(positions.items(), key=lambda item: item[1][across]):
         offset = max(point[across] * scale, next_free.get(point[along], -math.inf))
         next_free[point[along]] = offset + pitch
-        squeezed[name] = (point[0], offset) if way == "LR" else (offset, point[1])
+        squeezed[name] = (point[0], offset) if rankdir == "LR" else (offset, point[1])
     return squeezed
 
 
@@ -99,20 +106,22 @@ def _capped_ranks(part: nx.DiGraph, names: list[str]) -> dict[str, int]:
     if not nx.is_directed_acyclic_graph(part):  # Suggested edges can contradict each other.
         return {}
     generations = [sorted(nodes, key=names.index) for nodes in nx.topological_generations(part)]
-    if max(map(len, generations)) <= TALLEST_RANK:
+    if max(map(len, generations)) <= MAX_NODES_IN_RANK:
         return {}
     ranks: dict[str, int] = {}
     filled: Counter[int] = Counter()
     for name in itertools.chain(*generations):
         earliest = max((ranks[cause] + 1 for cause in part.predecessors(name)), default=0)
-        ranks[name] = next(n for n in itertools.count(earliest) if filled[n] < TALLEST_RANK)
+        ranks[name] = next(n for n in itertools.count(earliest) if filled[n] < MAX_NODES_IN_RANK)
         filled[ranks[name]] += 1
     return ranks
 
 
-def _shelve(parts: list[dict[str, Point]], width: float) -> dict[str, Point]:
+def _pack_in_rows(parts: list[dict[str, Point]], width: float) -> dict[str, Point]:
     """Left to right in rows of the given width, the tallest parts first."""
-    boxed = sorted(((_box(part), part) for part in parts), key=lambda item: item[0][1] - item[0][3])
+    boxed = sorted(
+        ((_bounding_box(part), part) for part in parts), key=lambda item: item[0][1] - item[0][3]
+    )
     positions: dict[str, Point] = {}
     x = y = floor = 0.0
     for (left, top, right, bottom), part in boxed:
@@ -134,7 +143,7 @@ def _ring(names: list[str]) -> dict[str, Point]:
 
 
 def _grid(names: list[str], above: Mapping[str, Point]) -> dict[str, Point]:
-    left, _, right, bottom = _box(above)
+    left, _, right, bottom = _bounding_box(above)
     pitch = max(map(node_width, names), default=0) + GAP_X
     across = max(int((right - left + GAP_X) // pitch), math.ceil(math.sqrt(len(names))))
     return {
@@ -146,13 +155,13 @@ def _grid(names: list[str], above: Mapping[str, Point]) -> dict[str, Point]:
     }
 
 
-def _box(positions: Mapping[str, Point]) -> tuple[float, float, float, float]:
+def _bounding_box(positions: Mapping[str, Point]) -> tuple[float, float, float, float]:
     xs = [x + side * node_width(name) / 2 for name, (x, _) in positions.items() for side in (-1, 1)]
     ys = [y + side * HEIGHT / 2 for _, y in positions.values() for side in (-1, 1)]
     return (min(xs), min(ys), max(xs), max(ys)) if xs else (0, 0, 0, 0)
 
 
-def _bulk(positions: Mapping[str, Point]) -> float:
-    """The height of the smallest space of the right shape that holds the drawing."""
-    left, top, right, bottom = _box(positions)
-    return max((right - left) / SHAPE, bottom - top, 460)
+def _frame_height(positions: Mapping[str, Point]) -> float:
+    """The height of the smallest frame of the right aspect ratio that holds the drawing."""
+    left, top, right, bottom = _bounding_box(positions)
+    return max((right - left) / ASPECT_RATIO, bottom - top, MIN_FRAME_HEIGHT)

@@ -10,7 +10,7 @@ import networkx as nx
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.names import match
 
-SIMILAR = 0.6
+MIN_SIMILARITY = 0.6
 
 
 def sure_matches(nodes: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
@@ -31,12 +31,12 @@ def likely_matches(nodes: Sequence[str], columns: Sequence[str]) -> dict[str, st
     ]
     found: dict[str, str] = {}
     for similarity, node, column in sorted(pairs, reverse=True):
-        if similarity >= SIMILAR and node not in found and column not in found.values():
+        if similarity >= MIN_SIMILARITY and node not in found and column not in found.values():
             found[node] = column
     return found
 
 
-def rename(graph: nx.DiGraph, columns: Mapping[str, str]) -> nx.DiGraph:
+def map_to_columns(graph: nx.DiGraph, columns: Mapping[str, str]) -> nx.DiGraph:
     """Nodes with no column are left out, and their causes take over their effects."""
     for column in set(columns.values()):
         if len(nodes := [node for node in columns if columns[node] == column]) > 1:

@@ -9,8 +9,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, quote
 from ceils_core.fingerprint import fingerprint
-from ceils_core.graph.dag import check_acyclic, check_outcome_is_last
-from ceils_core.graph.sketch import Edge, Point
+from ceils_core.graph.dag import Edge, Point, check_acyclic, check_outcome_is_last
 from ceils_core.models.fit import Fit, Trained
 from ceils_core.models.fitting import Cache, learn
 from ceils_core.models.mechanisms import Choice

@@ -8,8 +8,8 @@ import streamlit as st
 
 from ceils_core.analysis.dependence import Association
 from ceils_core.analysis.discovery import Suggestion
-from ceils_core.graph.layout import HEIGHT, LONGEST_NAME, node_width, place
-from ceils_core.graph.sketch import Edge, Point
+from ceils_core.graph.dag import Edge, Point
+from ceils_core.graph.layout import HEIGHT, LONGEST_NAME, node_width, place_nodes
 from ceils_core.present import wording
 from ceils_core.present.plan import Change, Plan
 from ceils_core.project.edits.graph_edits import positions
@@ -67,7 +67,7 @@ def show_flow(project: Project, plan: Plan) -> None:
         graph.remove_nodes_from(set(project.features) - set(moving))
         graph.add_edges_from((name, project.target) for name in moving)
         placed = {}
-    nodes = _nodes(project, place(graph, project.target, placed))
+    nodes = _nodes(project, place_nodes(graph, project.target, placed))
     for node in nodes:
         if change := moving.get(node["name"]):
             node |= _lit(change)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_core.graph.sketch import Sketch
+from ceils_core.graph.parsed import ParsedGraph
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.edits.history import History
 from ceils_core.project.project import Project
@@ -28,7 +28,7 @@ class Incoming:
     """A graph that waits to be imported. Text is laid over the drawing; a file replaces it."""
 
     source: str
-    sketch: Sketch
+    parsed: ParsedGraph
     keep_positions: bool
 
 

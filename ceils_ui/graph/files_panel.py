@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_core.graph.files import WRITERS, parse_sketch, read_sketch
+from ceils_core.graph.files import WRITERS, parse_graph_file, parse_graph_text
 from ceils_core.project.edits.graph_edits import drawing
 from ceils_core.project.presentation import picture_of
 from ceils_core.project.project import Project
@@ -30,7 +30,7 @@ def text_panel(project: Project) -> None:
         st.session_state.pop("text draft", None)
         fault = ""
         try:
-            begin_import("the text", parse_sketch(typed, "the text"), keep_positions=True)
+            begin_import("the text", parse_graph_text(typed, "the text"), keep_positions=True)
         except InputError as error:
             fault = str(error)
         if fault or editor().importing:  # It stays in the box until taken, or the graph changes.
@@ -76,6 +76,6 @@ def files_panel(project: Project) -> None:
 def _open_file() -> None:
     if upload := st.session_state["graph file"]:
         try:
-            begin_import(upload.name, read_sketch(upload), keep_positions=False)
+            begin_import(upload.name, parse_graph_file(upload), keep_positions=False)
         except InputError as error:
             st.session_state.refusal = ("graph file", str(error))

@@ -9,8 +9,8 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.fingerprint import fingerprint
-from ceils_core.graph.matching import hidden_causes, likely_matches, rename, sure_matches
-from ceils_core.graph.sketch import NO_HIDDEN_CAUSE, Sketch
+from ceils_core.graph.matching import hidden_causes, likely_matches, map_to_columns, sure_matches
+from ceils_core.graph.parsed import NO_HIDDEN_CAUSE, ParsedGraph
 from ceils_core.present import wording
 from ceils_core.project.edits.graph_edits import adopt_graph
 from ceils_core.project.project import Project
@@ -21,30 +21,30 @@ from ceils_ui.shell.markdown import escape_markdown
 MOST_NAMED = 20
 
 
-def begin_import(source: str, sketch: Sketch, *, keep_positions: bool) -> None:
+def begin_import(source: str, parsed: ParsedGraph, *, keep_positions: bool) -> None:
     """Takes the graph at once, unless there is something to ask."""
     project, work = state.current(), editor()
-    columns = sure_matches(list(sketch.graph), list(project.data))
-    work.importing = incoming = Incoming(source, sketch, keep_positions)
-    all_known = len(columns) == len(sketch.graph) and not _unmentioned(project, columns)
-    if all_known and not sketch.unclear:
+    columns = sure_matches(list(parsed.graph), list(project.data))
+    work.importing = incoming = Incoming(source, parsed, keep_positions)
+    all_known = len(columns) == len(parsed.graph) and not _unmentioned(project, columns)
+    if all_known and not parsed.unoriented:
         _finish(partial(_adopt, incoming, columns, []))
 
 
 def import_step(project: Project) -> None:
     if not (incoming := editor().importing):
         return
-    sketch = incoming.sketch
+    parsed = incoming.parsed
     with st.card(f"Importing {escape_markdown(incoming.source)}", border=True, height="content"):
-        if sketch.unclear:
-            more = len(sketch.unclear) - MOST_NAMED
-            named = "; ".join(sketch.unclear[:MOST_NAMED]) + f"; and {more} more" * (more > 0)
+        if parsed.unoriented:
+            more = len(parsed.unoriented) - MOST_NAMED
+            named = "; ".join(parsed.unoriented[:MOST_NAMED]) + f"; and {more} more" * (more > 0)
             _warn(
                 f"These edges have no single direction, and will be left out: {named}. "
                 f"{NO_HIDDEN_CAUSE} If one does cause the other, draw that edge afterwards."
             )
-        columns = _choose_columns(project, sketch.graph)
-        if hidden := hidden_causes(sketch.graph, columns, project.target):
+        columns = _choose_columns(project, parsed.graph)
+        if hidden := hidden_causes(parsed.graph, columns, project.target):
             _warn(
                 f"Leaving out {wording.join(hidden)} hides a common cause of two features. The "
                 "method assumes that there is none, so knock-on effects may be wrong."
@@ -77,7 +77,7 @@ def _unmentioned(project: Project, columns: dict[str, str]) -> list[str]:
 def _adopt(
     incoming: Incoming, columns: dict[str, str], kept: list[str], project: Project
 ) -> Project:
-    graph = rename(incoming.sketch.graph, columns)
+    graph = map_to_columns(incoming.parsed.graph, columns)
     graph.add_nodes_from(kept)
     adopted = adopt_graph(project, graph)
     if incoming.keep_positions and not adopted.positions:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.analysis.discovery import Suggestion, out_of_order, still_open, suggest_edges
-from ceils_core.graph.sketch import Edge
+from ceils_core.graph.dag import Edge
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.project import Project
 from ceils_ui.graph.editor import editor

@@ -6,7 +6,7 @@ import networkx as nx
 
 from ceils_core.errors import InputError
 from ceils_core.graph.formats.quoting import quoted, unquoted
-from ceils_core.graph.sketch import Sketch
+from ceils_core.graph.parsed import ParsedGraph
 
 SIGNATURE = re.compile(r"(dag|pdag|mag|pag)(\s+\w+)?\s*\{", re.IGNORECASE)
 STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -24,7 +24,7 @@ BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 MAX_DEPTH = 20
 
 
-def parse(text: str) -> Sketch:
+def parse(text: str) -> ParsedGraph:
     return _Parser(text).read()
 
 
@@ -42,16 +42,16 @@ def write(graph: nx.DiGraph) -> str:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self.text, self.sketch = text, Sketch()
+        self.text, self.parsed = text, ParsedGraph()
         found = TOKEN.finditer(text, text.index("{"))
         self.tokens = (token for token in found if token.lastgroup != "gap")
         self.next = next(self.tokens, None)
 
-    def read(self) -> Sketch:
+    def read(self) -> ParsedGraph:
         self.term(depth=0)
         if self.next:
             raise self.unexpected("nothing more")
-        return self.sketch
+        return self.parsed
 
     def take(self, kind: str) -> str | None:
         if not self.next or self.next.lastgroup != kind:
@@ -64,7 +64,7 @@ class _Parser:
         if name := self.take("name"):
             if self.take("setting"):  # Such as the bounding box.
                 return []
-            self.sketch.add_node(unquoted(name))
+            self.parsed.add_node(unquoted(name))
             return [unquoted(name)]
         if depth > MAX_DEPTH or not self.take("open"):
             raise self.unexpected("a name")
@@ -78,11 +78,11 @@ class _Parser:
         if flags := self.take("flags"):
             position = POSITION.search(flags)
             for name in left if position else ():
-                self.sketch.add_node(name, position[1].split(",") if position else None)
+                self.parsed.add_node(name, position[1].split(",") if position else None)
         while mark := self.take("mark"):
             right = self.term(depth)
             for pair in ((a, mark, b) for a in left for b in right):
-                self.sketch.add_edge(*pair)
+                self.parsed.add_edge(*pair)
             self.take("flags")  # An edge's own, such as where it bends.
             members, left = members + right, right
         return members

@@ -8,16 +8,16 @@ import pygraphviz
 from ceils_core.errors import InputError
 from ceils_core.graph.formats.quoting import quoted
 from ceils_core.graph.graphviz import open_graph
-from ceils_core.graph.sketch import MARKS, Sketch
+from ceils_core.graph.parsed import MARKS, ParsedGraph
 
 SIGNATURE = re.compile(r'(strict\s+)?(di)?graph\s*("[^"]*"|\s[\w.]+)?\s*\{', re.IGNORECASE)
 NUMBERED = re.compile(r"(n|node)?\d+", re.IGNORECASE)
 
 
-def parse(text: str) -> Sketch:
+def parse(text: str) -> ParsedGraph:
     try:
         with open_graph(text) as dot:
-            return _sketch(dot)
+            return _from_graphviz(dot)
     except TypeError as error:  # What PyGraphviz raises for a name that Graphviz withholds.
         raise InputError("Graphviz takes no name that is empty or starts with %") from error
     except pygraphviz.DotError as error:
@@ -40,7 +40,7 @@ def write(graph: nx.DiGraph) -> str:
     return "digraph {\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
-def _sketch(dot: pygraphviz.AGraph) -> Sketch:
+def _from_graphviz(dot: pygraphviz.AGraph) -> ParsedGraph:
     names = {node: str(node) for node in dot.nodes()}
     labels = {node: node.attr["label"] for node in names}
     labelled = set(labels.values()) - {None, "", r"\N"}
@@ -48,16 +48,16 @@ def _sketch(dot: pygraphviz.AGraph) -> Sketch:
         names = labels
     names = {node: name.replace("\\\\", "\\") for node, name in names.items()}
 
-    sketch = Sketch()
+    parsed = ParsedGraph()
     for node, name in names.items():
         position = node.attr["pos"]
-        sketch.add_node(name, position.rstrip("!").split(",")[:2] if position else None)
+        parsed.add_node(name, position.rstrip("!").split(",")[:2] if position else None)
         if position:
-            x, y = sketch.graph.nodes[name]["pos"]
-            sketch.add_node(name, (x, -y))
+            x, y = parsed.graph.nodes[name]["pos"]
+            parsed.add_node(name, (x, -y))
     for edge in dot.edges_iter():
         way = edge.attr["dir"] or ("forward" if dot.directed else "none")
         tail = way in ("back", "both") and edge.attr["arrowtail"] != "none"
         head = way in ("forward", "both") and edge.attr["arrowhead"] != "none"
-        sketch.add_edge(names[edge[0]], MARKS[tail, head], names[edge[1]])
-    return sketch
+        parsed.add_edge(names[edge[0]], MARKS[tail, head], names[edge[1]])
+    return parsed

@@ -9,7 +9,7 @@ import networkx as nx
 
 from ceils_core.errors import InputError
 from ceils_core.graph.formats import dagitty
-from ceils_core.graph.sketch import Sketch
+from ceils_core.graph.parsed import ParsedGraph
 from ceils_core.table.io.text import find_separator, read_cells
 
 SIGNATURE = re.compile("")
@@ -23,7 +23,7 @@ ARROW = re.compile(r"\s*(<-+>|<-+|-+>|--+|→|←|↔)\s*")
 FORMULA = re.compile(r"'*[=+@-]")
 
 
-def parse(text: str) -> Sketch:
+def parse(text: str) -> ParsedGraph:
     if XML.match(text):
         raise InputError("XML formats such as GraphML and GEXF are not read. Export it as GML")
     if not text.startswith("cause,effect") and STATEMENTS.search(text):
@@ -41,21 +41,21 @@ def parse(text: str) -> Sketch:
     return _read_lines(lines)
 
 
-def _read_columns(rows: list[dict[str, str]], cause: str, effect: str) -> Sketch:
+def _read_columns(rows: list[dict[str, str]], cause: str, effect: str) -> ParsedGraph:
     """Other columns are ignored, except the `Type` in which Gephi marks an undirected edge."""
-    sketch = Sketch()
+    parsed = ParsedGraph()
     for row in rows:
         names = [_name(row[title]) for title in (cause, effect) if row.get(title)]
         if len(names) == 2:
             undirected = row.get("type", "").lower() == "undirected"
-            sketch.add_edge(names[0], "--" if undirected else "->", names[1])
+            parsed.add_edge(names[0], "--" if undirected else "->", names[1])
         elif names:
-            sketch.add_node(names[0])
-    return sketch
+            parsed.add_node(names[0])
+    return parsed
 
 
-def _read_lines(lines: dict[int, list[str]]) -> Sketch:
-    sketch = Sketch()
+def _read_lines(lines: dict[int, list[str]]) -> ParsedGraph:
+    parsed = ParsedGraph()
     for number, cells in lines.items():
         names = [_name(cell) for cell in cells if cell]
         if names[0].startswith("# "):
@@ -66,10 +66,10 @@ def _read_lines(lines: dict[int, list[str]]) -> Sketch:
                 "effect, as in age,income, or the name of one node"
             )
         parts = [names[0], "->", names[1]] if len(names) == 2 else ARROW.split(names[0])
-        _add_chain(sketch, parts)
-    if not sketch.graph.edges and not sketch.unclear and any(" " in name for name in sketch.graph):
+        _add_chain(parsed, parts)
+    if not (parsed.graph.edges or parsed.unoriented) and any(" " in name for name in parsed.graph):
         raise InputError("it has no edge. Put a comma, a tab or -> between a cause and its effect")
-    return sketch
+    return parsed
 
 
 def write(graph: nx.DiGraph) -> str:
@@ -85,9 +85,9 @@ def _name(cell: str) -> str:
     return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
 
-def _add_chain(sketch: Sketch, parts: list[str]) -> None:
-    sketch.add_node(parts[0])
+def _add_chain(parsed: ParsedGraph, parts: list[str]) -> None:
+    parsed.add_node(parts[0])
     for left, arrow, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
         forward, backward = arrow[-1] in ">→", arrow[0] in "<←"
         mark = arrow if forward == backward else "->" if forward else "<-"
-        sketch.add_edge(left, mark, right)
+        parsed.add_edge(left, mark, right)

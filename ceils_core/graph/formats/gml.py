@@ -5,12 +5,12 @@ import re
 import networkx as nx
 
 from ceils_core.errors import InputError
-from ceils_core.graph.sketch import MARKS, Sketch
+from ceils_core.graph.parsed import MARKS, ParsedGraph
 
 SIGNATURE = re.compile(r'((Creator|Version|Comment)\s+("[^"]*"|\S+)\s+)*graph\s*\[', re.IGNORECASE)
 
 
-def parse(text: str) -> Sketch:
+def parse(text: str) -> ParsedGraph:
     try:
         gml = nx.parse_gml(text, label=None)
     except Exception as error:  # On malformed text, NetworkX raises errors of many kinds.
@@ -20,13 +20,13 @@ def parse(text: str) -> Sketch:
     }
     if len(set(names.values())) < len(names):
         raise InputError("two of its nodes have the same label")
-    sketch = Sketch()
+    parsed = ParsedGraph()
     for node, box in gml.nodes(data="graphics"):
         placed = isinstance(box, dict) and "x" in box and "y" in box
-        sketch.add_node(names[node], (box["x"], box["y"]) if placed else None)
+        parsed.add_node(names[node], (box["x"], box["y"]) if placed else None)
     for source, target, style in gml.edges(data="graphics"):
-        sketch.add_edge(names[source], _mark(style) if gml.is_directed() else "--", names[target])
-    return sketch
+        parsed.add_edge(names[source], _mark(style) if gml.is_directed() else "--", names[target])
+    return parsed
 
 
 def _mark(style: object) -> str:

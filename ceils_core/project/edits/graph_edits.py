@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import networkx as nx
 
-from ceils_core.graph.dag import align, check_acyclic
-from ceils_core.graph.layout import place, spread, tidy
-from ceils_core.graph.sketch import Edge, Point
+from ceils_core.graph.dag import Edge, Point, align, check_acyclic
+from ceils_core.graph.layout import place_nodes, scale_apart, tidy_layout
 from ceils_core.project.project import Project
 
 
 def positions(project: Project) -> dict[str, Point]:
-    return place(project.graph, project.target, project.positions)
+    return place_nodes(project.graph, project.target, project.positions)
 
 
 def drawing(project: Project) -> nx.DiGraph:
@@ -66,7 +65,7 @@ def tidy_up(project: Project, suggested: Iterable[Edge] = ()) -> Project:
     graph = project.graph
     extra = [(a, b) for a, b in suggested if a in graph and b in graph]
     graph.add_edges_from(extra)
-    return replace(project, positions=tidy(graph, project.target) if extra else {})
+    return replace(project, positions=tidy_layout(graph, project.target) if extra else {})
 
 
 def adopt_graph(project: Project, graph: nx.DiGraph) -> Project:
@@ -79,7 +78,7 @@ def adopt_graph(project: Project, graph: nx.DiGraph) -> Project:
     adopted = replace(
         project,
         edges=tuple(aligned.edges),
-        positions=given if unmoved and given.keys() & shown.keys() else spread(given),
+        positions=given if unmoved and given.keys() & shown.keys() else scale_apart(given),
         forbidden=project.forbidden - set(aligned.edges),
         label_column=None if project.label_column in aligned else project.label_column,
     )

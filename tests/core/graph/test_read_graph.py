@@ -4,9 +4,9 @@ import networkx as nx
 import pytest
 
 import ceils_core as ceils
-from ceils_core.graph.files import WRITERS, parse_sketch
-from ceils_core.graph.layout import HEIGHT, node_width, place, spread, tidy
-from ceils_core.graph.matching import hidden_causes, likely_matches, rename, sure_matches
+from ceils_core.graph.files import WRITERS, parse_graph_text
+from ceils_core.graph.layout import HEIGHT, node_width, place_nodes, scale_apart, tidy_layout
+from ceils_core.graph.matching import hidden_causes, likely_matches, map_to_columns, sure_matches
 from tests.helpers import AWKWARD_NAMES, upload
 
 WORSE_NAMES = [
@@ -144,7 +144,7 @@ def test_damaged_text_raises_nothing_but_input_errors():
             at = draw.randrange(len(text))
             text[at : at + draw.randint(0, 3)] = draw.choice('{}[]"\\<->=,;\n #1é()')
         try:
-            parse_sketch("".join(text), "the text")
+            parse_graph_text("".join(text), "the text")
         except ceils.InputError:
             refused += 1
     assert 300 < refused < 1400
@@ -161,10 +161,10 @@ def test_a_node_left_out_hands_on_its_effects_and_may_be_a_hidden_cause():
         nx.DiGraph(["am", "mb", "uv", "va", "ub", "wb", "wy"]),
         dict(zip("aby", "ABY", strict=True)),
     )
-    assert list(rename(graph, columns).edges) == [("A", "B")]
+    assert list(map_to_columns(graph, columns).edges) == [("A", "B")]
     assert hidden_causes(graph, columns, "Y") == ["u"]
     with pytest.raises(ceils.InputError, match="'a', 'b' can't share"):
-        rename(graph, {"a": "A", "b": "A"})
+        map_to_columns(graph, {"a": "A", "b": "A"})
 
 
 def assert_apart(points):
@@ -182,16 +182,16 @@ def test_a_tidy_layout_has_no_overlaps_and_keeps_what_was_placed(count, density)
     graph.add_edges_from(
         (a, b) for n, b in enumerate(names) for a in names[:n] if draw.random() < density
     )
-    points = tidy(graph, names[-1])
+    points = tidy_layout(graph, names[-1])
     assert set(points) == set(names)
     assert_apart(points)
     some = {name: points[name] for name in names[::2]}
-    placed = place(graph, names[-1], some)
+    placed = place_nodes(graph, names[-1], some)
     assert some.items() <= placed.items()
     assert_apart(placed)
 
 
 def test_positions_in_small_units_are_spread_out():
-    points = spread({"a": (0, 0), "b": (1, 0), "c": (0.5, 0.4)})
+    points = scale_apart({"a": (0, 0), "b": (1, 0), "c": (0.5, 0.4)})
     assert_apart(points)
     assert points["b"][0] == pytest.approx(2 * points["c"][0], abs=1)

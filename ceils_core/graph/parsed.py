@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import networkx as nx
 
 from ceils_core.errors import InputError
+from ceils_core.graph.dag import Point
 
-Edge: TypeAlias = tuple[str, str]
-Point: TypeAlias = tuple[float, float]
 # An edge's mark, by whether it has an arrowhead at its start and at its end.
 MARKS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
 MAX_NODES, MAX_EDGES = 500, 20_000
@@ -21,11 +20,11 @@ NO_HIDDEN_CAUSE = (
 
 
 @dataclass(eq=False)
-class Sketch:
-    """A node's `pos` is a point with y pointing down. `unclear` edges have no single direction."""
+class ParsedGraph:
+    """`unoriented` holds the edges with no single direction, which `graph` leaves out."""
 
     graph: nx.DiGraph = field(default_factory=nx.DiGraph)
-    unclear: list[str] = field(default_factory=list)
+    unoriented: list[str] = field(default_factory=list)
     _edges_read: int = 0
 
     def add_node(self, name: str, position: Iterable[Any] | None = None) -> None:
@@ -47,7 +46,7 @@ class Sketch:
         if mark in ("->", "<-"):
             self.graph.add_edge(*((left, right) if mark == "->" else (right, left)))
         else:
-            self.unclear.append(f"{left} {mark} {right}")
+            self.unoriented.append(f"{left} {mark} {right}")
 
 
 def _point(name: str, position: Iterable[Any]) -> Point:
