@@ -7,9 +7,9 @@ from typing import Any
 
 import networkx as nx
 
+from ceils_core.graph.dag import Point
 from ceils_core.graph.graphviz import open_graph
 from ceils_core.graph.layout import HEIGHT, LONGEST_NAME, POINTS_AN_INCH, node_width
-from ceils_core.graph.sketch import Point
 from ceils_core.present import wording
 from ceils_core.recourse.constraints.rules import Rule
 
