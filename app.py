@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui.shell.access import cookie, gate, settings, startup, visitors
+from ceils_ui.shell.access import cookie, settings, sign_in, startup, visitors
 from ceils_ui.shell.autosave import follow_workspace, forget
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.paths import ASSETS, CARD_STYLES
@@ -29,8 +29,8 @@ def main() -> None:
     st.html(CARD_STYLES)
     if visitors.is_visitor():
         _only(visitors.show_visit)
-    elif not gate.is_open():
-        _only(gate.show_door)
+    elif not sign_in.has_access():
+        _only(sign_in.show_form)
     else:
         _analyst_pages()
 
@@ -54,7 +54,7 @@ def _analyst_pages() -> None:
     if settings.is_protected():
         groups["More"].append(st.Page(sign_out, title="Sign out", icon=":material/logout:"))
     page = st.navigation(groups, position="top")
-    gate.mind_pass()
+    sign_in.keep_session()
     try:
         follow_workspace()
         page.run()
@@ -64,7 +64,7 @@ def _analyst_pages() -> None:
 
 def sign_out() -> None:
     forget()
-    gate.sign_out()
+    sign_in.sign_out()
     st.switch_page("pages/start.py")
 
 

@@ -6,9 +6,9 @@ from ceils_core import InputError
 from ceils_core.present import wording
 from ceils_core.recourse.engines.baselines.proto import proto_margin
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
+from ceils_ui.compare.results import show_comparison
 from ceils_ui.compare.running import comparison_code, run_methods
 from ceils_ui.compare.upload import uploaded_counterfactuals
-from ceils_ui.compare.view import show_comparison
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import heading

@@ -3,11 +3,11 @@ import streamlit as st
 from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
 from ceils_core.present.plan import Plan
-from ceils_ui.explain.choice import advise, other_ways
-from ceils_ui.explain.holding import show_holding
+from ceils_ui.explain.alternatives import advise, show_alternatives
 from ceils_ui.explain.no_plan import show_no_plan
 from ceils_ui.explain.plan_export import export_plan
 from ceils_ui.explain.plan_view import show_answer, show_details, show_filled, show_what_if
+from ceils_ui.explain.robustness import show_robustness
 from ceils_ui.explain.what_if import what_if_controls
 from ceils_ui.rules.editor import cost_settings, rules_panel
 from ceils_ui.shell import state
@@ -75,9 +75,9 @@ with plan_box:
         plan = plan if baseline else nearest
     else:
         show_answer(fitted, result, plan, advice.note)
-        other_ways(advice)
-    holding_box = st.container()
+        show_alternatives(advice)
+    robustness_box = st.container()
     show_details(fitted, result, plan, baseline)
     if status == "found":
-        with holding_box:
-            show_holding(fitted, row, advice)
+        with robustness_box:
+            show_robustness(fitted, row, advice)

@@ -6,14 +6,14 @@ from ceils_core.present import wording
 from ceils_core.present.figures.model import score_chart
 from ceils_core.project.edits.model_edits import with_kind
 from ceils_core.project.uploaded_model import Upload
-from ceils_ui.model.own_model import model_uploader, show_agreement, wiring
-from ceils_ui.model.view import (
+from ceils_ui.model.diagnostics import (
     ask_for_absent,
     show_blanks,
     show_mechanisms,
     show_quality,
     threshold_editor,
 )
+from ceils_ui.model.own_model import model_uploader, show_agreement, wiring
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.widgets import bound, goal_caption, heading, next_step, show_chart, show_refusal

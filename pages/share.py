@@ -1,6 +1,6 @@
 import streamlit as st
 
-from ceils_ui.share.sharing import PHONE, list_links, offer_link, preview_link, preview_row
+from ceils_ui.share.links import PHONE, list_links, offer_link, preview_link, preview_row
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.row_picker import pick_row

@@ -3,7 +3,7 @@ import streamlit as st
 from ceils_core.project.guess import new_project
 from ceils_core.project.storage.workspace import new_key
 from ceils_core.samples.catalogue import SAMPLES, sample_card
-from ceils_ui.data.intake import take_table
+from ceils_ui.data.upload import table_uploader
 from ceils_ui.shell import autosave, state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.markdown import escape_markdown
@@ -61,7 +61,7 @@ if settings.is_demo():
 table_box, project_box = st.columns([2, 1], gap="medium")
 with table_box:
     st.subheader("Or bring your own table", anchor=False)
-    if take_table(
+    if table_uploader(
         "CSV, TSV, Excel or Parquet, with one row a person.",
         "table file",
         lambda table, name: state.open_project(new_project(name, table)),

@@ -2,7 +2,7 @@ from functools import partial
 
 import streamlit as st
 
-from ceils_ui.story.view import STEPS, compute_story, open_applicant
+from ceils_ui.story.steps import STEPS, compute_story, open_applicant
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Story", anchor=False, width="content")

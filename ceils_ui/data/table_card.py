@@ -9,8 +9,8 @@ from ceils_core.project.project import Project
 from ceils_core.project.storage.workspace import same_choices
 from ceils_core.project.table import Table
 from ceils_core.table.io.read import Reading
-from ceils_ui.data.intake import take_table
 from ceils_ui.data.reading import reading_controls, show_notes
+from ceils_ui.data.upload import table_uploader
 from ceils_ui.shell import autosave, state
 from ceils_ui.shell.markdown import escape_markdown
 
@@ -59,7 +59,7 @@ def applicants_card(project: Project) -> None:
                 st.button("Remove", type="tertiary", on_click=lambda: state.change(applicants=None))
             if applicants.origin:
                 show_notes(applicants.origin)
-        elif take_table("They need no outcome.", "applicants file", _accept_applicants):
+        elif table_uploader("They need no outcome.", "applicants file", _accept_applicants):
             st.rerun()
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from ceils_core.present.plan import Plan
 from ceils_core.present.reports.row import row_report
 from ceils_core.project.presentation import provenance_of
-from ceils_ui.explain.choice import Advice
+from ceils_ui.explain.alternatives import Advice
 from ceils_ui.shell import exports
 from ceils_ui.shell.row_picker import TYPED, row_name
 from ceils_ui.shell.state import Fitted

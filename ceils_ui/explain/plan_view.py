@@ -10,7 +10,7 @@ from ceils_core.present.cards import score_gauge
 from ceils_core.present.figures.plan import change_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence
-from ceils_ui.explain.baseline_view import show_baseline
+from ceils_ui.explain.non_causal import show_baseline
 from ceils_ui.explain.plan_table import show_table
 from ceils_ui.graph.canvas import show_flow
 from ceils_ui.shell.markdown import escape_markdown

@@ -14,10 +14,10 @@ from ceils_ui.shell.widgets import bound, show_refusal
 VERBS = {"actionable": "Changing", "increase_only": "Raising", "decrease_only": "Lowering"}
 
 
-def ease_controls(
+def difficulty_controls(
     project: Project,
     fit: Fit,
-    eases: Mapping[str, Ease],
+    marks: Mapping[str, Ease],
     save: Callable[[str, Ease], None],
     key: str,
 ) -> None:
@@ -28,8 +28,8 @@ def ease_controls(
             _label(project, fit, name),
             EASES,
             key=f"{key} {name}",
-            value=eases.get(name, "easy"),
-            default=eases.get(name, "easy"),
+            value=marks.get(name, "easy"),
+            default=marks.get(name, "easy"),
             save=partial(save, name),
             format_func=str.title,
             required=True,

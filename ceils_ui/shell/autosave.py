@@ -12,7 +12,7 @@ from ceils_core import InputError
 from ceils_core.project.project import Project
 from ceils_core.project.storage.workspace import ConflictError, Workspace, new_key
 from ceils_core.samples.catalogue import SAMPLES, load_sample
-from ceils_ui.shell.access import gate, settings
+from ceils_ui.shell.access import settings, sign_in
 from ceils_ui.shell.markdown import escape_markdown
 
 LINK = "id"  # The key in the page's address.
@@ -44,7 +44,7 @@ def begin(project: Project, at: Place) -> None:
 
 def forget() -> None:
     # Not `clear`, after which Streamlit would take the old address for a new visitor's.
-    for key in set(st.session_state) - {LINK, gate.PASS}:
+    for key in set(st.session_state) - {LINK, sign_in.PASS}:
         del st.session_state[key]
 
 

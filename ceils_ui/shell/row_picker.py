@@ -19,7 +19,7 @@ from ceils_ui.shell.widgets import bound
 
 SOURCES = ("Denied", "All rows", "New row")
 MOST_LISTED = 200
-SHOWCASE_ROWS = 20
+OPENING_CANDIDATES = 20
 TYPED = "typed in"
 
 
@@ -60,7 +60,7 @@ def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
     chosen = st.session_state.get("row")
     # Another page empties the search, and the row that it found must stay chosen.
     if chosen not in matches or search not in ("", st.session_state.get("searched")):
-        chosen = int(matches[0]) if search or source != "Denied" else _showcase(fitted, matches)
+        chosen = int(matches[0]) if search or source != "Denied" else _opening_row(fitted, matches)
     st.session_state.update(row=chosen, searched=search)
     place = int(np.flatnonzero(matches == chosen)[0])
     start = place - place % MOST_LISTED
@@ -136,9 +136,9 @@ def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
     return pd.unique(np.concatenate([np.flatnonzero(kind & offered) for kind in kinds]))
 
 
-def _showcase(fitted: Fitted, denied: Indices) -> int:
+def _opening_row(fitted: Fitted, denied: Indices) -> int:
     """A telling first row: a short, sound plan of typical cost, with a knock-on effect."""
-    first, explainer = denied[:SHOWCASE_ROWS], fitted.explainer
+    first, explainer = denied[:OPENING_CANDIDATES], fitted.explainer
     result = explainer.explain(rows := fitted.rows.iloc[first])
     fragile = explainer.robustness(rows, result.action)["holds"] < FRAGILE
     atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)

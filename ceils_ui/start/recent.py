@@ -45,7 +45,7 @@ def _entry_row(entry: Entry, links: int) -> None:
             st.button("Delete it", key=f"delete {entry.key}", on_click=_delete, args=(entry.key,))
     if opened:
         autosave.begin_stored(entry.key)
-        land()
+        continue_project()
 
 
 def _delete(key: str) -> None:
@@ -73,9 +73,9 @@ def project_uploader() -> None:
             project = replace(project, table=table)
             project = project.with_training(trained) if trained else project
         state.open_project(project)
-    land()
+    continue_project()
 
 
-def land() -> None:
+def continue_project() -> None:
     """Go to where the work stands."""
     st.switch_page(f"pages/{'data' if state.current().unconfirmed else 'explain'}.py")

@@ -18,7 +18,7 @@ from ceils_core.sharing.difficulty import Ease, tightened
 from ceils_core.study.cases import FrozenPlan, find_plans
 from ceils_core.study.design import SIDES, Question
 from ceils_core.study.participant_session import LONGEST_ANSWER, PageState, ParticipantSession
-from ceils_ui.share.difficulty_marks import ease_controls
+from ceils_ui.share.difficulty_marks import difficulty_controls
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.shared import load_project, prose
 
@@ -80,7 +80,9 @@ def _show_case(session: ParticipantSession, state: PageState, key: str) -> None:
         state = _adjusted(session, state, row, key)
         with st.container(border=True):
             st.markdown("**How hard would each change be for you?** The plan below adapts.")
-            ease_controls(project, fit, state.marks, _pending_marks(key).__setitem__, f"ease-{key}")
+            difficulty_controls(
+                project, fit, state.marks, _pending_marks(key).__setitem__, f"ease-{key}"
+            )
     if state.plans:
         st.html(_card(project, fit, row, state.plans[0], "A plan"))
     elif adjustable:

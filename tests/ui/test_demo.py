@@ -3,7 +3,7 @@ import re
 import pytest
 
 from ceils_core.project.storage.workspace import Workspace
-from ceils_ui.story.view import compute_story
+from ceils_ui.story.steps import compute_story
 from tests.dashboard import go, labelled, plan_table, sentence, start
 from tests.people import KEY, PAGES, PASSWORD, all_text, bank, cards, give_link, sign_in, titles
 

@@ -1,6 +1,6 @@
-"""Keeping a pass in a cookie that scripts can't read, so that a refresh doesn't ask again.
+"""Keeping the session in a cookie that scripts can't read, so that a refresh doesn't ask again.
 
-A page can't set such a cookie itself. It posts the pass to a route that does.
+A page can't set such a cookie itself. It posts the session's token to a route that does.
 """
 
 import json
@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from ceils_ui.shell.access import passes
+from ceils_ui.shell.access import sessions
 
 PATH = "api/pass"
 HEADER = "X-Ceils-Pass"  # Another site's page can't send a header of its own here.
@@ -28,7 +28,7 @@ def write(token: str) -> None:
 
 
 async def _set(request: Request) -> Response:
-    if not passes.doorkeeper.knows(token := request.headers.get(HEADER, "")):
+    if not sessions.store.is_valid(token := request.headers.get(HEADER, "")):
         return Response(status_code=403)
     response = Response(status_code=204)
     secure = request.headers.get("origin", "").startswith("https:")

@@ -9,7 +9,7 @@ from ceils_core import InputError, Rule
 from ceils_core.project.storage.workspace import Workspace
 from ceils_core.project.table import Table
 from ceils_core.sharing.links import Links
-from ceils_ui.share import visit
+from ceils_ui.share import personal_link
 from tests.dashboard import go, labelled, start
 from tests.people import KEY, PASSWORD, all_text, bank, cards, give_link, sign_in, titles
 
@@ -80,7 +80,7 @@ def test_one_who_was_accepted_or_cannot_be_scored_gets_no_plans():
 
 def test_revoking_reaches_a_tab_that_is_open():
     link = give_link()
-    app, case = start(person=link.token), visit.case_of(link)
+    app, case = start(person=link.token), personal_link.case_of(link)
     Links().revoke(link.token)
     assert titles(mark(app, "income", "hard")) == REFUSAL
     assert cards(app, "decision") == []
@@ -116,7 +116,7 @@ def test_a_visitor_never_reads_an_errors_words(monkeypatch, caplog):
     def fail(case):
         raise InputError("Row P123 holds 77.")
 
-    monkeypatch.setattr(visit, "show_case", fail)
+    monkeypatch.setattr(personal_link, "show_case", fail)
     app = start(person=give_link().token)
     assert "went wrong" in app.error[0].value
     assert "P123" not in all_text(app)

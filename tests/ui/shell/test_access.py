@@ -10,7 +10,7 @@ from streamlit.web import cli
 from ceils_core import InputError
 from ceils_core.project.storage.workspace import Workspace
 from ceils_ui.cli import main
-from ceils_ui.shell.access import passes, startup
+from ceils_ui.shell.access import sessions, startup
 from ceils_ui.shell.paths import SITE
 from tests.dashboard import start, unescaped
 from tests.people import KEY, PASSWORD, all_text, bank, give_link, sign_in, titles
@@ -21,7 +21,7 @@ LOCKED = ["These pages are locked"]
 
 @pytest.fixture(autouse=True)
 def new_server(monkeypatch):
-    monkeypatch.setattr(passes, "doorkeeper", passes.Doorkeeper())
+    monkeypatch.setattr(sessions, "store", sessions.SessionStore())
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_only_the_password_opens_the_project_that_was_asked_for(password):
 
 def test_a_new_tab_earns_no_new_attempts_and_those_inside_stay(password, monkeypatch):
     inside = sign_in(start())
-    monkeypatch.setattr(passes, "MOST_WRONG", 2)
+    monkeypatch.setattr(sessions, "MOST_WRONG", 2)
     for _ in range(2):
         sign_in(start(), "wrong")
     app = sign_in(start())
@@ -57,21 +57,21 @@ def test_a_new_tab_earns_no_new_attempts_and_those_inside_stay(password, monkeyp
     assert titles(inside.run()) == START
 
 
-def test_attempts_come_back_and_passes_run_out():
+def test_attempts_come_back_and_sessions_run_out():
     now = [0.0]
-    doorkeeper = passes.Doorkeeper(lambda: now[0])
+    store = sessions.SessionStore(lambda: now[0])
     for _ in range(10):
         with pytest.raises(InputError, match="not the password"):
-            doorkeeper.admit("wrong", "right")
+            store.sign_in("wrong", "right")
     now[0] = 299
     with pytest.raises(InputError, match="in 1 second"):
-        doorkeeper.admit("right", "right")
+        store.sign_in("right", "right")
     now[0] = 300
-    kept, returned = (doorkeeper.admit("right", "right") for _ in range(2))
-    doorkeeper.forget(returned)
-    assert [doorkeeper.knows(x) for x in (kept, returned, "", "right")] == [True] + [False] * 3
+    kept, returned = (store.sign_in("right", "right") for _ in range(2))
+    store.sign_out(returned)
+    assert [store.is_valid(x) for x in (kept, returned, "", "right")] == [True] + [False] * 3
     now[0] += 12 * 3600
-    assert not doorkeeper.knows(kept)
+    assert not store.is_valid(kept)
 
 
 def test_once_a_link_is_shared_no_password_means_locked():

@@ -11,10 +11,10 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
 from ceils_core.present.plan import FRAGILE
 from ceils_core.sharing.links import Link, Links
-from ceils_ui.explain.choice import HOLDS
-from ceils_ui.explain.holding import ask_share
-from ceils_ui.share.view import Case, show_case
-from ceils_ui.share.visit import case_of
+from ceils_ui.explain.alternatives import HOLDS
+from ceils_ui.explain.robustness import holds_control
+from ceils_ui.share.personal_link import case_of
+from ceils_ui.share.personal_view import Case, show_case
 from ceils_ui.shell import access, autosave, state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.markdown import escape_markdown
@@ -32,12 +32,12 @@ def preview(case: Case, key: str) -> None:
     tried = st.session_state.setdefault("preview marks", {}).setdefault(key, {})
     with st.container(border=True, width=PHONE):
         st.caption(":material/visibility: Preview. Marks that you make here are not saved.")
-        show_case(replace(case, eases={**case.eases, **tried}, save=tried.__setitem__))
+        show_case(replace(case, marks={**case.marks, **tried}, save=tried.__setitem__))
 
 
 def preview_row(fitted: Fitted, row: pd.DataFrame) -> None:
     case = Case(
-        fitted.project, fitted.fit, row, {}, lambda name, ease: None, _message(row), _holds()
+        fitted.project, fitted.fit, row, {}, lambda name, mark: None, _message(row), _holds()
     )
     preview(case, fingerprint(fitted.project.plan_key, row))
 
@@ -65,7 +65,7 @@ def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
         max_chars=LONGEST_MESSAGE,
         height="content",
     )
-    ask_share("Give only plans that hold in this share of plausible worlds (optional)")
+    holds_control("Give only plans that hold in this share of plausible worlds (optional)")
     _say_how_sure(fitted, row)
     if access.may_share():
         label = f"Make a link for {escape_markdown(row_name(fitted, row))}"
@@ -164,7 +164,7 @@ def _link_row(link: Link) -> None:
             )
             _revoke_button(link.token)
         st.code(access.link(person=link.token), language=None, wrap_lines=True)
-        if marks := [f"{name} is {ease}" for name, ease in link.marks.items() if ease != "easy"]:
+        if marks := [f"{name} is {mark}" for name, mark in link.marks.items() if mark != "easy"]:
             st.caption(escape_markdown(f"They say that {wording.join(marks)}."))
 
 

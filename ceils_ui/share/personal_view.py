@@ -16,7 +16,7 @@ from ceils_core.present.reports.row import personal_report
 from ceils_core.project.presentation import context_of, provenance_of
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease, open_features, tightened
-from ceils_ui.share.difficulty_marks import ease_controls
+from ceils_ui.share.difficulty_marks import difficulty_controls
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 
@@ -38,7 +38,7 @@ class Case:
     project: Project
     fit: Fit
     row: pd.DataFrame
-    eases: Mapping[str, Ease]
+    marks: Mapping[str, Ease]
     save: Callable[[str, Ease], None]
     message: str = ""
     holds: float | None = None
@@ -49,7 +49,7 @@ def show_case(case: Case) -> None:
     project, fit, row = case.project, case.fit, case.row
     context = context_of(project, fit)
     st.html(message_card(case.message) + decision_card(context, row))
-    own = tightened(project, fit, row, case.eases)
+    own = tightened(project, fit, row, case.marks)
     with st.spinner("Looking for plans…"):
         result: Result = state.remember(
             "own plans",
@@ -80,7 +80,7 @@ def show_case(case: Case) -> None:
 
 def _copy(case: Case, plans: dict[str, Plan]) -> bytes:
     project, fit = case.project, case.fit
-    marks = {name: case.eases.get(name, "easy") for name in open_features(project, fit)}
+    marks = {name: case.marks.get(name, "easy") for name in open_features(project, fit)}
     return personal_report(
         context_of(project, fit),
         provenance_of(project),
@@ -95,7 +95,7 @@ def _copy(case: Case, plans: dict[str, Plan]) -> bytes:
 def _marks_are_in_the_way(case: Case) -> bool:
     """Without this, a person who has no plan at all would be told that their marks are to blame."""
     project, fit, row = case.project, case.fit, case.row
-    return any(ease != "easy" for ease in case.eases.values()) and state.remember(
+    return any(mark != "easy" for mark in case.marks.values()) and state.remember(
         "has a plan",
         fingerprint(project.plan_key, row, case.holds),
         lambda: project.explainer(fit).explain(row, holds=case.holds).status.iloc[0] == "found",
@@ -111,12 +111,12 @@ def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
                 "The plans below avoid what is hard, and never ask for what is impossible, though "
                 "it may still follow from another step."
             )
-            ease_controls(project, fit, case.eases, case.save, "ease")
+            difficulty_controls(project, fit, case.marks, case.save, "ease")
             st.caption(
                 "Your choices don't affect the decision. They are saved, and whoever sent you this "
                 "link can see them."
             )
-    if note := _marks_note(case.eases):
+    if note := _marks_note(case.marks):
         st.caption(escape_markdown(note))
     for title, plan in plans.items():
         st.html(plan_card(context_of(project, fit), plan, title))
@@ -129,11 +129,11 @@ def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
         )
 
 
-def _marks_note(eases: Mapping[str, Ease]) -> str:
+def _marks_note(marks: Mapping[str, Ease]) -> str:
     """So that a person who comes back sees why the plans are as they are."""
     marked = {
-        ease: wording.join([name for name in eases if eases[name] == ease])
-        for ease in ("hard", "impossible")
+        mark: wording.join([name for name in marks if marks[name] == mark])
+        for mark in ("hard", "impossible")
     }
-    parts = [f"{names} as {ease}" for ease, names in marked.items() if names]
+    parts = [f"{names} as {mark}" for mark, names in marked.items() if names]
     return f"You marked {', and '.join(parts)}." if parts else ""

@@ -62,7 +62,7 @@ def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
     return Advice(key, options, replace(options, **tables), cost_name, line)
 
 
-def other_ways(advice: Advice) -> None:
+def show_alternatives(advice: Advice) -> None:
     options, key = advice.options, f"way {advice.key}"
     if len(options.status) < 2:
         return

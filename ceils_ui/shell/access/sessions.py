@@ -12,10 +12,10 @@ from ceils_core import InputError
 from ceils_core.present import wording
 
 MOST_WRONG, WRONG_WINDOW = 10, 300
-PASS_SECONDS = 12 * 3600
+SESSION_SECONDS = 12 * 3600
 
 
-class Doorkeeper:
+class SessionStore:
     """One serves the whole server, so a new tab earns no new attempts."""
 
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
@@ -23,8 +23,8 @@ class Doorkeeper:
         self._wrong: list[float] = []
         self._expiry: dict[bytes, float] = {}
 
-    def admit(self, given: str, password: str) -> str:
-        """A new pass for the right password."""
+    def sign_in(self, given: str, password: str) -> str:
+        """The token of a new session, if the password is right."""
         with self._lock:
             now = self._clock()
             self._wrong = [then for then in self._wrong if now - then < WRONG_WINDOW]
@@ -36,13 +36,13 @@ class Doorkeeper:
                 raise InputError("That is not the password.")
             token = secrets.token_urlsafe(32)
             self._expiry = {key: end for key, end in self._expiry.items() if end > now}
-            self._expiry[_digest(token)] = now + PASS_SECONDS
+            self._expiry[_digest(token)] = now + SESSION_SECONDS
             return token
 
-    def knows(self, token: str) -> bool:
+    def is_valid(self, token: str) -> bool:
         return self._expiry.get(_digest(token), -math.inf) > self._clock()
 
-    def forget(self, token: str) -> None:
+    def sign_out(self, token: str) -> None:
         with self._lock:
             self._expiry.pop(_digest(token), None)
 
@@ -52,4 +52,4 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
 
 
-doorkeeper = Doorkeeper()
+store = SessionStore()

@@ -9,13 +9,13 @@ from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.sharing.difficulty import Ease
 from ceils_core.sharing.links import Link, Links
-from ceils_ui.share.view import Case, show_case
+from ceils_ui.share.personal_view import Case, show_case
 from ceils_ui.shell import access
 
 WATCH_SECONDS = 5
 
 
-def show_person(token: str) -> None:
+def show_personal_link(token: str) -> None:
     if not (link := Links().find(token)):
         access.refuse()
     with st.container(horizontal_alignment="center"), st.container(width=640):
@@ -25,7 +25,7 @@ def show_person(token: str) -> None:
 
 
 def case_of(link: Link) -> Case:
-    project, fit = _thawed(link.snapshot)
+    project, fit = _open_snapshot(link.snapshot)
     save = partial(_mark, link.token)
     return Case(
         project,
@@ -40,13 +40,13 @@ def case_of(link: Link) -> Case:
 
 
 @st.cache_resource(max_entries=4, ttl="1h", show_spinner="One moment…")
-def _thawed(frozen: str) -> tuple[Project, Fit]:
-    return Links().open_snapshot(frozen)
+def _open_snapshot(snapshot: str) -> tuple[Project, Fit]:
+    return Links().open_snapshot(snapshot)
 
 
-def _mark(token: str, name: str, ease: Ease) -> None:
+def _mark(token: str, name: str, mark: Ease) -> None:
     try:
-        Links().mark(token, name, ease)
+        Links().mark(token, name, mark)
     except InputError as error:  # Its own words name the server's folders.
         raise InputError("Sorry, that couldn't be saved. Please try again.") from error
 

@@ -11,7 +11,7 @@ from ceils_ui.data.reading import TABLE_TYPES, reading_controls
 from ceils_ui.shell.markdown import escape_markdown
 
 
-def take_table(label: str, key: str, accept: Callable[[Table, str], None]) -> bool:
+def table_uploader(label: str, key: str, accept: Callable[[Table, str], None]) -> bool:
     """Whether a table has just been accepted. `accept` may refuse it with an `InputError`."""
     if not (upload := st.file_uploader(label, type=TABLE_TYPES, key=key)):
         return False

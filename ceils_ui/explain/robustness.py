@@ -5,7 +5,7 @@ import streamlit as st
 
 from ceils_core.present import wording
 from ceils_core.present.plan import FRAGILE
-from ceils_ui.explain.choice import HOLDS, Advice
+from ceils_ui.explain.alternatives import HOLDS, Advice
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
@@ -21,7 +21,7 @@ FAR = (
 )
 
 
-def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
+def show_robustness(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
     check = state.remember(
         "robustness",
         (advice.key, advice.line, advice.holds),
@@ -53,11 +53,11 @@ def show_holding(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
             "differ a little. The model stays the same."
         )
         st.markdown(_key_edge(fitted, check))
-        ask_share("Show the cheapest plan that holds in")
+        holds_control("Show the cheapest plan that holds in")
         st.caption(ASSUMES)
 
 
-def ask_share(label: str) -> None:
+def holds_control(label: str) -> None:
     """One choice serves Explain and Share. With none made, plans are simply the cheapest."""
     st.segmented_control(
         label, SHARES, format_func="{:.0%}".format, key=HOLDS, persist_state="session"

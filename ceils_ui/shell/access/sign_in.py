@@ -1,14 +1,14 @@
-"""The door to the analyst's pages."""
+"""Who may open the analyst's pages, and the form that asks everyone else to sign in."""
 
 import os
 
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_ui.shell.access import cookie, is_local, passes, settings
+from ceils_ui.shell.access import cookie, is_local, sessions, settings
 from ceils_ui.shell.paths import ASSETS
 
-PASS, UNSENT = "pass", "pass not yet in a cookie"
+TOKEN, UNSENT = "session token", "session token not yet in a cookie"
 WATCH_SECONDS = 60
 HOW_TO_PROTECT = (
     "Set `CEILS_PASSWORD`, or set up sign-in, and start the server again. docs/hosting.md has the "
@@ -17,13 +17,13 @@ HOW_TO_PROTECT = (
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
-def is_open() -> bool:
+def has_access() -> bool:
     if not settings.is_protected():
         return not _why_locked()
-    return _has_pass() or _is_listed()
+    return _has_session() or _is_listed()
 
 
-def show_door() -> None:
+def show_form() -> None:
     with st.container(horizontal_alignment="center"), st.container(width=440):
         st.image(ASSETS / "logo.svg", width=190, alt="CEILS Studio")
         if not settings.is_protected():
@@ -38,8 +38,8 @@ def show_door() -> None:
         st.caption("Were you sent a link? It needs no password. Open it just as you received it.")
 
 
-def mind_pass() -> None:
-    """Call on each run behind the door."""
+def keep_session() -> None:
+    """Call on each run of an analyst's page."""
     if settings.password():
         with st.container(key="unseen"):
             _watch()
@@ -49,13 +49,13 @@ def mind_pass() -> None:
 
 @st.fragment(run_every=WATCH_SECONDS)
 def _watch() -> None:
-    """A tab that is left open closes too, once its pass has run out or was given back."""
-    if not is_open():
+    """A tab that is left open closes too, once its session has run out or was signed out."""
+    if not has_access():
         st.rerun(scope="app")
 
 
 def sign_out() -> None:
-    passes.doorkeeper.forget(_pass())
+    sessions.store.sign_out(_token())
     if st.user.get("is_logged_in"):
         st.logout()
 
@@ -80,12 +80,12 @@ def _is_exposed() -> bool:
     return not (settings.is_loopback(address) and is_local(f"//{headers.get('host')}"))
 
 
-def _pass() -> str:
-    return str(st.session_state.get(PASS) or cookie.read())
+def _token() -> str:
+    return str(st.session_state.get(TOKEN) or cookie.read())
 
 
-def _has_pass() -> bool:
-    return bool(settings.password()) and passes.doorkeeper.knows(_pass())
+def _has_session() -> bool:
+    return bool(settings.password()) and sessions.store.is_valid(_token())
 
 
 def _is_listed() -> bool:
@@ -105,11 +105,11 @@ def _ask_password() -> None:
         submitted = st.form_submit_button("Sign in", type="primary", width="stretch")
     if submitted:
         try:
-            token = passes.doorkeeper.admit(given, settings.password())
+            token = sessions.store.sign_in(given, settings.password())
         except InputError as error:
             st.error(str(error), icon=":material/lock:")
         else:
-            st.session_state.update({PASS: token, UNSENT: token})
+            st.session_state.update({TOKEN: token, UNSENT: token})
             st.rerun()
 
 
