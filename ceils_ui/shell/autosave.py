@@ -44,7 +44,7 @@ def begin(project: Project, at: Place) -> None:
 
 def forget() -> None:
     # Not `clear`, after which Streamlit would take the old address for a new visitor's.
-    for key in set(st.session_state) - {LINK, sign_in.PASS}:
+    for key in set(st.session_state) - {LINK, sign_in.TOKEN}:
         del st.session_state[key]
 
 
