@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ceils_core.errors import InputError, listing
-from ceils_core.models.adapters.onnx_file import OnnxFile
-from ceils_core.models.adapters.read import ModelFile, Output, match_inputs
+from ceils_core.models.adapters.inputs import match_inputs
+from ceils_core.models.adapters.model_file import ModelFile, Output
 from ceils_core.models.goal import AtLeast, AtMost, Goal
 from ceils_core.table.names import match
 
@@ -27,8 +27,9 @@ class Upload:
     def matched(cls, file: ModelFile, columns: Sequence[str], names: Mapping[str, str]) -> "Upload":
         """Inputs are matched to the columns by either name: the file's, or the one displayed."""
         original = {shown: name for name, shown in names.items()}
-        by_file = match_inputs(file, [original.get(column, column) for column in columns])
-        found = match_inputs(file, columns) | {k: names.get(v, v) for k, v in by_file.items()}
+        by_file = match_inputs(file.inputs, [original.get(column, column) for column in columns])
+        found = match_inputs(file.inputs, columns)
+        found |= {name: names.get(column, column) for name, column in by_file.items()}
         return cls(file, found, file.outputs[0].name, AtLeast(0.5))
 
     def with_output(self, name: str) -> "Upload":
@@ -51,8 +52,7 @@ class Upload:
 
     @property
     def is_converted(self) -> bool:
-        """An ONNX file is a copy in single precision, whose splits may lie a hair elsewhere."""
-        return isinstance(self.file, OnnxFile)
+        return self.file.is_converted
 
     @property
     def unmatched(self) -> list[str]:

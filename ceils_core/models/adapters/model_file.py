@@ -1,9 +1,10 @@
-"""What an opened model file offers, whatever its format."""
+"""What an opened model file offers, whatever its library."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,16 +21,38 @@ PROBABILITY_SLACK = 1e-3
 
 @dataclass(frozen=True)
 class Output:
+    """One number a row: a `column` of the `width` that a tensor or method, the `source`, gives."""
+
     name: str  # Projects store it, so the wording must not change.
     label: Label = None  # The class whose probability it is, or None for a number.
+    _: KW_ONLY
+    source: str
+    column: int = 0
+    width: int = 1
+    is_decision: bool = False  # The source gives a class, which counts as 1 if it is `label`.
+
+    def select(self, result: Any, rows: int) -> Array:
+        values = np.asarray(result)
+        if values.size != rows * self.width:
+            raise InputError(
+                f"The model should give {self.width} for each row, but for {rows} rows it gave "
+                f"values of shape {values.shape}."
+            )
+        values = values.reshape(rows, self.width)[:, self.column]
+        return values == self.label if self.is_decision else values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelFile(ABC):
+    """An adapter fills in these fields and implements `_scores`."""
+
+    # A copy in single precision, whose splits may lie a hair from the original's.
+    is_converted: ClassVar[bool] = False
+
     name: str
     content: bytes
     inputs: tuple[str, ...]
-    named: bool
+    named: bool  # False if the inputs are merely numbered.
     outputs: tuple[Output, ...]
     labels: tuple[Label, ...]
     notes: tuple[str, ...]
@@ -49,26 +72,27 @@ class ModelFile(ABC):
 
     def predict(self, table: pd.DataFrame, output: str) -> Array:
         """One number a row. The table's columns are `inputs`."""
-        labels = {known.name: known.label for known in self.outputs}
-        check_choice("The model's output", output, labels)
+        outputs = {known.name: known for known in self.outputs}
+        check_choice("The model's output", output, outputs)
         table = self._in_order(table)
         if len(table) == 0:
             return np.empty(0)
         try:
-            scores = self._scores(table, output)
+            scores = self._scores(table, outputs[output])
         except InputError:
             raise
         except Exception as error:  # The libraries have no error type of their own for this.
             blank = table.columns[table.isna().any()]
             hint = f" There are blanks in {listing(blank)}." if len(blank) else ""
             raise InputError(
-                f"The model {quote(self.name)} failed: {cause(error)}{hint}"
+                f"The model {quote(self.name)} failed: {first_line(error)}{hint}"
             ) from error
         scores = scores.astype(np.float32 if scores.dtype in ("f2", "f4") else np.float64)
-        return scores if labels[output] is None else _probabilities(scores, output)
+        return scores if outputs[output].label is None else _clipped(scores, output)
 
     @abstractmethod
-    def _scores(self, table: pd.DataFrame, output: str) -> Array: ...
+    def _scores(self, table: pd.DataFrame, output: Output) -> Array:
+        """Score a table that has at least one row, and the columns `inputs` in order."""
 
     def _in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         given = tuple(table.columns)
@@ -85,40 +109,30 @@ def numbered_inputs(count: int, stem: str = "input") -> tuple[str, ...]:
     return tuple(f"{stem} {place + 1}" for place in range(count))
 
 
-def probability_of(label: Label) -> Output:
-    return Output(f"probability of {label}", label)
+def probabilities(source: str, labels: Sequence[Label]) -> list[Output]:
+    return [
+        Output(f"probability of {label}", label, source=source, column=j, width=len(labels))
+        for j, label in enumerate(labels)
+    ]
 
 
-def score_of(label: Label) -> Output:
-    return Output(f"score of {label}")
+def decisions(source: str, labels: Sequence[Label]) -> list[Output]:
+    """For a classifier that has no probabilities."""
+    return [Output(f"predicts {label}", label, source=source, is_decision=True) for label in labels]
 
 
-def decision_for(label: Label) -> Output:
-    """1 where the model picks the label and 0 elsewhere, for a model without probabilities."""
-    return Output(f"predicts {label}", label)
+def predictions(source: str, count: int, stem: str = "prediction") -> list[Output]:
+    names = [stem] if count == 1 else [f"{stem} {j + 1}" for j in range(count)]
+    return [Output(name, source=source, column=j, width=count) for j, name in enumerate(names)]
 
 
-def predictions(count: int, stem: str = "prediction") -> list[Output]:
-    return [Output(stem)] if count == 1 else [Output(f"{stem} {j + 1}") for j in range(count)]
-
-
-def as_matrix(values: Any, rows: int, width: int) -> Array:
-    matrix = np.asarray(values)
-    if matrix.size != rows * width:
-        raise InputError(
-            f"The model should give {width} for each row, but for {rows} rows it gave values of "
-            f"shape {matrix.shape}."
-        )
-    return matrix.reshape(rows, width)
-
-
-def cause(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     """A library's message, cut to a line that fits in one of ours."""
     line = (str(error).strip() or type(error).__name__).splitlines()[0]
     return line[:400].rstrip(". ") + "."
 
 
-def _probabilities(scores: Array, output: str) -> Array:
+def _clipped(scores: Array, output: str) -> Array:
     outside = (scores < -PROBABILITY_SLACK) | (scores > 1 + PROBABILITY_SLACK)
     if outside.any():
         raise InputError(

@@ -1,78 +1,108 @@
 """An ONNX model, scored by ONNX Runtime."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, listing
-from ceils_core.models.adapters.casting import cast
-from ceils_core.models.adapters.model_file import Array, ModelFile
-from ceils_core.models.adapters.onnx_graph import Graph
-from ceils_core.models.adapters.onnx_ports import Feed, Reading, feed_for, readings_for
+from ceils_core.errors import InputError, listing, quote
+from ceils_core.models.adapters.inputs import cast
+from ceils_core.models.adapters.model_file import (
+    MAX_INPUTS,
+    Array,
+    ModelFile,
+    Output,
+    decisions,
+    numbered_inputs,
+    predictions,
+    probabilities,
+)
+from ceils_core.models.adapters.safety.onnx_graph import load_graph
+from ceils_core.types import Label
 
+FLOAT_TYPES = {"tensor(float)": "float32", "tensor(double)": "float64", "tensor(float16)": "f2"}
+TYPES = (
+    FLOAT_TYPES
+    | {f"tensor({u}int{bits})": f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)}
+    | {"tensor(bool)": "bool", "tensor(string)": "object"}
+)
+PASS_THROUGH = ("Identity", "Cast", "Reshape", "Squeeze", "Unsqueeze", "Flatten", "ZipMap")
+MAX_FIXED_BATCH = 100_000
 LOG_ONLY_FATAL = 4
+
+
+@dataclass(frozen=True)
+class InputTensor:
+    name: str
+    columns: tuple[str, ...]
+    dtype: np.dtype[Any]
+    rank: int
+    batch: int | None  # The only number of rows that it takes, if there is one.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OnnxFile(ModelFile):
+    is_converted = True
+
     session: Any
-    feeds: tuple[Feed, ...]
-    readings: dict[str, Reading]
+    tensors: tuple[InputTensor, ...]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A session can't travel to a worker, so the worker opens the file itself."""
         return open_onnx, (self.content, self.name)
 
-    def _scores(self, table: pd.DataFrame, output: str) -> Array:
+    def _scores(self, table: pd.DataFrame, output: Output) -> Array:
         matrices = [
-            np.column_stack([cast(table[column], feed.dtype) for column in feed.columns])
-            for feed in self.feeds
+            np.column_stack([cast(table[column], tensor.dtype) for column in tensor.columns])
+            for tensor in self.tensors
         ]
         rows = len(table)
-        batch = next((feed.batch for feed in self.feeds if feed.batch), rows)
+        batch = next((tensor.batch for tensor in self.tensors if tensor.batch), rows)
         if spare := -rows % batch:
             matrices = [np.vstack([m, m[-1:].repeat(spare, axis=0)]) for m in matrices]
         scores = [
-            self._run([matrix[start : start + batch] for matrix in matrices], self.readings[output])
+            self._run([matrix[start : start + batch] for matrix in matrices], output)
             for start in range(0, rows, batch)
         ]
         return np.concatenate(scores)[:rows]
 
-    def _run(self, matrices: list[Array], reading: Reading) -> Array:
-        given = {f.tensor: f.shaped(m) for f, m in zip(self.feeds, matrices, strict=True)}
+    def _run(self, matrices: list[Array], output: Output) -> Array:
+        pairs = zip(self.tensors, matrices, strict=True)
+        given = {tensor.name: m.reshape(m.shape[: tensor.rank]) for tensor, m in pairs}
         try:
-            (result,) = self.session.run([reading.tensor], given)
+            (result,) = self.session.run([output.source], given)
         except Exception as error:
             if "Unknown Category" not in str(error):
                 raise
-            levels = [c for feed in self.feeds if feed.dtype.kind != "f" for c in feed.columns]
+            levels = [name for x in self.tensors if x.dtype.kind != "f" for name in x.columns]
             raise InputError(
                 "The model met a level that it was not trained on, in one of "
                 f"{listing(levels or self.inputs)}."
             ) from error
-        return reading.numbers(result, len(matrices[0]))
+        if isinstance(result, list):  # A ZipMap gives a dict for each row.
+            return np.array([by_label[output.label] for by_label in result], dtype=np.float32)
+        return output.select(result, len(matrices[0]))
 
 
 def open_onnx(content: bytes, name: str) -> OnnxFile:
-    graph = Graph(content)  # First, as ONNX Runtime would read the files that a model points to.
+    graph = load_graph(content)  # First, as ONNX Runtime would read the files that it points to.
     session = _session(content)
-    ports = session.get_inputs()
-    feeds = tuple(feed_for(port, is_alone=len(ports) == 1) for port in ports)
-    labels, readings = readings_for(session.get_outputs(), graph)
+    inputs = session.get_inputs()
+    tensors = tuple(_input_tensor(x, is_alone=len(inputs) == 1) for x in inputs)
+    labels, outputs = _outputs(session.get_outputs(), graph)
     return OnnxFile(
         name=name,
         content=content,
-        inputs=tuple(column for feed in feeds for column in feed.columns),
-        named=all(len(feed.columns) == 1 for feed in feeds),
-        outputs=tuple(readings),
+        inputs=tuple(column for tensor in tensors for column in tensor.columns),
+        named=all(len(tensor.columns) == 1 for tensor in tensors),
+        outputs=tuple(outputs),
         labels=tuple(labels),
         notes=(),
         session=session,
-        feeds=feeds,
-        readings={output.name: reading for output, reading in readings.items()},
+        tensors=tensors,
     )
 
 
@@ -94,3 +124,99 @@ def _session(content: bytes) -> Any:
         enable_fallback=False,
         read_config_from_model=False,
     )
+
+
+def _input_tensor(declared: Any, is_alone: bool) -> InputTensor:
+    name, shape = declared.name, declared.shape
+    if declared.type not in TYPES:
+        raise InputError(f"its input {quote(name)} takes {declared.type}, not numbers or text.")
+    if len(shape) > 2:
+        raise InputError(
+            f"its input {quote(name)} has {len(shape)} dimensions, like an image or a sequence. "
+            "Only models of a table's rows can be explained."
+        )
+    batch, width = [*shape, 1, 1][:2]
+    if not isinstance(width, int) or width < 1:
+        raise InputError(
+            f"its input {quote(name)} doesn't say how many columns it takes. Export it with a "
+            "fixed number."
+        )
+    if isinstance(batch, int) and batch > MAX_FIXED_BATCH:
+        raise InputError(f"it takes {batch:,} rows at a time. Export it for any number of rows.")
+    columns = (name,) if width == 1 else numbered_inputs(width, "input" if is_alone else name)
+    fixed = batch if isinstance(batch, int) and batch > 0 else None
+    return InputTensor(name, columns, np.dtype(TYPES[declared.type]), len(shape), fixed)
+
+
+def _outputs(declared: Sequence[Any], graph: Any) -> tuple[list[Label], list[Output]]:
+    """The model's classes and its outputs, probabilities first."""
+    classes = {x.name: _classes(graph, x.name) for x in declared if x.type not in FLOAT_TYPES}
+    choices = [x for x in declared if classes.get(x.name)]
+    labels = classes[choices[0].name] if choices else []
+    # An SVM's margins are left out, as their sign differs from one converter to another.
+    scored = [x for x in declared if x.type in FLOAT_TYPES or x.type.startswith("seq(map(")]
+    usable = [x for x in declared if not (x in scored and _gives_margins(graph, x.name))]
+    maps = [x for x in usable if x in choices and x in scored]
+    numbers = [x for x in usable if x not in choices and TYPES.get(x.type, "object") != "object"]
+    by_class = [x for x in numbers if _width(x.shape, len(labels)) == len(labels) > 1]
+
+    outputs = []
+    if maps:
+        outputs = probabilities(maps[0].name, classes[maps[0].name])
+    elif by_class:
+        numbers.remove(by_class[0])
+        outputs = probabilities(by_class[0].name, labels)
+    elif choices and choices[0] in usable:
+        outputs = decisions(choices[0].name, labels)
+    for x in numbers:
+        stem = "prediction" if len(declared) == 1 else x.name
+        outputs += predictions(x.name, _width(x.shape, 1), stem)
+    return labels, outputs
+
+
+def _width(shape: Sequence[Any], if_unknown: int) -> int:
+    """How many numbers an output gives a row, or 0 if they don't form a row of a table."""
+    sizes = [size for size in shape[1:] if size != 1] or [1]
+    if len(sizes) > 1:
+        return 0
+    if not isinstance(sizes[0], int):
+        return if_unknown
+    return sizes[0] if sizes[0] <= MAX_INPUTS else 0
+
+
+def _classes(graph: Any, output: str) -> list[Label]:
+    """Those that an output chooses from or is keyed by, in the model's order."""
+    from onnx import TensorProto, numpy_helper
+
+    label_types = (TensorProto.INT32, TensorProto.INT64, TensorProto.STRING)
+    constants = {x.name: x for x in graph.initializer if x.data_type in label_types}
+    for node in _lineage(graph, output, PASS_THROUGH):
+        for x in node.attribute:
+            if x.name.startswith("classlabels_") and (x.strings or x.ints):
+                return [text.decode() for text in x.strings] or list(x.ints)
+        if node.op_type == "ArrayFeatureExtractor" and node.input[0] in constants:
+            return numpy_helper.to_array(constants[node.input[0]]).ravel().tolist()
+    return []
+
+
+def _gives_margins(graph: Any, output: str) -> bool:
+    """True for the scores of a classifier that has no probabilities, such as a plain SVM."""
+    for node in _lineage(graph, output, (*PASS_THROUGH, "ArrayFeatureExtractor")):
+        texts = {x.name: x.s for x in node.attribute}
+        if node.op_type == "SVMClassifier":
+            return "prob_a" not in texts
+        if node.op_type == "LinearClassifier":
+            return texts.get("post_transform", b"NONE") == b"NONE"
+    return False
+
+
+def _lineage(graph: Any, name: str, through: tuple[str, ...]) -> list[Any]:
+    """The nodes that hand a value on unchanged, back to the one that computes it."""
+    producers = {output: node for node in graph.node for output in node.output}
+    nodes = []
+    while node := producers.pop(name, None):
+        nodes.append(node)
+        if node.op_type not in through:
+            break
+        name = node.input[0]
+    return nodes

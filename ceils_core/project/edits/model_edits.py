@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.read import ModelFile
+from ceils_core.models.adapters.model_file import ModelFile
 from ceils_core.models.fitting import unused_name
 from ceils_core.models.goal import AtLeast, AtMost
 from ceils_core.models.recipe import MAX_FEATURES

@@ -1,4 +1,4 @@
-"""Files that are never opened, told by their first bytes, and how to convert each."""
+"""Pickles and Keras files, which can hold code. They are refused, with how to convert them."""
 
 import re
 from collections.abc import Collection
@@ -18,7 +18,7 @@ KERAS = (
 )
 
 
-def refuse_other_format(content: bytes, name: str) -> None:
+def refuse_pickle(content: bytes, name: str) -> None:
     start = content[:200]
     if PICKLE.match(start) or (OLD_PICKLE.match(start) and content.endswith(b".")):
         raise InputError(_pickle_advice("it is a pickle or joblib file", name))
@@ -28,15 +28,14 @@ def refuse_other_format(content: bytes, name: str) -> None:
         raise InputError(KERAS)
 
 
-def advice_on_archive(members: Collection[str], name: str) -> str:
+def refuse_archived_pickle(members: Collection[str], name: str) -> None:
     if any(member.endswith("/data.pkl") for member in members):
         what = "it is a PyTorch file (export those with torch.onnx.export), which is a pickle"
-        return _pickle_advice(what, name)
+        raise InputError(_pickle_advice(what, name))
     if any(member.endswith((".pkl", ".pickle", ".joblib")) for member in members):
-        return _pickle_advice("it is an archive that holds a pickle", "model.pkl")
+        raise InputError(_pickle_advice("it is an archive that holds a pickle", "model.pkl"))
     if "model.weights.h5" in members:
-        return KERAS
-    return "it is an archive, but not a skops file. Choose the .onnx or .skops file itself."
+        raise InputError(KERAS)
 
 
 def _pickle_advice(what: str, name: str) -> str:

@@ -1,4 +1,8 @@
-"""Loading a skops archive with trusted types only."""
+"""Loading a skops archive.
+
+skops refuses types that are not trusted, and arrays that need pickle. It sets no limit on what an
+archive unpacks to, and doesn't look at what a trusted type holds.
+"""
 
 import io
 import json
@@ -6,6 +10,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from ceils_core.errors import InputError, listing
+from ceils_core.models.adapters.safety.sklearn_objects import check_estimator
 
 SCHEMA = "schema.json"
 MAX_UNPACKED_BYTES = 10**9
@@ -45,28 +50,25 @@ TRAINING_ONLY = (
 )
 
 
-def load_archive(archive: ZipFile) -> tuple[Any, tuple[str, ...]]:
-    """The saved object, and notes for the user."""
+def load_estimator(content: bytes) -> tuple[Any, set[str]]:
+    """The saved object, and the other versions of scikit-learn that its parts were saved with."""
     import sklearn
     import skops.io
+    from skops.io.exceptions import UntrustedTypesFoundException
 
-    members = _members(archive)
+    members = _members(ZipFile(io.BytesIO(content)))
     schema = json.loads(members[SCHEMA])
-    versions = _prepare(schema, sklearn.__version__) - {sklearn.__version__}
-    notes = tuple(
-        f"The model was saved with scikit-learn {version} and runs here with "
-        f"{sklearn.__version__}, so its scores may differ."
-        for version in sorted(versions)
-    )
-    prepared = _zipped(members | {SCHEMA: json.dumps(schema).encode()})
+    versions = _strip_schema(schema, sklearn.__version__) - {sklearn.__version__}
+    stripped = _zipped(members | {SCHEMA: json.dumps(schema).encode()})
     del members, schema
-    if untrusted := sorted(set(skops.io.get_untrusted_types(data=prepared)) - set(TRUSTED)):
+    try:
+        estimator = skops.io.loads(stripped, trusted=list(TRUSTED))
+    except UntrustedTypesFoundException:
+        untrusted = [x for x in skops.io.get_untrusted_types(data=stripped) if x not in TRUSTED]
         raise InputError(
             f"it holds types that are not trusted: {listing(untrusted)}. Export it to ONNX, or "
             "pass the model itself to ceils.fit in Python."
-        )
-    try:
-        return skops.io.loads(prepared, trusted=list(TRUSTED)), notes
+        ) from None
     except Exception as error:
         if not versions:
             raise
@@ -74,6 +76,8 @@ def load_archive(archive: ZipFile) -> tuple[Any, tuple[str, ...]]:
             f"it was saved with scikit-learn {min(versions)}, and {sklearn.__version__} cannot "
             "load it. Export it to ONNX, or train it again with this version."
         ) from error
+    check_estimator(estimator)
+    return estimator, versions
 
 
 def _members(archive: ZipFile) -> dict[str, bytes]:
@@ -116,7 +120,7 @@ def _zipped(members: dict[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _prepare(schema: Any, version: str) -> set[str]:
+def _strip_schema(schema: Any, version: str) -> set[str]:
     """Drop what only training needs. Take out the saved versions, which would cause warnings."""
     versions, waiting = set(), [schema]
     while waiting:

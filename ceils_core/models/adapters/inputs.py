@@ -1,5 +1,9 @@
-"""A user's column as the type that a model takes, or an error where that would change a value."""
+"""Fitting a table's columns to a model's inputs, by name and by type."""
 
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +13,20 @@ from ceils_core.errors import InputError, quote
 from ceils_core.models.adapters.model_file import Array
 
 
-def plain(column: pd.Series) -> Array:
+def match_inputs(inputs: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
+    """The column for each input whose name leaves no doubt. Closer spellings are paired first."""
+    matched: dict[str, str] = {}
+    for spelling in (str, _as_exported, _letters_and_digits):
+        unmatched = _grouped((name for name in inputs if name not in matched), spelling)
+        taken = set(matched.values())
+        free = _grouped((name for name in columns if name not in taken), spelling)
+        for key, names in unmatched.items():
+            if key and len(names) == 1 and len(free[key]) == 1:
+                matched[names[0]] = free[key][0]
+    return {name: matched[name] for name in inputs if name in matched}
+
+
+def as_numpy(column: pd.Series) -> Array:
     """The values in a NumPy type, with NaN for blanks."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
         return column.to_numpy()
@@ -21,8 +38,8 @@ def plain(column: pd.Series) -> Array:
 
 
 def cast(column: pd.Series, dtype: np.dtype[Any]) -> Array:
-    """`object` stands for text."""
-    values = plain(column)
+    """The values as `dtype`, where `object` stands for text. It refuses to change a value."""
+    values = as_numpy(column)
     if dtype.kind == "O":
         return _text(values)
     numbers = _numbers(column, values)
@@ -36,6 +53,23 @@ def cast(column: pd.Series, dtype: np.dtype[Any]) -> Array:
     if lost.any():
         raise _refusal(column, wanted, values[lost][0])
     return converted
+
+
+def _grouped(names: Iterable[str], spelling: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[spelling(str(name))].append(name)
+    return groups
+
+
+def _as_exported(name: str) -> str:
+    """skl2onnx's spelling: "Credit amount" is "Credit_amount", and "2nd job" is "_2nd_job"."""
+    return re.sub(r"[^\w+]|^(?=[0-9])", "_", name)
+
+
+def _letters_and_digits(name: str) -> str:
+    # TensorFlow's exporter ends a name with ":0".
+    return re.sub(r":0$|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _text(values: Array) -> Array:

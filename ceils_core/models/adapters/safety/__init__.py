@@ -1,0 +1,1 @@
+"""Checks that keep an uploaded model from running code, reading files, hanging or crashing."""
