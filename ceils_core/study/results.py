@@ -1,15 +1,15 @@
 """Means with 95% intervals, in which each participant counts once however many cases they rated."""
 
 import itertools
-import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
 from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
 from ceils_core.study.design import Condition, Design, Question
 
-Z = float(stats.norm.ppf(0.975))
 TINY = 1e-12  # Equal means can differ by rounding.
 
 
@@ -98,29 +98,20 @@ def _share(lines: pd.DataFrame) -> Estimate:
         return Estimate(share, None, count)
     size = float(count)
     if 0 < share < 1:
-        variance = (_t(count - 1) / Z * means.sem()) ** 2
+        variance = (stats.t.ppf(0.975, count - 1) / stats.norm.ppf(0.975) * means.sem()) ** 2
         size = min(max(share * (1 - share) / max(variance, TINY), count), len(lines))
-    middle = (size * share + Z**2 / 2) / (size + Z**2)
-    margin = Z * math.sqrt(size * share * (1 - share) + Z**2 / 4) / (size + Z**2)
-    return Estimate(share, (middle - margin, middle + margin), count)
+    return Estimate(share, proportion_confint(share * size, size, method="wilson"), count)
 
 
 def _student(values: pd.Series) -> Estimate:
-    mean, count = float(values.mean()), len(values)
-    if count < 2 or values.sem() < TINY:
-        return Estimate(mean, None, count)
-    margin = _t(count - 1) * float(values.sem())
-    return Estimate(mean, (mean - margin, mean + margin), count)
+    varies = len(values) > 1 and values.sem() >= TINY
+    interval = DescrStatsW(values).tconfint_mean() if varies else None
+    return Estimate(float(values.mean()), interval, len(values))
 
 
 def _welch(one: pd.Series, other: pd.Series) -> Estimate:
-    gap, count = float(one.mean() - other.mean()), len(one) + len(other)
-    error = math.hypot(one.sem(), other.sem())
-    if min(len(one), len(other)) < 2 or error < TINY:
-        return Estimate(gap, None, count)
-    margin = _t(error**4 / sum(x.sem() ** 4 / (len(x) - 1) for x in (one, other))) * error
-    return Estimate(gap, (gap - margin, gap + margin), count)
-
-
-def _t(freedom: float) -> float:
-    return float(stats.t.ppf(0.975, freedom))
+    varies = min(len(one), len(other)) > 1 and max(one.sem(), other.sem()) >= TINY
+    interval = (
+        CompareMeans.from_data(one, other).tconfint_diff(usevar="unequal") if varies else None
+    )
+    return Estimate(float(one.mean() - other.mean()), interval, len(one) + len(other))
