@@ -1,1 +1,7 @@
-"""What can be learned from a fit and from many plans."""
+"""What can be learned from a table, a graph, a fit or many plans.
+
+- A table: `flags` finds columns that deserve a second look.
+- A graph: `graph_check` tests it and `discovery` suggests edges, both with `dependence`'s test.
+- A fit: `diagnostics` gives its quality, response curves and residuals.
+- Plans: `metrics`, `comparison`, `usage` and `fairness`.
+"""

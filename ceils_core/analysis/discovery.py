@@ -14,7 +14,7 @@ from ceils_core.graph.dag import Edge
 
 ALPHA = 0.01
 SMALLEST_STRENGTH = 0.05
-MOST_KNOWN = 3  # Features conditioned on at once; the number of tests grows as this power.
+MAX_CONDITIONED = 3  # Features given at once. The number of tests grows as this power.
 TEST_NAME = "ceils"
 
 
@@ -105,7 +105,7 @@ def _run_pc(names: list[str], p_value: Callable[..., float], banned: Collection[
         return p_value(names[min(i, j)], names[max(i, j)], frozenset(names[k] for k in known))
 
     register_ci_test(TEST_NAME, GivenTest)
-    options = {"node_names": names, "max_k": MOST_KNOWN, "show_progress": False, "test": test}
+    options = {"node_names": names, "max_k": MAX_CONDITIONED, "show_progress": False, "test": test}
     # PC reads only the shape of its data; the test holds the rest.
     shape = np.zeros((len(names), len(names)))
     return pc(shape, ALPHA, TEST_NAME, background_knowledge=knowledge, **options).G.graph

@@ -21,7 +21,7 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 SAMPLE_ROWS = 20_000
-TELLING = 0.98  # A rank correlation, or for labels twice the AUC less 1.
+LEAK_STRENGTH = 0.98  # A rank correlation, or for labels twice the AUC less 1.
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,11 @@ def column_flags(cells: pd.Series) -> list[Flag]:
         return [Flag(name, "date", "holds dates. A model needs a number instead, such as an age.")]
     if is_id(cells):
         return [Flag(name, "id", "is different in every row, like an id.")]
-    if not holds_numbers(cells) and len(counts) > MAX_LEVELS and not _variants(counts, MAX_LEVELS):
+    if (
+        not holds_numbers(cells)
+        and len(counts) > MAX_LEVELS
+        and not _spelling_variants(counts, MAX_LEVELS)
+    ):
         return [Flag(name, "text", f"has {len(counts):,} different texts, like free text.")]
     return list(_value_flags(cells, counts))
 
@@ -58,7 +62,7 @@ def leak_flags(data: pd.DataFrame, features: tuple[str, ...], outcome: Floats) -
     return [
         Flag(name, "leak", message)
         for name in features
-        if _tells(data[name].iloc[rows].reset_index(drop=True), truth) > TELLING
+        if _predictive_strength(data[name].iloc[rows].reset_index(drop=True), truth) > LEAK_STRENGTH
     ]
 
 
@@ -89,7 +93,7 @@ def _value_flags(cells: pd.Series, counts: pd.Series) -> Iterator[Flag]:
     if len(strays := stray_words(cells)):
         codes, doubt = list(strays), "among its numbers"
     elif is_numeric(cells):
-        codes, doubt = _number_codes(counts.index.sort_values()), "which may stand for missing"
+        codes, doubt = _missing_codes(counts.index.sort_values()), "which may stand for missing"
     else:
         codes = [value for value in counts.index if str(value).casefold() in UNKNOWN]
         doubt = "which may stand for missing"
@@ -98,13 +102,13 @@ def _value_flags(cells: pd.Series, counts: pd.Series) -> Iterator[Flag]:
         shown = listing([int(x) if isinstance(x, float) else x for x in codes], 5)
         where = f"in {rows:,} row{'s' * (rows != 1)}"
         yield Flag(name, "missing", f"has {shown} {where}, {doubt}.", dict.fromkeys(codes))
-    if not holds_numbers(cells) and (merges := _variants(counts, len(counts))):
-        odd, usual = next(iter(merges.items()))
-        message = f"has labels that differ only in case or spacing: {listing([usual, odd])}."
+    if not holds_numbers(cells) and (merges := _spelling_variants(counts, len(counts))):
+        odd, commonest = next(iter(merges.items()))
+        message = f"has labels that differ only in case or spacing: {listing([commonest, odd])}."
         yield Flag(name, "spelling", message, merges)
 
 
-def _number_codes(values: pd.Index) -> list[Label]:
+def _missing_codes(values: pd.Index) -> list[Label]:
     """An extreme such as -1, -9 or 999 that stands apart from all other values."""
     if len(values) < 3:
         return []
@@ -118,16 +122,16 @@ def _number_codes(values: pd.Index) -> list[Label]:
     return [x for x, alone in apart.items() if alone and NINES.fullmatch(f"{x:.12g}")]
 
 
-def _variants(counts: pd.Series, most_levels: int) -> dict[Label, Label]:
+def _spelling_variants(counts: pd.Series, most_levels: int) -> dict[Label, Label]:
     """Each odd spelling with its commonest one, if no more than `most_levels` then remain."""
-    usual: dict[str, Label] = {}
+    commonest: dict[str, Label] = {}
     labels = counts.index[: 10 * MAX_LEVELS]
-    merged = {x: usual.setdefault("".join(str(x).split()).casefold(), x) for x in labels}
-    fits = len(usual) <= most_levels and len(labels) == len(counts)
+    merged = {x: commonest.setdefault("".join(str(x).split()).casefold(), x) for x in labels}
+    fits = len(commonest) <= most_levels and len(labels) == len(counts)
     return {odd: label for odd, label in merged.items() if odd != label and fits}
 
 
-def _tells(cells: pd.Series, truth: pd.Series) -> float:
+def _predictive_strength(cells: pd.Series, truth: pd.Series) -> float:
     guesses = []
     if cells.nunique() <= MAX_LEVELS:
         # Each half is predicted from the other, so that rare levels can't seem to know.
@@ -136,10 +140,11 @@ def _tells(cells: pd.Series, truth: pd.Series) -> float:
         guesses.append(levels.map(means[1]).where(half, levels.map(means[0])).fillna(truth.mean()))
     if is_numeric(cells) and cells.notna().mean() > 0.5:
         guesses.append(cells.astype(float))
-    return max((_rank_agreement(guess, truth) for guess in guesses), default=0.0)
+    return max((_rank_correlation(guess, truth) for guess in guesses), default=0.0)
 
 
-def _rank_agreement(guess: pd.Series, truth: pd.Series) -> float:
+def _rank_correlation(guess: pd.Series, truth: pd.Series) -> float:
+    """Spearman's, or the rank-biserial for two labels, without its sign."""
     ranks, truth = guess.dropna().rank(), truth[guess.notna()]
     if len(truth) < 20 or ranks.nunique() < 2 or truth.nunique() < 2:
         return 0.0

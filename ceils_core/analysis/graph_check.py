@@ -49,20 +49,25 @@ def check_graph(graph: nx.DiGraph, dependence: Dependence) -> GraphCheck:
     flagged = [
         finding
         for finding, significant in zip(findings, holm(p_values), strict=True)
-        if significant and finding.strength >= SMALLEST_STRENGTH and _holds_up(finding, dependence)
+        if significant
+        and finding.strength >= SMALLEST_STRENGTH
+        and _survives_refit(finding, dependence)
     ]
     ranked = sorted(flagged, key=lambda finding: -finding.strength)
     return GraphCheck(len(findings), tuple(ranked), edges)
 
 
-def _holds_up(finding: Finding, dependence: Dependence) -> bool:
+def _survives_refit(finding: Finding, dependence: Dependence) -> bool:
     """A link that mostly goes once the known causes are fitted more freely was theirs."""
     second = dependence.link_to_noise(finding.cause, finding.effect, finding.known)
     return second is None or (second.p_value <= ALPHA and second.strength >= finding.strength / 2)
 
 
 def holm(p_values: list[float]) -> list[bool]:
-    """Which tests are significant, with a chance of at most `ALPHA` that any is so by luck."""
+    """Which tests are significant, with a chance of at most `ALPHA` that any is so by luck.
+
+    statsmodels' version runs the garbage collector, which takes longer than most whole checks.
+    """
     order = np.argsort(p_values)
     passes = np.array(p_values)[order] <= ALPHA / np.arange(len(order), 0, -1)
     return [bool(x) for x in np.logical_and.accumulate(passes)[order.argsort()]]

@@ -1,1 +1,1 @@
-"""Personal links, and what the person marks as easy, hard or impossible."""
+"""Personal `links`, and the `difficulty` marks that a person puts on features."""

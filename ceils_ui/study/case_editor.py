@@ -53,8 +53,9 @@ def edit_cases(draft: Draft) -> None:
     _offer_open_project(draft, project)
 
 
-def candidates(project: Project, fit: Fit, key: str, most: int = SEARCHED) -> list[Case]:
+def candidates(project: Project, fit: Fit, key: str) -> list[Case]:
     """The first denied rows, with whatever plans they have."""
+    most = _rows_searched(key)
 
     def search() -> list[Case]:
         with st.spinner("Finding plans…"):
@@ -76,6 +77,10 @@ def first_rows(design: Design, cases: list[Case]) -> list[int]:
     suited.sort(key=lambda case: (not case.plans_differ, turns[case.row]))
     count = len(design.conditions) or 1
     return sorted(case.row for case in suited[: 2 * count if len(suited) >= 2 * count else count])
+
+
+def _rows_searched(key: str) -> int:
+    return int(st.session_state.get(f"searched {key}", SEARCHED))
 
 
 def _show_plans(design: Design, cases: list[Case]) -> None:
@@ -100,8 +105,7 @@ def warn_of_identical_plans(design: Design, cases: list[Case]) -> None:
 
 def _pick_rows(draft: Draft, project: Project, fit: Fit) -> None:
     key = draft.study.project_key
-    most = st.session_state.get(f"searched {key}", SEARCHED)
-    searched = candidates(project, fit, key, most)
+    most, searched = _rows_searched(key), candidates(project, fit, key)
     offered = [case for case in searched if case.suits(draft.design)]
     labels = {case.row: case.label for case in [*offered, *draft.cases]}
     repeated = len(set(labels.values())) < len(labels)

@@ -1,1 +1,1 @@
-"""Changes to a project. Each returns a new one."""
+"""Edits to a project's columns, graph and model, and undo. Each edit returns a new project."""

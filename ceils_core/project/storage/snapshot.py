@@ -1,4 +1,4 @@
-"""A project as it stood at one moment, with its training, so that its plans can't change."""
+"""Snapshots: a project as it stood, with its fitted models, so that its plans can't change."""
 
 import json
 from dataclasses import replace
