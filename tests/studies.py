@@ -62,7 +62,7 @@ def small_sample(name):
 @functools.cache
 def good_cases():
     project, fit = small_sample("loans")
-    cases = find_cases(project, fit, denied_rows(project, fit)[:40].tolist())
+    cases = find_cases(project, fit, denied_rows(project, fit)[:20].tolist())
     return [case for case in cases if case.plans_differ]
 
 

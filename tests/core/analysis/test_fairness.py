@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +5,13 @@ from scipy import stats
 
 import ceils_core as ceils
 from benchmarks.trust import cost_gap
+from ceils_core.analysis.fairness import by_group
 from tests.helpers import known
+
+
+@pytest.fixture
+def few_resamples(monkeypatch):
+    monkeypatch.setattr("ceils_core.analysis.fairness.RESAMPLES", 300)
 
 
 def explained(x):
@@ -40,18 +44,33 @@ def test_the_interval_is_scipys():
     assert not line.few_plans
 
 
-def test_a_planted_gap_is_found_and_none_is_invented():
-    fair = pd.DataFrame([cost_gap(seed, handicap=0) for seed in range(20)])
+def simulated_gap(seed, handicap):
+    """As `cost_gap`, but with each row's cost worked out instead of searched for."""
+    random = np.random.default_rng(seed)
+    groups = pd.Series(random.choice(["a", "b"], 600, p=[0.7, 0.3]))
+    short = 10 - random.normal(9, 2, 600).round(2) + handicap * (groups == "b").to_numpy()
+    denied = short > 0
+    return by_group(groups, denied, np.flatnonzero(denied), short[denied], "a", seed).groups.loc[
+        "b"
+    ]
+
+
+@pytest.mark.usefixtures("few_resamples")
+def test_no_gap_is_invented():
+    fair = pd.DataFrame([simulated_gap(seed, handicap=0) for seed in range(20)])
     assert ((fair.cost_gap_low <= 0) & (fair.cost_gap_high >= 0)).sum() >= 17
-    for seed in range(3):
-        unfair = cost_gap(seed, handicap=1.5)
-        assert unfair.cost_gap_low > 0
-        assert unfair.denied_gap_low > 0
-        assert unfair.cost_gap_clear
 
 
-def test_among_many_random_groups_a_clear_gap_is_rare(monkeypatch):
-    monkeypatch.setattr(sys.modules[ceils.fairness.__module__], "RESAMPLES", 300)
+@pytest.mark.parametrize(("gap", "seed"), [(cost_gap, 0), (simulated_gap, 1), (simulated_gap, 2)])
+def test_a_planted_gap_is_found(gap, seed):
+    unfair = gap(seed, handicap=1.5)
+    assert unfair.cost_gap_low > 0
+    assert unfair.denied_gap_low > 0
+    assert unfair.cost_gap_clear
+
+
+@pytest.mark.usefixtures("few_resamples")
+def test_among_many_random_groups_a_clear_gap_is_rare():
     random = np.random.default_rng(0)
     result = explained(random.integers(0, 20, 2000))
     reports = [

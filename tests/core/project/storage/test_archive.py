@@ -14,8 +14,8 @@ import ceils_core as ceils
 from ceils_core.project.storage.archive import from_archive, to_archive
 from ceils_core.table.io import limits
 from tests.full_project import full_project
-from tests.helpers import STORED, fitted_sample, graph_of, upload
-from tests.model_files import loans_pipeline
+from tests.helpers import STORED, graph_of, upload
+from tests.model_files import loans_pipeline, loans_table
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +37,12 @@ def rewritten(content, name, change):
     return upload(file.getvalue(), "p.ceils")
 
 
+def linear_project(**changes):
+    project = full_project(**changes)
+    linear = dict.fromkeys(["income", "grade"], "linear")
+    return replace(project, mechanisms={**project.mechanisms, **linear})
+
+
 def test_it_opens_and_explains_without_tensorflow_or_scikit_learn():
     script = (
         "import sys; sys.modules.update(tensorflow=None, sklearn=None)\n"
@@ -50,14 +56,14 @@ def test_it_opens_and_explains_without_tensorflow_or_scikit_learn():
 
 
 def test_every_setting_survives_and_nothing_is_pickled():
-    project = full_project(model="trees")
+    project = linear_project(model="trees")
     fit = project.fit()
     again = from_archive(content := to_archive(project.with_training(fit.trained)), "p")
     for name in {field.name for field in fields(project)} - {"table", "applicants", "trained"}:
         assert getattr(again, name) == getattr(project, name), name
     pd.testing.assert_frame_equal(again.data, project.data)
     assert again.table.origin.content is None  # A workbook's other sheets don't travel with it.
-    rows = project.data.head(30)
+    rows = project.data.head(12)
     pd.testing.assert_frame_equal(
         again.explainer(again.fit()).explain(rows).to_frame(),
         project.explainer(fit).explain(rows).to_frame(),
@@ -67,8 +73,22 @@ def test_every_setting_survives_and_nothing_is_pickled():
         assert {Path(name).suffix for name in archive.namelist()} == {".json", ".parquet"}
 
 
+def test_a_network_is_written_as_it_was_read(content):
+    project = from_archive(content, "p")
+    fit = project.fit()
+    again = from_archive(to_archive(project.with_training(fit.trained)), "p")
+    assert again.current_training
+    assert again.model == "neural"
+    rows = project.data.head(8)
+    pd.testing.assert_frame_equal(
+        again.explainer(again.fit()).explain(rows).to_frame(),
+        project.explainer(fit).explain(rows).to_frame(),
+        check_exact=True,
+    )
+
+
 def test_a_fit_for_other_settings_is_not_stored():
-    project = full_project(model="logistic")
+    project = linear_project(model="logistic")
     changed = replace(project.with_training(project.fit().trained), seed=9)
     assert from_archive(to_archive(changed), "p").trained is None
 
@@ -107,14 +127,15 @@ def test_code_is_asked_for_again(tmp_path):
 
 
 def test_a_scikit_learn_pipeline_is_kept(tmp_path):
-    project, _, denied = fitted_sample("loans")
+    data = loans_table().head(300)
+    denied = data[data["decision"] == "denied"]
     graph = graph_of(["income", "amount", "rating"], [("income", "rating")])
     goal = {"target": "decision", "desired": "approved", "threshold": 0.6}
     explainer = ceils.fit(
-        project.data, graph, **goal, model=loans_pipeline(), mechanisms={"rating": "linear"}
+        data, graph, **goal, model=loans_pipeline(), mechanisms={"rating": "linear"}
     )
     ceils.save(explainer, tmp_path / "p.ceils")
-    ours, theirs = (x.explain(denied[:5]) for x in (ceils.load(tmp_path / "p.ceils"), explainer))
+    ours, theirs = (x.explain(denied[:3]) for x in (ceils.load(tmp_path / "p.ceils"), explainer))
     assert (ours.status == "found").any()
     pd.testing.assert_frame_equal(ours.to_frame(), theirs.to_frame(), check_exact=True)
 

@@ -1,0 +1,79 @@
+import pytest
+
+from ceils_core import InputError
+from ceils_core.study import participants, schema
+from ceils_core.study.database import Database, default_database
+from ceils_core.study.export import Responses
+from tests.core.study.examples import LONG_ID, count
+from tests.studies import (
+    carry_on,
+    join,
+    opened,
+    session_of,
+)
+
+
+def test_conditions_are_drawn_at_random_within_each_round():
+    study = opened(database := Database("sqlite://"), within=False)
+    slots = [join(database, study).slot for _ in range(60)]
+    assert [slot // 2 for slot in slots] == [number // 2 for number in range(60)]
+    assert {slot % 2 for slot in slots[::2]} == {0, 1}  # Fails by chance once in 2**29 runs.
+
+
+def test_an_abandoned_slot_is_given_out_again_and_its_owner_can_still_finish(database):
+    study = opened(database, within=False, places=2, idle_minutes=10)
+    finisher, idler = carry_on(database, study, join(database, study)), join(database, study)
+    database.now.seconds += 599
+    with pytest.raises(InputError, match="full"):
+        join(database, study)
+    database.now.seconds += 2
+    newcomer = join(database, study)
+    assert (finisher.slot, newcomer.slot, newcomer.trials) == (0, 1, idler.trials)
+    assert carry_on(database, study, idler).status == "finished"
+    assert Responses(database, study).participants()["slot"].fillna(0).tolist() == [1, 0, 2]
+
+
+def test_someone_who_returns_in_time_keeps_their_slot(database):
+    study = opened(database)
+    idler = join(database, study)
+    database.now.seconds += 9999
+    assert session_of(database, study, idler).participant.status == "abandoned"
+    assert carry_on(database, study, idler, pages=1).slot == 0
+    assert join(database, study).slot == 1
+
+
+def test_withdrawing_deletes_everything_and_frees_the_slot(database):
+    study = opened(database)
+    person = carry_on(database, study, join(database, study, "worker-7"), pages=3)
+    other_tab = session_of(database, study, person)
+    assert count(database, schema.answers) == 4
+    participants.withdraw(database, study, person)
+    other_tab.show()
+    other_tab.answer({"fair": "1"})
+    tables = (schema.answers, schema.events, schema.platform_ids)
+    assert [count(database, table) for table in tables] == [0, 0, 0]
+    assert session_of(database, study, person).participant.status == "withdrawn"
+    assert Responses(database, study).participants().empty
+    assert join(database, study).slot == 0
+
+
+def test_a_withdrawn_id_leaves_the_sqlite_file(workspace):
+    study = opened(database := default_database())
+    person, file = join(database, study, "worker-7"), workspace / "studies.sqlite"
+    assert b"worker-7" in file.read_bytes()
+    participants.withdraw(database, study, person)
+    assert b"worker-7" not in file.read_bytes()
+
+
+def test_only_an_unguessable_id_resumes(database):
+    study = opened(database)
+    assert participants.admit(database, study, LONG_ID) is None
+    assert count(database, schema.participants) == 0
+    person = join(database, study, LONG_ID)
+    assert participants.admit(database, study, LONG_ID) == person
+    join(database, study, "17")
+    with pytest.raises(InputError, match="already been started"):
+        join(database, study, "17")
+    with pytest.raises(InputError, match="can't be read"):
+        join(database, study, "a\0b")
+    assert participants.by_token(database, opened(database), person.token) is None
