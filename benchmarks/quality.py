@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.references import dense_search, linear_case
+from benchmarks.references import DenseSearch, linear_case
 from ceils_core.recourse.engines.native.search import NativeSearch
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import load_sample
 from ceils_core.types import Floats
 
@@ -18,10 +17,10 @@ ROWS = 150
 def on_sample(name: str, seed: int, *, dense: bool) -> tuple[Floats, Floats]:
     project = replace(load_sample(name), seed=seed)
     fit, rules = project.fit(), project.active_rules
-    explainer = BaseExplainer(fit)
+    explainer = project.explainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
     rows = denied.sample(ROWS, random_state=seed)
-    reference = dense_search if dense else NativeSearch(seed, budget=100)
+    reference = DenseSearch() if dense else NativeSearch(budget=100)
     ours, theirs = (explainer.explain(rows, rules, engine=e) for e in ("native", reference))
     return ours.cost.to_numpy(), theirs.cost.to_numpy()
 

@@ -8,26 +8,27 @@ import pandas as pd
 from scipy.optimize import linprog
 
 import ceils_core as ceils
-from ceils_core.recourse.engines.baselines.task import Task
-from ceils_core.recourse.explainer import BaseExplainer
-from ceils_core.recourse.problem import Problem, Proposal
+from ceils_core.recourse.engines.engine import Engine, Proposal
+from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats
 
 GRID_POINTS = 60_000
 ZOOMS = 3
 
 
-def dense_search(task: Task) -> Proposal:
-    """An engine for a few numeric features: grids over everything, then ever closer ones."""
-    problem, rows = task.problem, range(len(task))
-    return Proposal(np.array([_dense_row(problem, row) for row in rows]), np.zeros(len(rows), bool))
+class DenseSearch(Engine):
+    """For a few numeric features: grids over everything, then ever closer ones."""
+
+    def propose(self, problem: Problem) -> Proposal:
+        actions = np.array([_dense_row(problem, row) for row in range(len(problem))])
+        return Proposal(actions, actions.any(axis=1))
 
 
 def _dense_row(problem: Problem, row: int) -> Floats:
-    world, steps = problem.world, problem.steps
-    own, low, high = world.factual[row], world.low[row], world.high[row]
-    down = np.where(world.follows, low - high, low - own) * [x.may_lower for x in world.limits]
-    up = np.where(world.follows, high - low, high - own) * [x.may_raise for x in world.limits]
+    room, steps, follows = problem.room, problem.steps, problem.propagator.follows
+    own, low, high = room.factual[row], room.low[row], room.high[row]
+    down = np.where(follows, low - high, low - own) * room.may_lower
+    up = np.where(follows, high - low, high - own) * room.may_raise
     points = int(GRID_POINTS ** (1 / np.count_nonzero(up - down)))
     best, best_cost = np.zeros(len(steps)), np.inf
 
@@ -43,11 +44,8 @@ def _dense_row(problem: Problem, row: int) -> Floats:
         grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(steps))
         grid = grid[problem.cost(grid) < best_cost]
         if len(grid):
-            owners = np.full(len(grid), row)
-            flow = world.propagate(owners, grid, confine=True)
-            costs = np.where(
-                problem.judge(owners, flow).reached, problem.cost(flow.actions), np.inf
-            )
+            flow, verdict = problem.judge(np.full(len(grid), row), grid)
+            costs = np.where(verdict.success, problem.cost(flow.actions), np.inf)
             if costs.min() < best_cost:
                 best, best_cost = flow.actions[costs.argmin()], costs.min()
 
@@ -67,7 +65,7 @@ class LinearCase:
     """A logistic model over bounded features, a quarter of which have linear causes."""
 
     data: pd.DataFrame
-    explainer: BaseExplainer
+    explainer: ceils.Explainer
     rules: dict[str, ceils.Rule]
     weights: Floats
     effects: Floats

@@ -19,7 +19,6 @@ from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.rules import FROZEN
 from ceils_core.recourse.engines.baselines.proto import proto_margin
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import load_sample
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats
@@ -53,7 +52,7 @@ def dice(project: Project, fit: Fit, method: str) -> Method:
     import dice_ml
     from raiutils.exceptions import UserConfigValidationException
 
-    explainer, rules = BaseExplainer(fit), project.active_rules
+    explainer, rules = project.explainer(fit), project.active_rules
     numbers = [feature for feature in fit.causal.features if not feature.is_category]
     table = project.data[explainer.features].drop(index=fit.held_out)
     data = dice_ml.Data(
@@ -105,7 +104,7 @@ def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margi
     )
     # In feature space, what both sides minimise is the distance.
     metric = "cost" if theirs.space == "latent" else "distance"
-    table = compare(BaseExplainer(fit), {"ours": ours, "theirs": theirs})
+    table = compare(project.explainer(fit), {"ours": ours, "theirs": theirs})
     costs = [table.at[("common", side, metric), "median"] for side in ("ours", "theirs")]
     plans = [(result.status == "found").sum() for result in (ours, theirs)]
     shown = "no common rows" if np.isnan(costs[0]) else f"{costs[0]:.2f} · {costs[1]:.2f}"
@@ -123,7 +122,7 @@ def main(count: int = ROWS) -> None:
         project = load_sample(name)
         fit = project.fit()
         held_out = project.data.iloc[fit.held_out]
-        denied = held_out[~fit.goal.is_met(BaseExplainer(fit).score(held_out).to_numpy())]
+        denied = held_out[~fit.goal.is_met(project.explainer(fit).score(held_out).to_numpy())]
         rows, margin = (
             denied.sample(count, random_state=0),
             proto_margin(fit.goal, fit.example_scores),

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from benchmarks.scale import peak_gigabytes
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import SAMPLES, load_sample
 
 BATCH = 1000
@@ -23,7 +22,7 @@ def measure(name: str) -> list[str]:
     start = timeit.default_timer()
     fit = project.fit()
     fitting = timeit.default_timer() - start
-    denied = project.data[~fit.goal.is_met(BaseExplainer(fit).score(project.data).to_numpy())]
+    denied = project.data[~fit.goal.is_met(project.explainer(fit).score(project.data).to_numpy())]
     rows = denied.sample(10 * BATCH, replace=True, random_state=0)
     explain = project.explainer(fit).explain
     singles, ranked = (

@@ -8,9 +8,10 @@ from ceils_core.analysis.fairness import Fairness, fairness
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
 from ceils_core.models.goal import OPPOSITE, AtLeast, AtMost
-from ceils_core.project.api import Explainer, fit, load, save
+from ceils_core.project.api import fit, load, save
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.engines.baselines.task import Task
+from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.way_out import WayOut
 from ceils_core.table.columns import Column

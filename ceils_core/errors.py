@@ -7,7 +7,19 @@ from typing import Any
 
 
 class InputError(ValueError):
-    """Something is wrong with the data, graph, rules or settings. The message says what."""
+    """Something that you can mend is wrong with the data, graph, rules or settings.
+
+    It is a `ValueError`, and its message names the column, row, edge or rule.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> try:
+    ...     ceils.fit(pd.DataFrame({"pay": [1]}), nx.DiGraph(), target="loan", desired="yes")
+    ... except ceils.InputError as error:
+    ...     print(error)
+    The outcome 'loan' is not one of the table's columns: 'pay'.
+    """
 
 
 def quote(value: Any) -> str:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ceils_core import InputError
 from ceils_core.present import wording
-from ceils_core.recourse.engines.baselines.proto import proto_margin
+from ceils_core.recourse.engines import proto_margin
 from ceils_ui.compare.methods import METHOD_HELP, METHODS, UPLOADED
 from ceils_ui.compare.results import show_comparison
 from ceils_ui.compare.running import comparison_code, run_methods

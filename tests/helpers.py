@@ -10,7 +10,6 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.recourse.engines.baselines.proto import alibi_fault
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import load_sample
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +50,7 @@ def fitted_sample(name):
     """A sample's project, its explainer and its denied rows."""
     project = load_sample(name)
     fit = project.fit()
-    explainer = BaseExplainer(fit)
+    explainer = project.explainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
     return project, explainer, denied
 

@@ -7,16 +7,48 @@ import pandas as pd
 
 from ceils_core.analysis.metrics import action_gap, row_metrics
 from ceils_core.errors import InputError, quote
-from ceils_core.recourse.explainer import BaseExplainer
+from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.result import Result
 
 STATISTICS = ("rows", "median", "mad", "mean", "std")
 
 
-def compare(explainer: BaseExplainer, results: Mapping[str, Result]) -> pd.DataFrame:
-    """Each metric of each named result, over its `valid` rows and over those `common` to all.
+def compare(explainer: Explainer, results: Mapping[str, Result]) -> pd.DataFrame:
+    """Put several methods' plans side by side, on the metrics of the CEILS paper.
 
-    `action_gap` is measured from the first result.
+    Parameters
+    ----------
+    explainer : Explainer
+    results : dict of str to Result
+        Each method's result for the same rows and goal. `action_gap` is measured from the first.
+
+    Returns
+    -------
+    DataFrame
+        It is indexed by `over`, `method` and `metric`. `over` is "valid" for the rows that the
+        method has a plan for, and "common" for those that all have. The columns are `rows`,
+        `median`, `mad`, `mean` and `std`.
+
+    Raises
+    ------
+    InputError
+        If the results are not about this explainer's features, the same rows and the same goal.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+    >>> explainer = ceils.fit(
+    ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+    ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+    ... )
+    >>> results = {
+    ...     "free": explainer.explain(data),
+    ...     "frozen": explainer.explain(data, dict.fromkeys(data, "immutable")),
+    ... }
+    >>> table = ceils.compare(explainer, results)
+    >>> table.loc["valid", :, "validity"]["mean"].to_dict()
+    {'free': 1.0, 'frozen': 0.0}
     """
     _check(explainer, results)
     causal, first = explainer._fit.causal, next(iter(results.values()))
@@ -45,7 +77,7 @@ def _summary(cells: pd.Series) -> tuple[int, float, float, float, float]:
     return len(cells), median, (cells - median).abs().median(), cells.mean(), cells.std()
 
 
-def _check(explainer: BaseExplainer, results: Mapping[str, Result]) -> None:
+def _check(explainer: Explainer, results: Mapping[str, Result]) -> None:
     given = list(results.values()) if isinstance(results, Mapping) else []
     if not given or not all(isinstance(result, Result) for result in given):
         raise InputError("results must map each method's name to its ceils.Result.")

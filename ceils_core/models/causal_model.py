@@ -33,7 +33,7 @@ class CausalModel:
         }
 
     @cached_property
-    def exact(self) -> list[int]:
+    def formulas(self) -> list[int]:
         return [self.positions[name] for name, x in self.mechanisms.items() if x.kind == "exact"]
 
     def without_edges(self) -> "CausalModel":

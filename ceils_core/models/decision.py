@@ -16,7 +16,7 @@ from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Indices
 
 MODELS = ("neural", "logistic", "trees")
-FLOAT64_TOLERANCE = 1e-9
+FLOAT32_TOLERANCE, FLOAT64_TOLERANCE = 1e-6, 1e-9
 
 
 class DecisionModel(Protocol):
@@ -33,7 +33,7 @@ class DecisionModel(Protocol):
         """How far a score may differ between one batch and another."""
 
     @property
-    def blur(self) -> float:
+    def input_tolerance(self) -> float:
         """By what share of its size a number may be off, in a copy of the model that decides."""
 
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
@@ -53,7 +53,7 @@ class TrainedModel:
     units: tuple[float, float] | None
     other_columns: tuple[str, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
-    blur: float = 0.0
+    input_tolerance: float = 0.0
 
     @property
     def takes_fractions(self) -> tuple[bool, ...]:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +13,8 @@ from ceils_core.models.decision import DecisionModel, TrainedModel, other_inputs
 from ceils_core.models.goal import Goal
 from ceils_core.models.mechanisms import Mechanism
 from ceils_core.models.neighbours import Neighbours
-from ceils_core.recourse.constraints.rules import Limit, Rules, resolve_rules
-from ceils_core.recourse.uncertainty.sampling import Draws, draw_worlds
 from ceils_core.table.columns import Feature
-from ceils_core.types import Floats, Indices
+from ceils_core.types import Floats, Indices, Label
 
 SCORED_AT_ONCE = 50_000
 
@@ -35,6 +33,7 @@ class Fit:
     """Row numbers are positions in the data. `sample` has some of the rows learned from.
 
     `example_scores` are the model's for the first few of those, the `examples`.
+    `unscorable_levels` are declared levels that the caller's model or an equation fails on.
     """
 
     target: str
@@ -49,14 +48,11 @@ class Fit:
     blanks: dict[str, int]
     rows_left_out: int
     freezes_blanks: bool
+    unscorable_levels: Mapping[str, tuple[Label, ...]]
 
     @property
     def examples(self) -> Floats:
         return self.sample[: len(self.example_scores)]
-
-    @cached_property
-    def draws(self) -> Draws:
-        return draw_worlds(self.causal, self.sample, self.seed)
 
     @cached_property
     def neighbours(self) -> Neighbours:
@@ -68,14 +64,6 @@ class Fit:
         mechanisms = self.causal.mechanisms.items()
         learned = {name: x for name, x in mechanisms if x.kind in ("neural", "linear")}
         return Trained(self.causal.features, model, learned)
-
-    def limits(self, rules: Rules | None) -> tuple[Limit, ...]:
-        """Whatever the rules say, a formula only follows its operands."""
-        limits = resolve_rules(rules, self.causal.features, self.causal.graph)
-        return tuple(
-            replace(limit, mode="non_actionable") if j in self.causal.exact else limit
-            for j, limit in enumerate(limits)
-        )
 
     def scores(self, rows: pd.DataFrame, values: Floats) -> Floats:
         """NaN for a row with a gap, unless that is a blank to freeze and the model accepts it."""

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, MutableMapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import align, check_outcome_is_last
 from ceils_core.models.adapters.own_model import adopt_model
 from ceils_core.models.causal_model import CausalModel
-from ceils_core.models.decision import DecisionModel, other_inputs, train_model
+from ceils_core.models.decision import FLOAT32_TOLERANCE, DecisionModel, other_inputs, train_model
 from ceils_core.models.examples import split_rows
 from ceils_core.models.fit import Fit, Trained
 from ceils_core.models.goal import Goal
@@ -27,12 +27,14 @@ from ceils_core.models.recipe import (
     make_goal,
     mechanism_choices,
 )
+from ceils_core.models.unseen_levels import unscorable_levels
 from ceils_core.table.columns import Column, Feature, describe
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats, Indices, Progress
 
 MOST_ROWS_LEARNED = 250_000  # More would cost memory, and change these small models little.
 EXAMPLE_ROWS, SAMPLE_ROWS = 4096, 20_000
+UNREAD_BY_MODELS = ("low", "high", "small_change")
 Cache = MutableMapping[str, Any]
 
 
@@ -49,7 +51,8 @@ def learn(
     graph = align(graph, data.columns.unique(), target)
     check_outcome_is_last(graph, target)
     graph.remove_nodes_from([target])
-    features = stored.features if stored else describe_features(data, graph, target, recipe.columns)
+    features = describe_features(data, graph, target, recipe.columns)
+    features = _as_trained(features, stored) if stored else features
     choices, goal = mechanism_choices(graph, recipe.mechanisms), make_goal(data, target, recipe)
     needed = [feature.name for feature in features]
     if target is not None and isinstance(recipe.model, str):
@@ -80,19 +83,22 @@ def learn(
     seen = np.delete(np.arange(len(used)), held_out)
     shuffled = np.random.default_rng(seed).permutation(seen)
     chosen, sample = shuffled[:EXAMPLE_ROWS], np.append(shuffled, held_out)[:SAMPLE_ROWS]
+    causal = CausalModel(features, graph, mechanisms)
+    scores = model.score(values[chosen], other_inputs(model, rows, chosen))
     return Fit(
         target=unused_name(data) if target is None else target,
-        goal=goal,
-        causal=CausalModel(features, graph, mechanisms),
+        goal=goal.sized_for(scores, single_precision=model.tolerance == FLOAT32_TOLERANCE),
+        causal=causal,
         model=model,
         seed=seed,
         sample=values[sample],
-        example_scores=model.score(values[chosen], other_inputs(model, rows, chosen)),
+        example_scores=scores,
         used=used,
         held_out=used[held_out],
         blanks=blanks,
         rows_left_out=left_out,
         freezes_blanks=recipe.freeze_blanks,
+        unscorable_levels=unscorable_levels(causal, model, rows, values),
     )
 
 
@@ -129,6 +135,15 @@ class Learner:
         key = fingerprint(*depends_on, self.seed)
         self.cache[key] = part = stored or self.cache.get(key) or train()
         return part
+
+
+def _as_trained(features: tuple[Feature, ...], stored: Trained) -> tuple[Feature, ...]:
+    """Stored models need the units that they were trained in. The rest is measured afresh."""
+    fresh = {feature.name: feature for feature in features}
+    return tuple(
+        replace(x, **{name: getattr(fresh[x.name], name) for name in UNREAD_BY_MODELS})
+        for x in stored.features
+    )
 
 
 def unused_name(data: pd.DataFrame) -> str:

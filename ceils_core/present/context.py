@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ceils_core.models.fit import Fit
-from ceils_core.recourse.explainer import BaseExplainer as Explainer
+from ceils_core.recourse.explainer import Explainer
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,8 @@
 """`fit`, `save` and `load`: a project as Python callers meet it."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from ceils_core.errors import InputError, listing
+from ceils_core.errors import InputError, listing, quote
 from ceils_core.graph.dag import align
 from ceils_core.models.adapters.own_model import OwnModel
 from ceils_core.models.adapters.read import dump_estimator, open_model
@@ -24,57 +24,14 @@ from ceils_core.project.storage.archive import MAX_FILE, from_archive, to_archiv
 from ceils_core.project.storage.tables import check_storable
 from ceils_core.project.table import Table
 from ceils_core.project.uploaded_model import Absent, Upload
+from ceils_core.recourse.constraints.constraint_set import read_rules
 from ceils_core.recourse.constraints.rules import Rule, Rules
-from ceils_core.recourse.explainer import BaseExplainer, as_table
-from ceils_core.recourse.result import STATUSES
-from ceils_core.recourse.streaming import PlanStream, check_suffix
+from ceils_core.recourse.explainer import Explainer
 from ceils_core.table.columns import Column
 from ceils_core.table.io.atomic import write_atomically
 from ceils_core.table.io.text import read_bytes, source_name
 from ceils_core.table.names import match_all
 from ceils_core.types import Label, Progress, Source
-
-
-class Explainer(BaseExplainer):
-    """A decision model and the causal model around it, as `fit` and `load` return them.
-
-    Its project's rules and options apply unless others are given, and its corrections to any rows.
-    """
-
-    def __init__(self, project: Project, fit: Fit) -> None:
-        super().__init__(fit, replace(project.usual, prepare=project.prepare))
-        self._project = project
-
-    @property
-    def data(self) -> pd.DataFrame:
-        return self._project.data.copy(deep=False)
-
-    @property
-    def applicants(self) -> pd.DataFrame | None:
-        table = self._project.applicants
-        return table and self._project.prepare(table.frame.copy(deep=False), table.decimal)
-
-    @property
-    def rules(self) -> dict[str, Rule]:
-        return self._project.active_rules
-
-    def explain_to(
-        self,
-        path: str | PathLike[str],
-        rows: pd.DataFrame,
-        rules: Rules | None = None,
-        *,
-        progress: Progress | None = None,
-        **options: Any,
-    ) -> dict[str, int]:
-        """As `explain`, but written to CSV or Parquet as it goes. Returns each status's count."""
-        if not isinstance(path, str | PathLike):
-            raise InputError(f"explain_to takes a path, then the rows; got {type(path).__name__}.")
-        check_suffix(path := Path(path))
-        explain, features = partial(self.explain, rules=rules, **options), self._fit.causal.features
-        stream = PlanStream(explain, as_table(rows), features, self._project.label_column, progress)
-        stream.save(path)
-        return {status: stream.counts[status] for status in STATUSES}
 
 
 def fit(
@@ -91,10 +48,75 @@ def fit(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Explainer:
-    """Fit a mechanism for each feature that has parents, and a decision model unless given one.
+    """Learn how the features affect each other, and what the decision model says of them.
 
-    The features are the graph's nodes other than `target`. `desired` is one of the target's
-    labels, reached when its probability exceeds `threshold`, or an `AtLeast` or `AtMost`.
+    Each feature with causes gets a structural equation. A decision model is trained too, unless
+    you bring your own. Names of nodes, columns and labels are matched regardless of case and
+    outer spaces, where that leaves no doubt.
+
+    Parameters
+    ----------
+    data : DataFrame
+        Rows with a blank in a feature are not learned from. Training needs 20 complete rows,
+        and uses at most 250,000.
+    graph : networkx.DiGraph
+        An edge goes from a cause to its effect. Its nodes, other than `target`, are the features,
+        so add a node even for a feature that has no edges. There may be 60.
+    target : str, optional
+        The outcome's column. It may be left out with a model of your own.
+    desired : label, AtLeast or AtMost
+        The outcome's label that counts as a yes, or a bound on a predicted number.
+    threshold : float, default 0.5
+        The probability that the desired label must exceed.
+    model : {"neural", "logistic", "trees"} or a model of your own, default "neural"
+        Yours may be a fitted scikit-learn estimator or pipeline, a Keras model, or a function
+        from a DataFrame to one score a row: the desired label's probability, or a number.
+    mechanisms : dict, optional
+        For any feature with causes, "neural" (the default), "linear", or a function from a
+        DataFrame of its causes to its expected value. For an ordered category that is a rank,
+        and for a category with two levels it is the probability of the second.
+    columns : dict of str to Column, optional
+        Corrections to the kind, order, step or range that is inferred for a feature.
+    freeze_blanks : bool, default False
+        Give blanks to a model of your own and keep them as they are, instead of skipping the row.
+    seed : int, default 0
+        For the held-out rows, the training and the search.
+    progress : function, optional
+        Called with the share done and a message.
+
+    Returns
+    -------
+    Explainer
+        Its `explain` finds plans.
+
+    Raises
+    ------
+    InputError
+        If the graph has a cycle or a node that is no column, a column can't be read, or the
+        model fails on the data. The message names the cause.
+
+    Warns
+    -----
+    UserWarning
+        If a column is left out because the graph has no node for it, or if a model of your own
+        fails on a declared level that no row has.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, numpy as np, pandas as pd
+    >>> random = np.random.default_rng(0)
+    >>> data = pd.DataFrame({"hours": random.integers(10, 41, 500)})
+    >>> data["pay"] = 20 * data["hours"] + random.integers(-50, 51, 500)
+    >>> data["loan"] = np.where(data["pay"] > 500, "yes", "no")
+    >>> graph = nx.DiGraph([("hours", "pay"), ("pay", "loan")])
+    >>> explainer = ceils.fit(
+    ...     data, graph, target="loan", desired="yes",
+    ...     model="logistic", mechanisms={"pay": "linear"},
+    ... )
+    >>> applicant = pd.DataFrame({"hours": [15], "pay": [310]})
+    >>> result = explainer.explain(applicant, {"pay": "non_actionable"})
+    >>> result.status.item(), result.action["hours"].item()
+    ('found', 10.0)
     """
     model, mechanisms, columns = (
         "neural" if model is None else model,
@@ -118,19 +140,51 @@ def fit(
         seed=learned.seed,
         blanks="freeze" if freeze_blanks else "skip",
     )
+    for caution in cautions(data, learned):
+        warnings.warn(caution, stacklevel=2)
     return Explainer(project, learned)
 
 
-def save(explainer: BaseExplainer, path: str | PathLike[str], rules: Rules | None = None) -> None:
-    """Write the table, settings, graph, rules and fitted models to one .ceils file."""
+def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = None) -> None:
+    """Write the table, graph, rules and fitted models to one project file.
+
+    The dashboard opens the same file. It holds no code, so a function or a Keras model is left
+    out and must be given to `load` again.
+
+    Parameters
+    ----------
+    explainer : Explainer
+    path : str or path
+        By custom it ends in .ceils. The file appears only once it is whole.
+    rules : dict of str to Rule or str, optional
+        Rules to store in place of the explainer's own.
+
+    Raises
+    ------
+    InputError
+        If a rule is wrong, or the table has a column that can't be stored.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd, tempfile
+    >>> data = pd.DataFrame({"pay": range(30), "loan": ["no"] * 15 + ["yes"] * 15})
+    >>> graph = nx.DiGraph([("pay", "loan")])
+    >>> explainer = ceils.fit(data, graph, target="loan", desired="yes", model="logistic")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ceils.save(explainer, f"{folder}/loans.ceils", {"pay": "increase_only"})
+    ...     again = ceils.load(f"{folder}/loans.ceils")
+    >>> again.score(data).equals(explainer.score(data))
+    True
+    """
     if not isinstance(explainer, Explainer):
         raise InputError(
             f"save takes what fit or load returns, then a path; got {type(explainer).__name__}."
         )
     project, learned = explainer._project, explainer._fit
+    assert isinstance(project, Project)
     check_storable(project.table.frame)
     if rules is not None:
-        learned.limits(rules)
+        read_rules(rules, learned)
         given = _spelled(rules, project.features)
         rules = {name: x if isinstance(x, Rule) else Rule(x) for name, x in given.items()}
         project = replace(project, rules=rules, confirmed=frozenset(project.features))
@@ -146,7 +200,38 @@ def save(explainer: BaseExplainer, path: str | PathLike[str], rules: Rules | Non
 def load(
     source: Source, *, model: Any = None, mechanisms: Mapping[str, Equation] | None = None
 ) -> Explainer:
-    """Open a .ceils file. A function or Keras model that it was fitted with must be given again."""
+    """Open a project file from `save` or the dashboard. Nothing in it is run as code.
+
+    Parameters
+    ----------
+    source : str, path or open file
+    model : function or Keras model, optional
+        The decision model, if the file could not hold it.
+    mechanisms : dict of str to function, optional
+        The equations that the file could not hold.
+
+    Returns
+    -------
+    Explainer
+        It has the project's rules and options as its defaults.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged or from a later version, or if a model that it lacks is not given.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd, tempfile
+    >>> data = pd.DataFrame({"pay": range(30), "loan": ["no"] * 15 + ["yes"] * 15})
+    >>> graph = nx.DiGraph([("pay", "loan")])
+    >>> explainer = ceils.fit(data, graph, target="loan", desired="yes", model="logistic")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ceils.save(explainer, f"{folder}/loans.ceils", {"pay": "increase_only"})
+    ...     again = ceils.load(f"{folder}/loans.ceils")
+    >>> again.rules["pay"].mode
+    'increase_only'
+    """
     project = read_project(source)
     stored, given = project.current_training, _spelled(mechanisms or {}, project.features)
     offered = {*given, *([] if model is None else [None])}
@@ -164,6 +249,21 @@ def load(
     project = replace(project, model=model, mechanisms={**project.mechanisms, **given})
     project = project.with_training(stored) if stored else project
     return Explainer(project, project.fit())
+
+
+def cautions(data: pd.DataFrame, learned: Fit) -> Iterator[str]:
+    """What a fit leaves out that its caller may not expect."""
+    used = {*learned.causal.positions, *learned.model.other_columns, learned.target}
+    if unused := [name for name in data.columns.unique() if name not in used]:
+        yield (
+            f"The graph has no node for {listing(unused, most=60)}, so no model or plan uses "
+            f"{'it' if len(unused) == 1 else 'them'}. Add a node for each column that is a feature."
+        )
+    for name, levels in learned.unscorable_levels.items():
+        yield (
+            f"No plan will make {quote(name)} {listing(levels)}: no row has that, and the model or "
+            "an equation fails on it."
+        )
 
 
 def read_project(source: Source) -> Project:

@@ -6,11 +6,16 @@ import pandas as pd
 
 from ceils_core.analysis.flags import UNKNOWN, holds_dates, holds_numbers, is_id
 from ceils_core.errors import InputError
+from ceils_core.models.fit import Fit
 from ceils_core.models.goal import AtLeast
 from ceils_core.models.recipe import MAX_FEATURES
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
+from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.constraint_set import read_rules
+from ceils_core.recourse.constraints.direction import Direction
 from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.value_range import ValueRange
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.table.names import words_in
 from ceils_core.types import Label
@@ -69,6 +74,18 @@ def wanted(outcome: pd.Series) -> Label:
 
 def id_column(data: pd.DataFrame) -> str | None:
     return next((str(name) for name, cells in data.items() if is_id(cells)), None)
+
+
+def never_younger(project: Project, fit: Fit) -> list[Constraint]:
+    """Holds each age to its rule's mode and minimum, so that no way out asks to lower it."""
+    held: list[Constraint] = []
+    for constraint in read_rules(project.active_rules, fit).from_rules:
+        match constraint:
+            case Direction(feature) if "age" in words_in(feature):
+                held.append(constraint)
+            case ValueRange(feature, low) if "age" in words_in(feature):
+                held.append(ValueRange(feature, low))
+    return held
 
 
 def first_rule(cells: pd.Series) -> Rule:

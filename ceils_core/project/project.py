@@ -17,7 +17,7 @@ from ceils_core.models.recipe import Recipe
 from ceils_core.project.table import Prepared, Table
 from ceils_core.project.uploaded_model import Absent, Upload
 from ceils_core.recourse.constraints.rules import Rule
-from ceils_core.recourse.explainer import BaseExplainer, Usual
+from ceils_core.recourse.explainer import Explainer
 from ceils_core.table.columns import Column
 from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula
@@ -96,13 +96,18 @@ class Project:
         return self.target in self.data
 
     def prepare(self, rows: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
-        """Other rows, corrected and filled as the table's own are."""
+        """Rows corrected and filled as the table's own are. Doing it twice changes nothing."""
         prepared, rows = self.prepared, self.preparation.apply(rows, decimal).copy(deep=False)
         check_columns(rows, [name for name in self.inputs if name in rows])
         for name in self.inputs:
             if name in rows and (labels := prepared.labels(name)):
                 rows[name] = conform(rows[name], labels)
         return fill_blanks(rows, prepared.fills, self.formulas)
+
+    @property
+    def prepared_applicants(self) -> pd.DataFrame | None:
+        table = self.applicants
+        return table and self.prepare(table.frame, table.decimal)
 
     @property
     def graph(self) -> nx.DiGraph:
@@ -182,13 +187,8 @@ class Project:
             check_outcome_is_last(self.graph, self.target)
         return learn(self.data, graph, self._recipe, progress, cache, stored)
 
-    @property
-    def usual(self) -> Usual:
-        return Usual(self.active_rules, self.cost, self.margin, self.max_actions)
-
-    def explainer(self, fit: Fit) -> BaseExplainer:
-        """For rows that are prepared already."""
-        return BaseExplainer(fit, self.usual)
+    def explainer(self, fit: Fit) -> Explainer:
+        return Explainer(self, fit)
 
     def with_features(self, names: Iterable[str]) -> "Project":
         chosen = set(names) - {self.target, self.label_column}

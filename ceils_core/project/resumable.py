@@ -10,7 +10,6 @@ import pandas as pd
 from ceils_core.fingerprint import fingerprint
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.result import Result
 from ceils_core.table.encoding import decode, encode
 from ceils_core.types import Label
@@ -45,10 +44,7 @@ class Resumable:
     def result(self, rows: pd.DataFrame) -> Result:
         values = np.array([self.kept[self._key(row)] for row in rows.index])
         found = decode(self.fit.causal.features, values, like=rows)
-        rules, cost = self.project.active_rules, self.project.cost
-        result = BaseExplainer(self.fit).ex_post(
-            rows, found, rules, cost=cost, desired=self.desired
-        )
+        result = self.project.explainer(self.fit).ex_post(rows, found, desired=self.desired)
         return replace(result, space=self.space)
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, quote
-from ceils_core.recourse.constraints.rules import FROZEN, Limit
+from ceils_core.recourse.constraints.room import Room
 from ceils_core.table.columns import Feature
 from ceils_core.table.names import match_all
 from ceils_core.table.steps import tidy
@@ -27,18 +27,15 @@ def decode_changes(features: Sequence[Feature], changes: Floats, index: pd.Index
     return pd.DataFrame(columns).set_axis(index)
 
 
-def encode_actions(
-    features: Sequence[Feature], limits: Sequence[Limit], actions: pd.DataFrame, index: pd.Index
-) -> Floats:
-    actions = align(actions, index)
-    positions = {feature.name: position for position, feature in enumerate(features)}
-    matrix = np.zeros((len(index), len(features)))
-    for column, name in match_all(actions, positions, "The action on", "the features").items():
-        j = positions[name]
-        matrix[:, j] = encode_changes(features[j], actions[column])
-        if matrix[:, j].any() and limits[j].mode in FROZEN:
+def encode_actions(room: Room, actions: pd.DataFrame, index: pd.Index) -> Floats:
+    actions, matrix = align(actions, index), np.zeros((len(index), len(room.features)))
+    for column, name in match_all(actions, room.positions, "The action on", "the features").items():
+        j = room.positions[name]
+        matrix[:, j] = encode_changes(room.features[j], actions[column])
+        if matrix[:, j].any() and not room.actionable[j]:
+            mode = "non_actionable" if room.movable[j] else "immutable"
             raise InputError(
-                f"{quote(name)} can't be acted on: the rules make it {limits[j].mode}. "
+                f"{quote(name)} can't be acted on: the rules make it {mode}. "
                 "Drop the action, or change the rule."
             )
     return matrix

@@ -8,13 +8,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ceils_core.recourse.constraints.rules import FROZEN
+from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.room import Room
 from ceils_core.recourse.engines.native.search import NativeSearch
-from ceils_core.recourse.gate import gate
-from ceils_core.recourse.request import Request
+from ceils_core.recourse.plans import Plans
+from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.solving import solve
-from ceils_core.types import Floats
+from ceils_core.types import Mask
 
 MAIN_SHARE = 0.1  # An action that costs less than this share of the dearest is a mere top-up.
 FEW_FEATURES = 6  # Up to this many, one batch of all subsets is quicker than several rounds.
@@ -24,60 +25,65 @@ Features: TypeAlias = frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
+class Barred(Constraint):
+    """By row and feature, what may not be acted on although the rules allow it."""
+
+    marks: Mask
+
+    def narrow(self, room: Room) -> None:
+        room.open &= ~self.marks
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """The cheapest plan found without some features. Its cost is infinite if there is none."""
 
-    actions: Floats
+    plan: Plans
     cost: float
-    exhaustive: bool
-    why_not: str
     acts_on: Features
     main: Features
 
 
-def alternatives(request: Request, count: int) -> Result:
-    ranked, exhaustive = _rank(request, count) if len(request.pending) else ([], True)
-    request = request.repeated(pd.RangeIndex(1, max(len(ranked), 1) + 1, name="rank"))
-    plans = request.blank_plans()
-    if ranked:
-        rows = np.arange(len(ranked))
-        checked = gate(request.pose(rows), np.array([plan.actions for plan in ranked]))
-        plans.record(rows, checked, request.cost, [plan.why_not for plan in ranked])
-        plans.exhaustive[rows] = exhaustive
-    return plans.result(request.space)
+def alternatives(problem: Problem, count: int) -> Result:
+    ranked, exhaustive = _rank(problem, count) if len(problem.pending) else ([], True)
+    ranks = pd.RangeIndex(1, max(len(ranked), 1) + 1, name="rank")
+    problem = problem.first_row_as(ranks)
+    plans = Plans.unsearched(problem)
+    for line, candidate in enumerate(ranked):
+        plans.put(np.array([line]), candidate.plan)
+        plans.exhaustive[line] = exhaustive
+    return plans.result(problem)
 
 
-def _rank(request: Request, count: int) -> tuple[list[Candidate], bool]:
+def _rank(problem: Problem, count: int) -> tuple[list[Candidate], bool]:
     """Best first, over sets of barred features. With no plan, the one failed search is returned."""
-    free = [j for j, limit in enumerate(request.limits) if limit.mode not in FROZEN]
+    free = np.flatnonzero(problem.room.actionable).tolist()
     sizes = range(max(len(free), 1) if len(free) <= FEW_FEATURES else 1)
     searched = _search(
-        request, (frozenset(x) for n in sizes for x in itertools.combinations(free, n))
+        problem, (frozenset(x) for n in sizes for x in itertools.combinations(free, n))
     )
     for rounds_left in reversed(range(ROUNDS_A_PLAN * count)):
         ranked = _choose(list(searched.values()), count)
         wanted = _worth_searching(searched, ranked, count, len(free))
         if not wanted or not rounds_left:
             break
-        searched |= _search(request, wanted[:SEARCHES_A_ROUND])
-    exhaustive = searched[frozenset()].exhaustive and not wanted
+        searched |= _search(problem, wanted[:SEARCHES_A_ROUND])
+    exhaustive = bool(searched[frozenset()].plan.exhaustive[0]) and not wanted
     return ranked or [searched[frozenset()]], exhaustive
 
 
-def _search(request: Request, bars: Iterable[Features]) -> dict[Features, Candidate]:
+def _search(problem: Problem, bars: Iterable[Features]) -> dict[Features, Candidate]:
     bars = list(bars)
-    barred = np.array([np.isin(np.arange(len(request.limits)), list(bar)) for bar in bars])
-    problem = request.pose(np.zeros(len(bars), dtype=np.intp), barred)
-    solved, found = solve(NativeSearch(request.fit.seed), problem), {}
-    for i, (bar, actions) in enumerate(zip(bars, solved.checked.flow.actions, strict=True)):
-        parts = request.cost.by_feature(actions)
+    marks = np.array([np.isin(np.arange(len(problem.features)), list(bar)) for bar in bars])
+    copies = problem.take(np.zeros(len(bars), dtype=np.intp))
+    plans, found = solve(NativeSearch(), copies.under(Barred(marks))), {}
+    for i, (bar, actions) in enumerate(zip(bars, plans.actions, strict=True)):
+        parts = problem.cost.by_feature(actions)
         acts_on, main = (
-            frozenset(np.flatnonzero(marks).tolist())
-            for marks in (actions, parts >= MAIN_SHARE * parts.max())
+            frozenset(np.flatnonzero(chosen).tolist())
+            for chosen in (actions, parts >= MAIN_SHARE * parts.max())
         )
-        found[bar] = Candidate(
-            actions, solved.costs[i], solved.exhaustive[i], solved.why_not[i], acts_on, main
-        )
+        found[bar] = Candidate(plans.take(np.array([i])), plans.cost[i], acts_on, main)
     return found
 
 

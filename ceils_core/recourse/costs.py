@@ -1,12 +1,12 @@
 """What an action costs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ceils_core.errors import check_choice
-from ceils_core.recourse.constraints.rules import Limit
+from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Mask
 
@@ -40,10 +40,10 @@ class Cost:
         return totals
 
 
-def make_cost(name: str, features: Sequence[Feature], limits: Sequence[Limit]) -> Cost:
+def make_cost(name: str, features: Sequence[Feature], rules: Mapping[str, Rule]) -> Cost:
     check_choice("cost", name, COSTS)
     power, divisor = COSTS[name]
     sets_level = np.array([feature.kind == "unordered" for feature in features])
     divisors = np.array([divisor(feature) for feature in features])
-    efforts = np.array([limit.effort for limit in limits])
+    efforts = np.array([float(rules[feature.name].effort) for feature in features])
     return Cost(efforts / np.where(sets_level, 1.0, divisors), power, sets_level)

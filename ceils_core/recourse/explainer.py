@@ -1,64 +1,73 @@
-"""Scores, what-ifs and plans for fitted models (the paper's algorithm 2)."""
+"""The one way to get scores, what-ifs and plans from fitted models (the paper's algorithm 2)."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ceils_core.errors import InputError, check_choice, check_whole, quote
+from ceils_core.errors import InputError, check_whole, quote
 from ceils_core.models.fit import Fit
 from ceils_core.recourse.actions import align, encode_actions
 from ceils_core.recourse.alternatives import alternatives
-from ceils_core.recourse.constraints.rules import Rules
-from ceils_core.recourse.costs import make_cost
-from ceils_core.recourse.engines import Engine, make_engine
-from ceils_core.recourse.gate import audit
-from ceils_core.recourse.imported_counterfactuals import encode_counterfactuals
-from ceils_core.recourse.request import Request
-from ceils_core.recourse.result import Result
-from ceils_core.recourse.solving import check_workers, solve_all
+from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.constraint_set import read_rules
+from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.engines import read_engine
+from ceils_core.recourse.engines.baselines.function import PointFinder
+from ceils_core.recourse.engines.engine import Engine
+from ceils_core.recourse.imported_counterfactuals import audit
+from ceils_core.recourse.posing import Defaults, as_table, one_row, pose, read_rows
+from ceils_core.recourse.result import STATUSES, Result
+from ceils_core.recourse.solving import solve_in_chunks
+from ceils_core.recourse.streaming import PlanStream, check_suffix
 from ceils_core.recourse.uncertainty.robustness import robustness
-from ceils_core.recourse.uncertainty.worlds import check_holds
 from ceils_core.recourse.way_out import WayOut, way_out
 from ceils_core.recourse.what_if import what_if
-from ceils_core.table.encoding import check_columns, encode
-from ceils_core.types import Floats, Label, Progress
+from ceils_core.recourse.workers import check_workers
+from ceils_core.types import Label, Progress
 
-SPACES = ("latent", "feature")
-CHUNK_CELLS = 2000  # Rows times features searched at once, which bounds the memory used.
-ROBUST_CHUNK = 10  # Each of these rows is searched in many worlds.
 MOST_ALTERNATIVES = 5
-NONE_GIVEN = "No counterfactual was given for this row."
-FALLS_SHORT = "The counterfactual given does not reach the goal."
 
 
-@dataclass(frozen=True)
-class Usual:
-    """What an explainer does unless told otherwise. One from a project file has the project's."""
+class Explainer:
+    """A decision model and the causal model around it. Get one from `fit` or `load`.
 
-    rules: Rules | None = None
-    cost: str = "l1"
-    margin: float = 0.0
-    max_actions: int | None = None
-    prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows
+    One from a project file uses that project's rules, cost, margin and cap on actions unless a
+    call gives others. It also corrects the rows that it is given as the project's table was.
 
+    Attributes
+    ----------
+    features : list of str
+        Their names, in the table's order.
+    data : DataFrame
+        The table that it was fitted on.
+    applicants : DataFrame or None
+        A loaded project's further rows to explain.
+    rules : dict of str to Rule
+        The rules that apply when a call gives none.
+    rows_left_out : int
+        How many rows had a blank, and so were not learned from.
 
-class BaseExplainer:
-    """A decision model and the causal model around it. `ceils.Explainer` adds their project."""
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+    >>> explainer = ceils.fit(
+    ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+    ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+    ... )
+    >>> explainer.features
+    ['hours', 'pay']
+    >>> explainer.explain(data)
+    <Result: 2 found, 2 already>
+    """
 
-    def __init__(self, fit: Fit, usual: Usual | None = None) -> None:
-        self._fit = fit
-        self._usual = usual or Usual()
-
-    @property
-    def features(self) -> list[str]:
-        return list(self._fit.causal.positions)
-
-    @property
-    def rows_left_out(self) -> int:
-        """How many rows of the data were not learned from, for a blank."""
-        return self._fit.rows_left_out
+    def __init__(self, project: Defaults, fit: Fit) -> None:
+        self._project, self._fit = project, fit
 
     def __repr__(self) -> str:
         return (
@@ -66,54 +75,243 @@ class BaseExplainer:
             f"{len(self._fit.used):,} rows used, {self.rows_left_out:,} left out>"
         )
 
+    @property
+    def features(self) -> list[str]:
+        """Their names, in the table's order."""
+        return list(self._fit.causal.positions)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The table that it was fitted on."""
+        return self._project.data.copy(deep=False)
+
+    @property
+    def applicants(self) -> pd.DataFrame | None:
+        """A loaded project's further rows to explain, or None."""
+        return self._project.prepared_applicants
+
+    @property
+    def rules(self) -> dict[str, Rule]:
+        """The rules that apply when a call gives none."""
+        return self._project.active_rules
+
+    @property
+    def rows_left_out(self) -> int:
+        """How many rows of the data had a blank, and so were not learned from."""
+        return self._fit.rows_left_out
+
     def score(self, rows: pd.DataFrame) -> pd.Series:
-        """The desired label's probability, or the predicted number; NaN for an unusable row."""
-        rows, values = self._read(rows)
+        """Ask the decision model about some rows.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            It needs the features, and any other column that the model reads.
+
+        Returns
+        -------
+        Series
+            The desired label's probability, or the predicted number. It is NaN for a row with a
+            blank or an unknown level.
+
+        Raises
+        ------
+        InputError
+            If a column is missing or repeated.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> explainer.score(data).tolist()
+        [20.0, 40.0, 60.0, 80.0]
+        """
+        rows, values = read_rows(self._project, self._fit, rows)
         return pd.Series(self._fit.scores(rows, values), index=rows.index, name="score")
 
     def simulate(
         self, rows: pd.DataFrame, actions: pd.DataFrame, rules: Rules | None = None
     ) -> pd.DataFrame:
-        """The features that the rows would have after `actions`, knock-on effects included."""
-        rules = self._usual.rules if rules is None else rules
-        return what_if(self._fit, self._usual.prepare(as_table(rows)), actions, rules)[0]
+        """Carry actions out, and let their effects flow down the graph.
+
+        Parameters
+        ----------
+        rows : DataFrame
+        actions : DataFrame
+            It has the index of `rows` and any of the features as columns. A cell holds a shift,
+            or an unordered category's new level. Shifts apply as given, even off the column's
+            step or past its range.
+        rules : dict, optional
+            As for `explain`. They decide which knock-on effects are cut.
+
+        Returns
+        -------
+        DataFrame
+            The features afterwards.
+
+        Raises
+        ------
+        InputError
+            If an action is on a feature that the rules freeze, or on a row with a blank.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> explainer.simulate(data.head(1), pd.DataFrame({"hours": [5]}))
+           hours  pay
+        0     15   30
+        """
+        constraints = read_rules(self.rules if rules is None else rules, self._fit)
+        return what_if(self._fit, self._project.prepare(as_table(rows)), actions, constraints)
 
     def explain(
         self,
         rows: pd.DataFrame,
         rules: Rules | None = None,
         *,
-        engine: str | Engine = "native",
+        engine: str | PointFinder | Engine = "native",
         space: str = "latent",
         cost: str | None = None,
         margin: float | None = None,
         max_actions: int | None = None,
         holds: float | None = None,
         desired: Label = None,
+        constraints: Sequence[Constraint] = (),
         jobs: int = 1,
         cluster: str | None = None,
         progress: Progress | None = None,
     ) -> Result:
-        """Find each row's cheapest plan that obeys `rules` and clears the goal by `margin`."""
-        check_choice("space", space, SPACES)
+        """Find each row's cheapest plan within the rules.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            It needs the features, and any other column that the model reads.
+        rules : dict of str to Rule or str, optional
+            For any feature, a `Rule` or the name of a mode. The others are actionable.
+        engine : {"native", "proto", "wachter", "vae", "fgsm"} or function, default "native"
+            The others are baselines from the literature. A function takes a `Task`.
+        space : {"latent", "feature"}, default "latent"
+            In feature space the search ignores the graph, as non-causal tools do.
+        cost : {"l1", "l1_mad", "l2", "l2_scaled", "l2_standard"}, optional
+            The default, "l1", sums the actions' sizes in standard deviations.
+        margin : float, optional
+            How far past the goal the score must go. The default is 0.
+        max_actions : int, optional
+            The most features that a plan may act on.
+        holds : float, optional
+            The share of sampled worlds in which a plan must also work. See `robustness`.
+        desired : label, OPPOSITE, AtLeast or AtMost, optional
+            Another goal than the one given to `fit`.
+        constraints : list, optional
+            Further constraints on every plan, of the kinds in docs/architecture.md.
+        jobs : int, default 1
+            How many processes search. -1 means one a core.
+        cluster : str, optional
+            The address of a Dask scheduler to search on.
+        progress : function, optional
+            Called with the share done and a message. To cancel, raise an exception in it.
+
+        Returns
+        -------
+        Result
+
+        Raises
+        ------
+        InputError
+            If a column is missing, or a rule or an option is wrong. The message names it.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> result = explainer.explain(data.head(1), {"pay": "non_actionable"})
+        >>> result.action
+           hours  pay
+        0   20.0  0.0
+        >>> result.counterfactual
+           hours  pay
+        0     30   60
+        """
         check_workers(jobs, cluster)
-        search = make_engine(engine, self._fit.seed, space)
-        request = self._request(rows, rules, desired, cost, margin, max_actions, holds, space)
-        plans, pending = request.blank_plans(), request.pending
-        size = max(1, CHUNK_CELLS // len(self.features)) if holds is None else ROBUST_CHUNK
-        size = getattr(search, "rows_at_once", size)
-        chunks = [pending[start : start + size] for start in range(0, len(pending), size)]
-        if engine == "vae":  # Each worker would train a generator of its own.
-            jobs, cluster = 1, None
-        jobs = jobs if len(chunks) > 1 else 1
-        answers, done = solve_all(search, map(request.pose, chunks), jobs, cluster), 0
-        for chunk, solved in zip(chunks, answers, strict=True):
-            note = getattr(search, "note", "")
-            plans.record(chunk, solved.checked, request.cost, solved.why_not, note)
-            plans.exhaustive[chunk], done = solved.exhaustive, done + len(chunk)
-            if progress:
-                progress(done / len(pending), f"Explained {done:,} of {len(pending):,} rows")
-        return plans.result(space)
+        problem = pose(
+            self._project,
+            self._fit,
+            rows,
+            rules,
+            space=space,
+            cost=cost,
+            margin=margin,
+            max_actions=max_actions,
+            holds=holds,
+            desired=desired,
+            constraints=constraints,
+        )
+        plans = solve_in_chunks(read_engine(engine, space), problem, jobs, cluster, progress)
+        return plans.result(problem)
+
+    def explain_to(
+        self,
+        path: str | PathLike[str],
+        rows: pd.DataFrame,
+        rules: Rules | None = None,
+        *,
+        progress: Progress | None = None,
+        **options: Any,
+    ) -> dict[str, int]:
+        """Explain many rows, and write their plans to a file as it goes.
+
+        Parameters
+        ----------
+        path : str or path
+            It must end in .csv or .parquet. The file appears only once it is whole. It has the
+            rows' index and the columns of `Result.to_frame`.
+        rows, rules, progress, **options
+            As for `explain`.
+
+        Returns
+        -------
+        dict of str to int
+            How many rows have each status.
+
+        Raises
+        ------
+        InputError
+            As for `explain`, or if the path has another ending.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     explainer.explain_to(f"{folder}/plans.csv", data)
+        {'found': 2, 'already': 2, 'not_found': 0, 'skipped': 0}
+        """
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"explain_to takes a path, then the rows; got {type(path).__name__}.")
+        check_suffix(path := Path(path))
+        explain, features = partial(self.explain, rules=rules, **options), self._fit.causal.features
+        stream = PlanStream(explain, as_table(rows), features, self._project.label_column, progress)
+        stream.save(path)
+        return {status: stream.counts[status] for status in STATUSES}
 
     def alternatives(
         self,
@@ -126,12 +324,56 @@ class BaseExplainer:
         max_actions: int | None = None,
         holds: float | None = None,
         desired: Label = None,
+        constraints: Sequence[Constraint] = (),
     ) -> Result:
-        """Up to `count` plans for one row that act on different features, the cheapest first."""
+        """Find several plans for one row. Each does without a main action of those before it.
+
+        Parameters
+        ----------
+        row : DataFrame or Series
+            One row.
+        count : int, default 5
+            The most plans to give, up to 5.
+        rules, cost, margin, max_actions, holds, desired, constraints
+            As for `explain`.
+
+        Returns
+        -------
+        Result
+            The plans, indexed by rank from 1. With no plan, it has one line that says why.
+
+        Raises
+        ------
+        InputError
+            As for `explain`, or if there is not exactly one row.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> ways = explainer.alternatives(data.head(1), {"hours": ceils.Rule(effort=2)})
+        >>> ways.action.to_dict("index")
+        {1: {'hours': 0.0, 'pay': 40.0}, 2: {'hours': 20.0, 'pay': 0.0}}
+        """
         if check_whole("count", count, 1) > MOST_ALTERNATIVES:
             raise InputError(f"count can be at most {MOST_ALTERNATIVES}; got {count}.")
-        request = self._request(_one_row(row), rules, desired, cost, margin, max_actions, holds)
-        return alternatives(request, int(count))
+        problem = pose(
+            self._project,
+            self._fit,
+            one_row(row),
+            rules,
+            cost=cost,
+            margin=margin,
+            max_actions=max_actions,
+            holds=holds,
+            desired=desired,
+            constraints=constraints,
+        )
+        return alternatives(problem, int(count))
 
     def way_out(
         self,
@@ -142,11 +384,53 @@ class BaseExplainer:
         margin: float | None = None,
         max_actions: int | None = None,
         desired: Label = None,
+        constraints: Sequence[Constraint] = (),
     ) -> WayOut:
-        """How close a row with no plan can get, and the smallest change of rules that gives one."""
-        rules = self._usual.rules if rules is None else rules
-        request = self._request(_one_row(row), rules, desired, cost, margin, max_actions)
-        return way_out(request, rules)
+        """For a row with no plan, find the smallest change of rules that gives it one.
+
+        It never frees an immutable feature, or widens a range past the column's own. It may lift
+        a one-way rule, even on an age, so read the change before you offer it.
+
+        Parameters
+        ----------
+        row : DataFrame or Series
+            One row.
+        rules, cost, margin, max_actions, desired, constraints
+            As for `explain`. Only the rules are loosened.
+
+        Returns
+        -------
+        WayOut
+
+        Raises
+        ------
+        InputError
+            As for `explain`, or if there is not exactly one row.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> rules = {"hours": ceils.Rule(maximum=20), "pay": "non_actionable"}
+        >>> explainer.way_out(data.head(1), rules).changes["hours"].maximum
+        30
+        """
+        problem = pose(
+            self._project,
+            self._fit,
+            one_row(row),
+            rules,
+            cost=cost,
+            margin=margin,
+            max_actions=max_actions,
+            desired=desired,
+            constraints=constraints,
+        )
+        return way_out(problem)
 
     def robustness(
         self,
@@ -156,13 +440,50 @@ class BaseExplainer:
         *,
         desired: Label = None,
     ) -> pd.DataFrame:
-        """How well these actions stand up to doubt. One row may be given with its alternatives."""
-        request, actions = self._request(rows, rules, desired), as_table(actions, "actions")
-        if len(request.rows) == 1:
-            request = request.repeated(actions.index)
-        features, index = self._fit.causal.features, request.rows.index
-        shifts = encode_actions(features, request.limits, actions, index)
-        return robustness(request, shifts, align(actions, index).notna().any(axis=1).to_numpy())
+        """Measure whether actions still work if the equations are a little wrong.
+
+        Parameters
+        ----------
+        rows : DataFrame
+            One row may be given with several actions, such as its alternatives.
+        actions : DataFrame
+            Such as `Result.action`.
+        rules, desired
+            Those that the actions were found under.
+
+        Returns
+        -------
+        DataFrame
+            `holds` is the share of 200 sampled worlds in which the model says yes. `key_edge` is
+            the edge that the plan leans on most, and `score_without_edge` and
+            `survives_without_edge` say what happens without it. `distance` is from the
+            counterfactual to the nearest row of the data, in standard deviations, and
+            `far_from_data` says whether that is unusual.
+
+        Raises
+        ------
+        InputError
+            If an action breaks a rule.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> report = explainer.robustness(data.head(1), pd.DataFrame({"hours": [30]}))
+        >>> report["holds"].item(), report["key_edge"].item()
+        (1.0, ('hours', 'pay'))
+        """
+        problem = pose(self._project, self._fit, rows, rules, desired=desired)
+        actions = as_table(actions, "actions")
+        if len(problem) == 1:
+            problem = problem.first_row_as(actions.index)
+        shifts = encode_actions(problem.room, actions, problem.rows.index)
+        given = np.asarray(align(actions, problem.rows.index).notna().any(axis=1))
+        return robustness(self._fit, problem, shifts, given)
 
     def ex_post(
         self,
@@ -173,59 +494,48 @@ class BaseExplainer:
         cost: str | None = None,
         desired: Label = None,
     ) -> Result:
-        """The actions that would lead to another tool's counterfactuals, and the rules broken."""
-        request = self._request(rows, rules, desired, cost, 0.0, space="feature")
-        plans, pending = request.blank_plans(), request.pending
-        given = as_table(counterfactuals, "counterfactuals")
-        values = encode_counterfactuals(plans.features, given, plans.factual)[pending]
-        if len(pending):
-            why_not = np.where(np.isnan(values).any(axis=1), NONE_GIVEN, FALLS_SHORT).tolist()
-            plans.record(pending, audit(request.pose(pending), values), request.cost, why_not)
-        return plans.result("feature")
+        """Work out the actions that would lead to another tool's counterfactuals.
 
-    def _request(
-        self,
-        rows: pd.DataFrame,
-        rules: Rules | None,
-        desired: Label,
-        cost: str | None = None,
-        margin: float | None = None,
-        max_actions: int | None = None,
-        holds: float | None = None,
-        space: str = "latent",
-    ) -> Request:
-        fit, features, usual = self._fit, self._fit.causal.features, self._usual
-        margin = usual.margin if margin is None else margin
-        limits = fit.limits(usual.rules if rules is None else rules)
-        costs = make_cost(usual.cost if cost is None else cost, features, limits)
-        cap = (usual.max_actions or len(features)) if max_actions is None else max_actions
-        cap = check_whole("max_actions", cap, 1)
-        check_holds(holds)
-        if holds is not None and space != "latent":
-            raise InputError("holds needs space='latent': in feature space nothing follows.")
-        rows, values = self._read(rows)
-        scores = fit.scores(rows, values)
-        goal, sides = fit.goal.aim(desired, scores, fit.target)
-        goal.check_margin(margin, sides)
-        return Request(
-            fit, rows, values, scores, goal, sides, limits, costs, margin, cap, holds, space
+        Parameters
+        ----------
+        rows : DataFrame
+        counterfactuals : DataFrame
+            The features' final values, with the index of the rows that they are for.
+        rules, cost, desired
+            As for `explain`.
+
+        Returns
+        -------
+        Result
+            A counterfactual that reaches the goal is "found", and `broken_rules` names the rules
+            that getting there would break.
+
+        Raises
+        ------
+        InputError
+            If a counterfactual has no row, lacks a feature, or holds a value that it can't.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+        ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+        ... )
+        >>> theirs = pd.DataFrame({"hours": [20], "pay": [60]})
+        >>> result = explainer.ex_post(data.head(1), theirs, {"pay": "non_actionable"})
+        >>> result.action["pay"].item(), result.broken_rules.item()
+        (20.0, ('pay',))
+        """
+        problem = pose(
+            self._project,
+            self._fit,
+            rows,
+            rules,
+            space="feature",
+            cost=cost,
+            margin=0.0,
+            desired=desired,
         )
-
-    def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
-        rows = self._usual.prepare(as_table(rows))
-        check_columns(rows, self._fit.model.other_columns)
-        return rows, encode(self._fit.causal.features, rows)
-
-
-def as_table(rows: pd.DataFrame | pd.Series, what: str = "rows") -> pd.DataFrame:
-    if isinstance(rows, pd.Series):
-        return rows.to_frame().T.infer_objects()
-    if not isinstance(rows, pd.DataFrame):
-        raise InputError(f"{what} must be a DataFrame; got {type(rows).__name__}.")
-    return rows
-
-
-def _one_row(row: pd.DataFrame | pd.Series) -> pd.DataFrame:
-    if len(row := as_table(row, "row")) != 1:
-        raise InputError(f"Give one row, such as data.iloc[[0]]; got {len(row):,}.")
-    return row
+        return audit(problem, as_table(counterfactuals, "counterfactuals"))

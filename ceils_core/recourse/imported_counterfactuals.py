@@ -1,4 +1,4 @@
-"""Reading a table of counterfactuals that another tool has made."""
+"""Counterfactuals that another tool has made, and the actions behind them."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
+from ceils_core.recourse.gate import ex_post
+from ceils_core.recourse.plans import Plans
+from ceils_core.recourse.problem import Problem
+from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import encode, explain_gap
 from ceils_core.table.names import match
@@ -13,11 +17,24 @@ from ceils_core.types import Floats
 
 # Tools that work in single precision give unchanged values back slightly off.
 SINGLE_PRECISION = 2.0**-22
+NONE_GIVEN = "No counterfactual was given for this row."
+FALLS_SHORT = "The counterfactual given does not reach the goal."
 
 
-def encode_counterfactuals(
-    features: Sequence[Feature], given: pd.DataFrame, factual: pd.DataFrame
-) -> Floats:
+def audit(problem: Problem, counterfactuals: pd.DataFrame) -> Result:
+    plans, pending = Plans.unsearched(problem), problem.pending
+    values = _encode(problem.features, counterfactuals, problem.rows)[pending]
+    if len(pending):
+        part = problem.take(pending)
+        given = ~(np.isnan(values) & ~part.room.blank).any(axis=1)
+        traced = ex_post(part, values, given)
+        why_not = np.where(given, FALLS_SHORT, NONE_GIVEN)
+        traced.reason[~traced.found] = why_not[~traced.found].tolist()
+        plans.put(pending, traced)
+    return plans.result(problem)
+
+
+def _encode(features: Sequence[Feature], given: pd.DataFrame, factual: pd.DataFrame) -> Floats:
     """A line for each factual row, which is NaN where `given` has none or an empty one."""
     names = [feature.name for feature in features]
     spelled = [match(name, given, "The feature", "the counterfactuals' columns") for name in names]

@@ -1,97 +1,116 @@
-"""Collecting what the gate lets through, chunk by chunk, into a result."""
+"""What the gate says of each row, as arrays, and the way from those to a `Result`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ceils_core.errors import listing, quote
 from ceils_core.recourse.actions import decode_changes
 from ceils_core.recourse.costs import Cost
-from ceils_core.recourse.gate import Checked
+from ceils_core.recourse.problem import Problem
+from ceils_core.recourse.propagation import Flow
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode, explain_gap
 from ceils_core.types import Floats, Indices, Mask
 
 
+@dataclass(frozen=True, eq=False)
 class Plans:
-    """Starts with every row `skipped` or `already`; `record` settles the others."""
+    """A line for each row. One that is `not_found` holds its nearest miss, at an infinite cost.
 
-    def __init__(
-        self,
-        features: Sequence[Feature],
-        factual: pd.DataFrame,
-        values: Floats,
-        scores: Floats,
-        already: Mask,
-    ) -> None:
-        self.features, self.factual, self.scores = features, factual, scores
-        self.status = np.where(already, "already", "skipped").astype(object)
-        self.reason = np.full(len(values), "", dtype=object)
-        self.exhaustive = already.copy()
-        self.broken = np.zeros(values.shape, dtype=bool)
-        self.cost = np.where(already, 0.0, np.nan)
-        self.scores_after = scores + self.cost
-        self.values = np.where(already[:, None], values, np.nan)
-        self.blank = np.isnan(values)
-        self.actions = np.where(already[:, None], np.zeros(values.shape), np.nan)
-        self.knock_on = self.actions.copy()
-        for row in np.flatnonzero(np.isnan(scores)):
-            gaps = np.flatnonzero(np.isnan(values[row])).tolist()
-            faults = [explain_gap(features[j], factual.iat[row, j]) for j in gaps]
-            self.reason[row] = " ".join(faults) or "The model gave this row no score."
+    `broken` marks, by row and feature, the rules that an ex post action breaks.
+    """
 
-    def record(
-        self, rows: Indices, checked: Checked, cost: Cost, why_not: Sequence[str], note: str = ""
-    ) -> None:
-        """`why_not` is each row's reason if it has failed, and `note` goes with each plan."""
-        passed, flow = checked.passed, checked.flow
-        self.status[rows] = np.where(passed, "found", "not_found").tolist()
-        self.reason[rows] = np.where(passed, note, why_not).tolist()
-        found = rows[passed]
-        self.values[found] = np.where(self.blank[found], np.nan, flow.values[passed])
-        self.actions[found] = flow.actions[passed]
-        self.knock_on[found] = flow.knock_on[passed]
-        self.cost[found] = cost(flow.actions[passed])
-        self.scores_after[found] = checked.scores[passed]
-        self.broken[found] = checked.broken[passed]
-        for row in rows[checked.leans_on_levels]:
-            self.reason[row] = f"{note} {self._leaning(self.knock_on[row])}".strip()
-        for row in found[self.broken[found].any(axis=1)]:
-            names = listing(self._broken_rules(row))
-            self.reason[row] = f"{note} Getting there breaks the rule or range of {names}.".strip()
+    status: NDArray[np.object_]
+    reason: NDArray[np.object_]
+    values: Floats
+    actions: Floats
+    knock_on: Floats
+    cost: Floats
+    scores: Floats
+    exhaustive: Mask
+    broken: Mask
 
-    def _broken_rules(self, row: int) -> tuple[str, ...]:
-        return tuple(self.features[j].name for j in np.flatnonzero(self.broken[row]))
-
-    def _leaning(self, knock_on: Floats) -> str:
-        changes = " and ".join(
-            f"{quote(feature.name)} becoming {quote(feature.levels[int(code) - 1])}"
-            for feature, code in zip(self.features, knock_on, strict=True)
-            if feature.kind == "unordered" and code
+    @classmethod
+    def judged(cls, flow: Flow, scores: Floats, passed: Mask, cost: Cost) -> "Plans":
+        return cls(
+            status=np.where(passed, "found", "not_found").astype(object),
+            reason=np.full(len(passed), "", dtype=object),
+            values=flow.values,
+            actions=flow.actions,
+            knock_on=flow.knock_on,
+            cost=np.where(passed, cost(flow.actions), np.inf),
+            scores=scores,
+            exhaustive=np.zeros(len(passed), dtype=bool),
+            broken=np.zeros(flow.values.shape, dtype=bool),
         )
-        return f"This plan relies on {changes} as a knock-on effect, which is not certain."
 
-    def result(self, space: str) -> Result:
-        index = self.factual.index
+    @classmethod
+    def unsearched(cls, problem: Problem) -> "Plans":
+        """Each row is `already` there or else `skipped`, until a search's answer is put in."""
+        already, shape = problem.already, problem.values.shape
+        reason = np.full(len(problem), "", dtype=object)
+        for row in np.flatnonzero(np.isnan(problem.scores)):
+            gaps = (problem.features[j] for j in np.flatnonzero(np.isnan(problem.values[row])))
+            faults = [explain_gap(x, problem.rows[x.name].iloc[row]) for x in gaps]
+            reason[row] = " ".join(faults) or "The model gave this row no score."
+        return cls(
+            status=np.where(already, "already", "skipped").astype(object),
+            reason=reason,
+            values=problem.values.copy(),
+            actions=np.zeros(shape),
+            knock_on=np.zeros(shape),
+            cost=np.zeros(len(problem)),
+            scores=problem.scores.copy(),
+            exhaustive=already,
+            broken=np.zeros(shape, dtype=bool),
+        )
+
+    @property
+    def found(self) -> Mask:
+        return self.status == "found"
+
+    def take(self, rows: Indices | Mask) -> "Plans":
+        return Plans(**{name: array[rows] for name, array in vars(self).items()})
+
+    def put(self, rows: Indices | Mask, plans: "Plans") -> None:
+        for name, array in vars(plans).items():
+            vars(self)[name][rows] = array
+
+    def result(self, problem: Problem) -> Result:
+        return self.result_for(problem.rows, problem.features, problem.scores, problem.space)
+
+    def result_for(
+        self, rows: pd.DataFrame, features: Sequence[Feature], scores_before: Floats, space: str
+    ) -> Result:
+        """In the rows' own units and labels, with missing cells where there is no plan."""
+        factual, index = rows[[feature.name for feature in features]].copy(), rows.index
+        no_plan = ~(self.found | (self.status == "already"))
+        values, actions, knock_on = (
+            np.where(no_plan[:, None], np.nan, x)
+            for x in (self.values, self.actions, self.knock_on)
+        )
+        values[factual.isna().to_numpy()] = np.nan
         broken_rules: list[tuple[str, ...]] = [()] * len(index)
         for row in np.flatnonzero(self.broken.any(axis=1)):
-            broken_rules[row] = self._broken_rules(row)
+            broken_rules[row] = tuple(features[j].name for j in np.flatnonzero(self.broken[row]))
         series = {
             "status": self.status,
             "reason": self.reason,
-            "cost": self.cost,
-            "score_before": self.scores,
-            "score_after": self.scores_after,
+            "cost": np.where(no_plan, np.nan, self.cost),
+            "score_before": scores_before,
+            "score_after": np.where(no_plan, np.nan, self.scores),
             "exhaustive": self.exhaustive,
             "broken_rules": pd.Series(broken_rules, dtype=object).array,
         }
         return Result(
             space=space,
-            factual=self.factual,
-            counterfactual=decode(self.features, self.values, like=self.factual),
-            action=decode_changes(self.features, self.actions, index),
-            knock_on=decode_changes(self.features, self.knock_on, index),
+            factual=factual,
+            counterfactual=decode(features, values, like=factual),
+            action=decode_changes(features, actions, index),
+            knock_on=decode_changes(features, knock_on, index),
             **{name: pd.Series(cells, index=index, name=name) for name, cells in series.items()},
         )

@@ -1,103 +1,183 @@
-"""What an engine is asked to solve: the decision model seen from latent space (equation 8)."""
+"""What an engine is asked to solve (the paper's equation 8), and the one judge of its answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ceils_core.models.decision import DecisionModel
+from ceils_core.models.causal_model import CausalModel
+from ceils_core.models.decision import DecisionModel, other_inputs
 from ceils_core.models.goal import Goal
+from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.constraint_set import ConstraintSet
+from ceils_core.recourse.constraints.room import Room
 from ceils_core.recourse.costs import Cost
-from ceils_core.recourse.propagation import Flow, World
+from ceils_core.recourse.propagation import Flow, Propagator
+from ceils_core.recourse.uncertainty.worlds import Holds, SampledWorlds
+from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Indices, Mask
 
+SPACES = ("latent", "feature")
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(eq=False)
 class Verdict:
-    """`slack` guides a search: it is about 0 at the goal and grows beyond it."""
+    """For each plan: its score, whether it `kept` the constraints, and whether it is a `success`.
+
+    `slack` guides a search. It is about 0 at the goal, and grows beyond it.
+    """
 
     scores: Floats
-    reached: Mask
     slack: Floats
+    kept: Mask
+    success: Mask
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`sides` says for each row of the world which side of the goal's cutoff it wants.
+    """Some rows, what they may do, what that costs, and what counts as a yes.
 
-    `world` is where the search happens. In feature space it has no edges, and `causal_world` does.
-    `others` holds the rows' columns outside the graph, and `examples` some rows of the data.
-    `barred` marks, by row and feature, what may not be acted on although the rules allow it.
+    `values` are the rows' features as the models see them, and `scores` the model's answers.
+    `sides` says which side of the goal's cutoff each row wants. In feature `space`, nothing
+    follows from an action. `examples` are some rows of the data, for engines that learn from it.
     """
 
-    world: World
-    causal_world: World
+    causal: CausalModel
     model: DecisionModel
-    others: pd.DataFrame | None
+    rows: pd.DataFrame
+    values: Floats
+    scores: Floats
+    constraints: ConstraintSet
+    cost: Cost
     goal: Goal
     sides: Floats
     margin: float
-    cost: Cost
-    max_actions: int
-    barred: Mask
+    holds: Holds | None
+    space: str
     examples: Floats
     example_scores: Floats
+    seed: int
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Indices) -> "Problem":
+        """The same question for some of the rows. A row may be taken more than once."""
+        values, scores, sides = self.values[rows], self.scores[rows], self.sides[rows]
+        return replace(self, rows=self.rows.iloc[rows], values=values, scores=scores, sides=sides)
+
+    def first_row_as(self, index: pd.Index) -> "Problem":
+        """The first row, once for each of these labels."""
+        copies = self.take(np.zeros(len(index), dtype=np.intp))
+        return replace(copies, rows=copies.rows.set_axis(index))
+
+    def under(self, *constraints: Constraint) -> "Problem":
+        return replace(self, constraints=self.constraints.plus(*constraints))
 
     @property
-    def in_feature_space(self) -> bool:
-        return self.world is not self.causal_world
+    def features(self) -> tuple[Feature, ...]:
+        return self.causal.features
+
+    @property
+    def already(self) -> Mask:
+        return self.goal.clears(self.scores, self.sides)
+
+    @property
+    def pending(self) -> Indices:
+        """The rows that need a plan."""
+        return np.flatnonzero(~self.already & ~np.isnan(self.scores))
+
+    @cached_property
+    def room(self) -> Room:
+        return self.constraints.room(self.values)
+
+    @cached_property
+    def propagator(self) -> Propagator:
+        causal = self.causal if self.space == "latent" else self.causal.without_edges()
+        return Propagator(causal, self.room)
+
+    @cached_property
+    def worlds(self) -> SampledWorlds | None:
+        """Where nothing follows from an action, every world is the same and none is needed."""
+        if self.holds is None or not self.propagator.follows.any():
+            return None
+        return SampledWorlds(self.causal, self.room, self.holds.draws)
 
     @cached_property
     def steps(self) -> Floats:
-        return np.array([feature.step for feature in self.world.causal.features])
+        return np.array([feature.step for feature in self.features])
 
-    @cached_property
-    def _takes_fractions(self) -> Mask:
-        return np.array(self.model.takes_fractions)
+    def whole_steps(self, actions: Floats) -> Floats:
+        numerators, denominators = self._step_fractions
+        return np.rint(actions / self.steps) * numerators / denominators
 
-    def judge(self, rows: Indices, flow: Flow) -> Verdict:
-        """A plan reaches the goal only if it also does with its knock-ons left unrounded."""
+    def judge(
+        self, rows: Indices, actions: Floats, *, shorten: bool = True
+    ) -> tuple[Flow, Verdict]:
+        """What happens if row `rows[i]` takes `actions[i]`, and whether that is a plan.
+
+        Engines and the gate both ask this, so they can't disagree on rounding or on the goal.
+        Actions are rounded to whole steps, and cut to the room unless `shorten` is off.
+        """
+        flow = self.propagator.propagate(rows, self.whole_steps(actions), shorten=shorten)
         verdict = self.judge_values(rows, flow.values)
-        for j in self.world.causal.exact:
-            value, world = flow.values[:, j], self.world
-            verdict.reached[(value < world.low[rows, j]) | (value > world.high[rows, j])] = False
-        fractional = self._takes_fractions
-        doubtful = np.flatnonzero(verdict.reached & flow.rounded[:, fractional].any(axis=1))
-        if len(doubtful):
-            exact = self.world.propagate(
-                rows[doubtful], flow.actions[doubtful], unrounded=self.model.takes_fractions
-            )
-            second = self.judge_values(rows[doubtful], exact.values)
-            verdict.reached[doubtful] = second.reached
-            verdict.slack[doubtful] = np.minimum(verdict.slack[doubtful], second.slack)
-        if self.model.blur and len(reached := np.flatnonzero(verdict.reached)):
-            verdict.reached[reached] = self._survives_blur(rows[reached], flow.values[reached])
-        return verdict
-
-    def _survives_blur(self, rows: Indices, values: Floats) -> Mask:
-        """Whether the goal is still reached with the numbers a hair off, in four patterns."""
-        features = self.world.causal.features
-        sizes = (
-            self.model.blur * (np.abs(values) + [x.std for x in features]) * self._takes_fractions
-        )
-        turns = (-1) ** np.cumsum(self._takes_fractions)
-        nudged = np.vstack([values + sizes * way for way in (1, -1, turns, -turns)])
-        return self.judge_values(np.tile(rows, 4), nudged).reached.reshape(4, -1).all(axis=0)
-
-    def score(self, rows: Indices, values: Floats) -> Floats:
-        others = None if self.others is None else self.others.iloc[rows]
-        return self.model.score(self.world.with_blanks(rows, values), others)
+        verdict.kept = self.constraints.kept_by(self.room, rows, flow.actions, flow.values)
+        verdict.success &= verdict.kept
+        self._require_unrounded(rows, flow, verdict)
+        self._require_input_tolerance(rows, flow, verdict)
+        self._require_holds(rows, flow, verdict)
+        return flow, verdict
 
     def judge_values(self, rows: Indices, values: Floats) -> Verdict:
+        """Only whether these final values reach the goal, however they came about."""
         scores, sides = self.score(rows, values), self.sides[rows]
         reached = self.goal.clears(scores, sides, self.margin, self.model.tolerance)
-        return Verdict(scores, reached, self.goal.slack(scores, sides, self.margin))
+        slack = self.goal.slack(scores, sides, self.margin)
+        return Verdict(scores, slack, np.ones(len(rows), dtype=bool), reached)
 
+    def judge_in(
+        self, worlds: SampledWorlds, rows: Indices, actions: Floats
+    ) -> tuple[Mask, Floats]:
+        """By plan and world, whether the model says yes, and the slack. No margin is asked for."""
+        scores, sides = worlds.scores(rows, actions, self.score), self.sides[rows, None]
+        reached = self.goal.clears(scores, sides, 0, self.model.tolerance)
+        return reached, self.goal.slack(scores, sides, 0)
 
-@dataclass(frozen=True, eq=False)
-class Proposal:
-    """An engine's actions for each row, which may fall short, and whether it tried all."""
+    def score(self, rows: Indices, values: Floats) -> Floats:
+        others = other_inputs(self.model, self.rows, rows)
+        return self.model.score(self.room.with_blanks(rows, values), others)
 
-    actions: Floats
-    exhaustive: Mask
+    def _require_unrounded(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
+        """A plan gets no credit for the way in which its knock-ons were rounded."""
+        fractions = self.model.takes_fractions
+        doubtful = np.flatnonzero(verdict.success & flow.rounded[:, fractions].any(axis=1))
+        if len(doubtful):
+            rows, actions = rows[doubtful], flow.actions[doubtful]
+            exact = self.propagator.propagate(rows, actions, unrounded=fractions)
+            second = self.judge_values(rows, exact.values)
+            verdict.success[doubtful] = second.success
+            verdict.slack[doubtful] = np.minimum(verdict.slack[doubtful], second.slack)
+
+    def _require_input_tolerance(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
+        """Where the model is a copy, a plan must survive numbers a hair off, in four patterns."""
+        if self.model.input_tolerance and len(won := np.flatnonzero(verdict.success)):
+            values, fractions = flow.values[won], np.array(self.model.takes_fractions)
+            spreads = [feature.std for feature in self.features]
+            sizes = self.model.input_tolerance * (np.abs(values) + spreads) * fractions
+            turns = (-1) ** np.cumsum(fractions)
+            nudged = np.vstack([values + sizes * way for way in (1, -1, turns, -turns)])
+            survives = self.judge_values(np.tile(rows[won], 4), nudged).success
+            verdict.success[won] = survives.reshape(4, -1).all(axis=0)
+
+    def _require_holds(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
+        if self.holds and self.worlds:
+            works, slack = self.judge_in(self.worlds, rows, flow.actions)
+            needed = self.holds.worlds_needed
+            verdict.success &= works.sum(axis=1) >= needed
+            decisive = np.partition(slack, -needed, axis=1)[:, -needed]
+            verdict.slack = np.minimum(verdict.slack, decisive)
+
+    @cached_property
+    def _step_fractions(self) -> Floats:
+        return np.array([feature.step_fraction for feature in self.features]).T

@@ -10,7 +10,46 @@ TABLES = ("factual", "counterfactual", "action", "knock_on")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """One plan a row. `status` is `found`, `already`, `not_found` or `skipped`."""
+    """One plan a row. Everything has the index of the rows, and their units and labels.
+
+    Attributes
+    ----------
+    status : Series
+        "found", "already" (the model says yes as it is), "not_found", or "skipped" (the row
+        can't be scored). For the last two, the plan's cells are missing.
+    reason : Series
+        Why a row has no plan, or what to know about the plan that it has.
+    factual, counterfactual : DataFrame
+        The features before and after the plan.
+    action, knock_on : DataFrame
+        What the person does and what follows from it, as shifts. An unordered category holds
+        its new level, or is missing.
+    cost, score_before, score_after : Series
+    exhaustive : Series
+        Whether every possible action was tried. Only then is a plan sure to be the cheapest,
+        and "not_found" sure to mean that none exists.
+    broken_rules : Series
+        For each row, a tuple of the features whose rules the action breaks. Only feature space
+        and `ex_post` give such plans.
+    space : str
+        "latent" or "feature".
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"hours": [10, 20, 30, 40], "pay": [20, 40, 60, 80]})
+    >>> explainer = ceils.fit(
+    ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
+    ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
+    ... )
+    >>> result = explainer.explain(data, {"pay": "non_actionable"})
+    >>> result.status.tolist()
+    ['found', 'found', 'already', 'already']
+    >>> result.action["hours"].tolist(), result.knock_on["pay"].tolist()
+    ([20.0, 10.0, 0.0, 0.0], [40.0, 20.0, 0.0, 0.0])
+    >>> result.to_frame().loc[0, "counterfactual:pay"].item()
+    60
+    """
 
     status: pd.Series
     reason: pd.Series
@@ -26,7 +65,13 @@ class Result:
     space: str
 
     def to_frame(self) -> pd.DataFrame:
-        """Everything in one table, with a feature's columns named like `action:income`."""
+        """Everything in one table, with a feature's columns named like `action:income`.
+
+        Returns
+        -------
+        DataFrame
+            The status, cost, scores, `exhaustive` and reason, and then the four tables.
+        """
         summary = ("status", "cost", "score_before", "score_after", "exhaustive", "reason")
         columns = {name: getattr(self, name).array for name in summary}
         for table in TABLES:

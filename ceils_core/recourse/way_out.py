@@ -12,12 +12,14 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.recourse.actions import decode_changes
-from ceils_core.recourse.constraints.loosening import Loosening, loosenings
-from ceils_core.recourse.constraints.rules import Rule, Rules, rules_by_feature
+from ceils_core.recourse.constraints.loosening import Loosening
+from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.constraints.value_range import ValueRange
 from ceils_core.recourse.engines.native.search import NativeSearch
-from ceils_core.recourse.request import Request
+from ceils_core.recourse.plans import Plans
+from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.result import Result
-from ceils_core.recourse.solving import Solved, solve
+from ceils_core.recourse.solving import solve
 from ceils_core.types import Floats
 
 GRID = 64  # Settings of the bounds that are searched in one batch.
@@ -27,10 +29,35 @@ FIRST = np.zeros(1, dtype=np.intp)
 
 @dataclass(frozen=True, eq=False)
 class WayOut:
-    """`closest_action` gives the best score within the rules, and `exhaustive` says if that's sure.
+    """What `Explainer.way_out` finds for one row.
 
-    `changes` holds just the rules that must change, `rules` all of them once they have, and `plan`
-    the result under those. With no way out, `changes` is empty and the plan is `not_found`.
+    Attributes
+    ----------
+    closest_score : float
+        The best score that was found within the rules.
+    closest_action : DataFrame
+        The actions that give that score, as one line of `Result.action`.
+    exhaustive : bool
+        Whether every action within the rules was tried.
+    changes : dict of str to Rule
+        The rules that must change. It is empty if the row needs no change or if none would
+        help, and `plan.status` says which.
+    rules : dict of str to Rule
+        All the rules, with those changes made.
+    plan : Result
+        The row's plan under `rules`.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"pay": range(10)})
+    >>> explainer = ceils.fit(
+    ...     data, nx.empty_graph(["pay"], nx.DiGraph), desired=ceils.AtLeast(7),
+    ...     model=lambda rows: rows["pay"],
+    ... )
+    >>> way = explainer.way_out(data.head(1), {"pay": ceils.Rule(maximum=4)})
+    >>> way.closest_score, way.changes["pay"].maximum, way.plan.status.item()
+    (4.0, 7, 'found')
     """
 
     closest_score: float
@@ -48,59 +75,54 @@ class Opening:
     cost: float
 
 
-def way_out(request: Request, given: Rules | None) -> WayOut:
-    rules = rules_by_feature(given, request.fit.causal.features)
-    plan, solved = _explain(request, rules)
-    score, action, changes = plan.score_after.iloc[0], plan.action, {}
-    exhaustive = bool(plan.exhaustive.iloc[0])
-    if solved and not solved.checked.passed[0]:
-        score, action = _closest(request, solved)
-        if opening := _smallest_opening(request, rules):
-            loosened = _with_levels_used(request, rules, opening.rules)
+def way_out(problem: Problem) -> WayOut:
+    rules, changes = problem.constraints.rules, {}
+    plans = solve(NativeSearch(), problem) if len(problem.pending) else Plans.unsearched(problem)
+    plan = plans.result(problem)
+    score, action = plan.score_after.iloc[0], plan.action
+    if plans.status[0] == "not_found":
+        score, action = _closest(problem, plans)
+        if opening := _smallest_opening(problem, rules):
+            loosened = _with_levels_used(problem, rules, opening.rules)
             changes = {name: rule for name, rule in loosened.items() if rule != rules[name]}
-            plan, _ = _explain(request, loosened)
-    return WayOut(float(score), action, exhaustive, changes, rules | changes, plan)
+            plan = _solve(problem, loosened).result(problem)
+    return WayOut(float(score), action, bool(plans.exhaustive[0]), changes, rules | changes, plan)
 
 
-def _under(request: Request, rules: Rules) -> Request:
-    return replace(request, limits=request.fit.limits(rules))
+def _under(problem: Problem, rules: Rules) -> Problem:
+    return replace(problem, constraints=problem.constraints.with_rules(rules))
 
 
-def _explain(request: Request, rules: Rules) -> tuple[Result, Solved | None]:
-    plans, solved = request.blank_plans(), None
-    if len(request.pending):
-        solved = solve(NativeSearch(request.fit.seed), _under(request, rules).pose(FIRST))
-        plans.record(FIRST, solved.checked, request.cost, solved.why_not)
-        plans.exhaustive[FIRST] = solved.exhaustive
-    return plans.result(request.space), solved
+def _solve(problem: Problem, rules: Rules) -> Plans:
+    return solve(NativeSearch(), _under(problem, rules))
 
 
-def _closest(request: Request, solved: Solved) -> tuple[float, pd.DataFrame]:
+def _closest(problem: Problem, miss: Plans) -> tuple[float, pd.DataFrame]:
     """As in the gate, a score takes no credit for the rounding of knock-ons."""
-    problem, actions = request.pose(FIRST), solved.checked.flow.actions
-    exact = problem.world.propagate(FIRST, actions, unrounded=problem.model.takes_fractions)
-    scores = solved.checked.scores[0], problem.score(FIRST, exact.values)[0]
-    table = decode_changes(request.fit.causal.features, actions, request.rows.index)
-    return (min if request.sides[0] > 0 else max)(scores), table
+    fractions = problem.model.takes_fractions
+    exact = problem.propagator.propagate(FIRST, miss.actions, unrounded=fractions)
+    scores = miss.scores[0], problem.score(FIRST, exact.values)[0]
+    table = decode_changes(problem.features, miss.actions, problem.rows.index)
+    return (min if problem.sides[0] > 0 else max)(scores), table
 
 
-def _smallest_opening(request: Request, rules: dict[str, Rule]) -> Opening | None:
-    options = list(loosenings(request.pose(FIRST).world))
+def _smallest_opening(problem: Problem, rules: dict[str, Rule]) -> Opening | None:
+    options = problem.constraints.loosenings(problem.room)
     mild = [option for option in options if not option.last_resort]
-    opening = _smallest_among(request, rules, mild)
-    return opening or (None if mild == options else _smallest_among(request, rules, options))
+    opening = _smallest_among(problem, rules, mild)
+    return opening or (None if mild == options else _smallest_among(problem, rules, options))
 
 
 def _smallest_among(
-    request: Request, rules: dict[str, Rule], options: list[Loosening]
+    problem: Problem, rules: dict[str, Rule], options: list[Loosening]
 ) -> Opening | None:
     tried = 0
     for size in range(1, len(options) + 1):
         sets = list(itertools.islice(itertools.combinations(options, size), MOST_SETS + 1))
         if size > 1 and (tried := tried + len(sets)) > MOST_SETS:
-            return _pruned(request, rules, options)
+            return _pruned(problem, rules, options)
         for _, alike in itertools.groupby(sorted(sets, key=_modes_changed), _modes_changed):
-            if openings := [x for changes in alike if (x := _open(request, rules, changes))]:
+            if openings := [x for changes in alike if (x := _open(problem, rules, changes))]:
                 return min(openings, key=lambda x: (round(x.widening, 9), x.cost))
     return None
 
@@ -109,18 +131,18 @@ def _modes_changed(changes: Sequence[Loosening]) -> int:
     return sum(change.field == "mode" for change in changes)
 
 
-def _pruned(request: Request, rules: dict[str, Rule], options: list[Loosening]) -> Opening | None:
+def _pruned(problem: Problem, rules: dict[str, Rule], options: list[Loosening]) -> Opening | None:
     """Loosen everything, then put back each rule that isn't needed, the modes first."""
 
     def works(changes: list[Loosening]) -> bool:
-        return _explain(request, _loosened(rules, changes))[0].status.iloc[0] == "found"
+        return bool(_solve(problem, _loosened(rules, changes)).found[0])
 
     if not works(options):
         return None
     for option in sorted(options, key=lambda option: option.field != "mode"):
         if works(rest := [other for other in options if other is not option]):
             options = rest
-    return _open(request, rules, options)
+    return _open(problem, rules, options)
 
 
 def _loosened(rules: dict[str, Rule], changes: Sequence[Loosening]) -> dict[str, Rule]:
@@ -129,19 +151,19 @@ def _loosened(rules: dict[str, Rule], changes: Sequence[Loosening]) -> dict[str,
     return rules
 
 
-def _open(request: Request, rules: dict[str, Rule], changes: Sequence[Loosening]) -> Opening | None:
+def _open(problem: Problem, rules: dict[str, Rule], changes: Sequence[Loosening]) -> Opening | None:
     """Make these changes, with the bounds among them moved as little as will do."""
     rules, bounds = _loosened(rules, changes), [change for change in changes if change.is_bound]
-    request = _under(request, rules)
+    problem = _under(problem, rules)
     enough = np.array([float(bound.stop_count) for bound in bounds])
-    widest = _search(request, bounds, enough[None])
+    widest = _search(problem, bounds, enough[None])
     # With few moves, narrower bounds are tried even so: they can stop a harmful knock-on.
-    if not widest.checked.passed[0] and not (widest.exhaustive[0] and bounds):
+    if not widest.found[0] and not (widest.exhaustive[0] and bounds):
         return None
-    too_few, cost = np.zeros(len(bounds)), widest.costs[0]
+    too_few, cost = np.zeros(len(bounds)), widest.cost[0]
     while (enough - too_few > 1).any():
         grid, below = _grid(too_few, enough)
-        costs = _search(request, bounds, grid).costs
+        costs = _search(problem, bounds, grid).cost
         if np.isinf(costs).all():
             break
         best = np.lexsort([costs, _widening(bounds, grid).round(9), np.isinf(costs)])[0]
@@ -172,23 +194,25 @@ def _widening(bounds: Sequence[Loosening], grid: Floats) -> Floats:
     return sum(sizes, np.zeros(len(grid)))
 
 
-def _search(request: Request, bounds: Sequence[Loosening], grid: Floats) -> Solved:
-    ends = np.array([(limit.low, limit.high) for limit in request.limits]).T
-    low, high = np.repeat(ends[:, None], len(grid), axis=1)
-    for bound, numbers in zip(bounds, grid.T, strict=True):
-        (high if bound.field == "maximum" else low)[:, bound.j] = bound.stops(numbers)
-    problem = request.pose(np.zeros(len(grid), dtype=np.intp), ranges=(low, high))
-    return solve(NativeSearch(request.fit.seed), problem)
+def _search(problem: Problem, bounds: Sequence[Loosening], grid: Floats) -> Plans:
+    """A plan for each line of the grid, with the bounds drawn in to that line's stops."""
+    ranges = [
+        ValueRange(bound.feature.name, high=bound.stops(numbers))
+        if bound.field == "maximum"
+        else ValueRange(bound.feature.name, low=bound.stops(numbers))
+        for bound, numbers in zip(bounds, grid.T, strict=True)
+    ]
+    return solve(NativeSearch(), problem.take(np.zeros(len(grid), dtype=np.intp)).under(*ranges))
 
 
 def _with_levels_used(
-    request: Request, rules: dict[str, Rule], loosened: dict[str, Rule]
+    problem: Problem, rules: dict[str, Rule], loosened: dict[str, Rule]
 ) -> dict[str, Rule]:
     """Where a list of levels was lifted, add to it just the one that the plan ends on."""
     for name, rule in rules.items():
         if rule.levels is not None and loosened[name].levels is None:
-            level = _explain(request, loosened)[0].counterfactual[name].tolist()[0]
+            level = _solve(problem, loosened).result(problem).counterfactual[name].tolist()[0]
             narrow = {**loosened, name: replace(loosened[name], levels=(*rule.levels, level))}
-            if _explain(request, narrow)[0].status.iloc[0] == "found":
+            if _solve(problem, narrow).found[0]:
                 loosened = narrow
     return loosened

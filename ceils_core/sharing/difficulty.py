@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal, get_args
 
-import numpy as np
 import pandas as pd
 
 from ceils_core.errors import check_choice, quote
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.rules import FROZEN, Limit, Rule, with_mode
-from ceils_core.table.columns import Feature
+from ceils_core.recourse.constraints.constraint_set import read_rules
+from ceils_core.recourse.constraints.room import Room
+from ceils_core.recourse.constraints.rules import Rule, with_mode
 from ceils_core.table.encoding import encode
 
 Ease = Literal["easy", "hard", "impossible"]
@@ -21,29 +21,28 @@ HARD_EFFORT = 5
 
 def open_features(project: Project, fit: Fit) -> list[str]:
     """Those that the analyst's rules let a person act on."""
-    limits = zip(fit.causal.positions, fit.limits(project.active_rules), strict=True)
-    return [name for name, limit in limits if limit.mode not in FROZEN]
+    return read_rules(project.active_rules, fit).actionable
 
 
 def tightened(project: Project, fit: Fit, row: pd.DataFrame, eases: Mapping[str, Ease]) -> Project:
     """The project with rules for this one row. A mark on a feature that isn't open is ignored."""
     rules = project.active_rules
-    limits, values = fit.limits(rules), encode(fit.causal.features, row)[0]
+    room = read_rules(rules, fit).room(encode(fit.causal.features, row))
     for name in open_features(project, fit):
         ease, j = eases.get(name, "easy"), fit.causal.positions[name]
         check_choice(f"The mark on {quote(name)}", ease, EASES)
         if ease == "hard":
             rules[name] = replace(rules[name], effort=rules[name].effort * HARD_EFFORT)
         elif ease == "impossible":
-            rules[name] = _no_action(rules[name], limits[j], fit.causal.features[j], values[j])
+            rules[name] = _no_action(rules[name], room, j)
     return replace(project, rules=rules)
 
 
-def _no_action(rule: Rule, limit: Limit, feature: Feature, own: float) -> Rule:
+def _no_action(rule: Rule, room: Room, j: int) -> Rule:
     """It still follows its causes, but no further than the analyst's rule would let it."""
     follows = with_mode(rule, "non_actionable")
-    if not limit.bind_value or np.isnan(own):
+    if (room.may_rise[j] and room.may_fall[j]) or room.blank[0, j]:
         return follows
-    ends = (own, max(own, limit.high)) if limit.may_raise else (min(own, limit.low), own)
+    feature, ends = room.features[j], (room.low[0, j], room.high[0, j])
     low, high = (feature.levels[int(end)] if feature.is_category else float(end) for end in ends)
     return replace(follows, minimum=low, maximum=high)

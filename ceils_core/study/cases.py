@@ -9,7 +9,6 @@ from ceils_core.errors import InputError, listing
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.recourse.actions import encode_changes
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.result import Result
 from ceils_core.study.design import PLAN_KINDS, Design, PlanKind, Record
@@ -33,14 +32,19 @@ class FrozenPlan(Record):
     broken_rules: tuple[str, ...]
 
     def result(self, fit: Fit, row: pd.DataFrame) -> Result:
-        features, names = fit.causal.features, list(fit.causal.positions)
-        scores = np.array([self.score_before])
-        plans = Plans(features, row[names], encode(features, row), scores, np.zeros(1, bool))
-        plans.status[0], plans.cost[0], plans.scores_after[0] = "found", self.cost, self.score_after
-        plans.values[0] = np.array(self.values, dtype=float)
-        plans.actions[0], plans.knock_on[0] = self.actions, self.knock_on
-        plans.broken[0] = [name in self.broken_rules for name in names]
-        return plans.result(SPACES[self.kind])
+        plans = Plans(
+            status=np.array(["found"], dtype=object),
+            reason=np.array([""], dtype=object),
+            values=np.array([self.values], dtype=float),
+            actions=np.array([self.actions]),
+            knock_on=np.array([self.knock_on]),
+            cost=np.array([self.cost]),
+            scores=np.array([self.score_after]),
+            exhaustive=np.array([False]),
+            broken=np.array([[name in self.broken_rules for name in fit.causal.positions]]),
+        )
+        before = np.array([self.score_before])
+        return plans.result_for(row, fit.causal.features, before, SPACES[self.kind])
 
 
 class Case(Record):
@@ -57,7 +61,7 @@ class Case(Record):
 
 
 def denied_rows(project: Project, fit: Fit) -> Indices:
-    scores = BaseExplainer(fit).score(project.data).to_numpy()
+    scores = project.explainer(fit).score(project.data).to_numpy()
     return np.flatnonzero(~np.isnan(scores) & ~fit.goal.is_met(scores))
 
 

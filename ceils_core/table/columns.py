@@ -11,7 +11,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, check_number, check_positive, listing, quote
 from ceils_core.table.names import match
-from ceils_core.table.steps import decimals, infer_step
+from ceils_core.table.steps import as_fraction, decimals, infer_step
 from ceils_core.types import Floats, Label
 
 Kind = Literal["number", "whole", "ordered", "unordered"]
@@ -24,8 +24,34 @@ MANY_NUMBERS = 12
 class Column:
     """Corrections to what is inferred about a column. Whatever is left out is still inferred.
 
-    `order` lists the levels from lowest to highest. `step` is the smallest change that a plan
-    may ask for. `minimum` and `maximum` replace the observed range.
+    Parameters
+    ----------
+    kind : {"number", "whole", "ordered", "unordered"}, optional
+        A number, a whole number, or a category with or without an order.
+    order : list, optional
+        A category's levels from lowest to highest. A plan may use any of them, even one that
+        no row of the data has.
+    step : float, optional
+        The smallest change of a number that a plan may ask for.
+    minimum, maximum : number or level, optional
+        The ends of the column's range, in place of those in the data.
+
+    Raises
+    ------
+    InputError
+        From `fit`, if the column's values contradict it.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"pay": [1210, 1480, 1990]})
+    >>> explainer = ceils.fit(
+    ...     data, nx.empty_graph(["pay"], nx.DiGraph), desired=ceils.AtLeast(2200),
+    ...     model=lambda rows: rows["pay"],
+    ...     columns={"pay": ceils.Column(step=100, maximum=3000)},
+    ... )
+    >>> explainer.explain(data).action["pay"].tolist()
+    [1000.0, 800.0, 300.0]
     """
 
     kind: Kind | None = None
@@ -74,6 +100,15 @@ class Feature:
         """How many decimals survive a sum in float64, and so hold any that the data really has."""
         size = max(abs(self.low), abs(self.high), self.step)
         return max(self.decimals, 12 - math.ceil(math.log10(size)))
+
+    @cached_property
+    def step_fraction(self) -> tuple[float, float]:
+        return as_fraction(self.step)
+
+    def amount(self, steps: Any) -> Any:
+        """So many steps, in the column's own units."""
+        numerator, denominator = self.step_fraction
+        return steps * numerator / denominator
 
     def code(self, value: Label, what: str) -> float:
         """A value that the user names, in a rule or an action, as the models see it."""
@@ -207,11 +242,10 @@ def _measure(filled: pd.Series, kind: Kind, levels: tuple[Label, ...], codes: Fl
     std = float(codes.std(ddof=1)) if low < high else 1.0
     typical = float(np.median(codes))
     deviations = np.abs(codes - typical)
-    mad = float(np.median(deviations)) or std
+    mad = float(np.median(deviations))
     small = min(mad, float(np.quantile(deviations[deviations > 0], 0.1))) if low < high else 0.0
-    if kind == "unordered":
-        low, high = 0.0, len(levels) - 1.0
     if levels:
+        low, high = 0.0, len(levels) - 1.0
         typical = float(np.bincount(codes.astype(np.intp)).argmax())
-    figures = (low, high, float(codes.mean()), std, mad, small, typical)
+    figures = (low, high, float(codes.mean()), std, mad or std, small, typical)
     return Feature(filled.name, kind, levels, 1.0, *figures, filled.dtype)

@@ -42,5 +42,5 @@ def spelling(value: Any) -> str:
     return unicodedata.normalize("NFC", str(value)).strip().casefold()
 
 
-def words_in(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+def words_in(name: Any) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(name))}

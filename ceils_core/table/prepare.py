@@ -81,8 +81,7 @@ def conform(cells: pd.Series, levels: Sequence[Label]) -> pd.Series:
 def _recode(cells: pd.Series, changes: Mapping[Label, Label], decimal: str | None) -> pd.Series:
     """As text, since -9 is a number in one file and, beside a "?", text in another."""
     spelled = {_as_text(old): new for old, new in changes.items()}
-    # A label may be merged into one that is itself marked as missing.
-    spelled = {old: spelled.get(_as_text(new), new) for old, new in spelled.items()}
+    spelled = {old: _end_of_chain(old, spelled) for old in spelled}
     codes, distinct = pd.factorize(cells)
     hit = np.array([_as_text(value) in spelled for value in distinct], dtype=bool)
     if not hit.any():
@@ -93,6 +92,16 @@ def _recode(cells: pd.Series, changes: Mapping[Label, Label], decimal: str | Non
     if isinstance(cells.dtype, pd.CategoricalDtype) and set(values) <= {None, *distinct}:
         return column.astype(cells.dtype).cat.remove_unused_categories()
     return parse_cells(column, decimal)
+
+
+def _end_of_chain(old: str, changes: Mapping[str, Label]) -> Label:
+    """A label may be merged into one that is itself replaced. Going all the way makes it safe to
+    prepare rows twice."""
+    seen, new = {old}, changes[old]
+    while (text := _as_text(new)) in changes and text not in seen:
+        seen.add(text)
+        new = changes[text]
+    return new
 
 
 def _as_text(value: Label) -> str:

@@ -2,6 +2,8 @@
 
 import math
 from decimal import Decimal
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +32,23 @@ def infer_step(values: Floats, std: float) -> float:
             if counts[fits].sum() >= SHARE_ON_STEP * len(values):
                 return step
     return float(f"1e{finest}")
+
+
+def as_fraction(step: float) -> tuple[float, float]:
+    """A numerator and a denominator. Three steps of 0.1 are 3 * 1 / 10, which has no dust."""
+    numerator, denominator = (
+        Fraction(step).limit_denominator(math.ceil(1e9 / step)).as_integer_ratio()
+    )
+    return float(numerator), float(denominator)
+
+
+def steps_within(distance: Floats | float, step: Floats | float) -> Any:
+    return np.floor(distance / step + STEP_DUST)
+
+
+def nearest_steps(shift: Floats, step: Floats | float) -> Floats:
+    """Half a step goes to the even side, whichever way the dust of a subtraction falls."""
+    return np.rint(np.rint(shift / step / STEP_DUST) / (1 / STEP_DUST))
 
 
 def decimals(step: float) -> int:

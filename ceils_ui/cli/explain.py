@@ -11,10 +11,11 @@ import pandas as pd
 
 import ceils_core as ceils
 from ceils_core.errors import check_number, check_whole
+from ceils_core.project.api import cautions
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import SUFFIX, to_archive
-from ceils_core.recourse.constraints.rules import MODES, resolve_rule, with_mode
+from ceils_core.recourse.constraints.rules import MODES, check_rule, with_mode
 from ceils_core.recourse.streaming import SUFFIXES, PlanStream
 from ceils_core.table.columns import describe
 from ceils_core.table.io.atomic import write_atomically
@@ -92,6 +93,9 @@ def run(options: argparse.Namespace) -> None:
     rows = _slice(rows, options.rows)
 
     fit = project.fit(progress=report)
+    if not is_project:
+        for caution in cautions(project.data.drop(columns=project.label_column or []), fit):
+            report(1, caution)
     if fit.rows_left_out:
         report(1, f"Fitted without {fit.rows_left_out:,} rows that have blanks")
     if project.blanks == "fill":
@@ -130,7 +134,7 @@ def _with_rules(project: Project, given: list[str]) -> Project:
         modes, project.features, "The rule's feature", "the features"
     ).items():
         rule = with_mode(project.active_rules[name], modes[key])  # type: ignore[arg-type]
-        resolve_rule(rule, describe(project.data[name], project.columns.get(name)))
+        check_rule(rule, describe(project.data[name], project.columns.get(name)))
         project = replace(project.with_rule(name, rule), confirmed=project.confirmed | {name})
     return project
 

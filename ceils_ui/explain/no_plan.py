@@ -11,6 +11,7 @@ from ceils_core import Rule
 from ceils_core.present import wording
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence
+from ceils_core.project.guess import never_younger
 from ceils_core.table.columns import Feature
 from ceils_ui.explain.plan_view import headline
 from ceils_ui.shell import state
@@ -26,7 +27,10 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
     """Returns the plan whose details are worth showing: the one offered, or the closest try."""
     project, fit = fitted.project, fitted.fit
     with st.spinner("No plan so far. Looking for a way out…"):
-        way = state.remember("way out", key, lambda: fitted.explainer.way_out(row))
+        ages = never_younger(project, fit)
+        way = state.remember(
+            "way out", key, lambda: fitted.explainer.way_out(row, constraints=ages)
+        )
         eased = state.remember("eased plan", key, lambda: _eased(fitted, row))
     closest = Plan.of_actions(fitted.context, row, way.closest_action)
     closest = replace(closest, score_after=way.closest_score)

@@ -11,7 +11,7 @@ from ceils_core.graph.parsed import ParsedGraph
 from ceils_core.project.edits import graph_edits as edits
 from ceils_core.project.edits.history import History
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.rules import resolve_rule, with_mode
+from ceils_core.recourse.constraints.rules import check_rule, with_mode
 from ceils_ui.shell import state
 
 EDGE_EDITS: dict[str, Callable[..., Project]] = {
@@ -85,6 +85,6 @@ def _canvas_edit(project: Project, edit: dict[str, Any]) -> Project:
         return edits.move(project, names[0], (round(edit["x"]), round(edit["y"])))
     if kind == "rule":
         rule = with_mode(project.active_rules[names[0]], edit["mode"])
-        resolve_rule(rule, state.feature(project, names[0]))
+        check_rule(rule, state.feature(project, names[0]))
         return project.with_rule(names[0], rule)
     return EDGE_EDITS[kind](edits.pin(project), *names)

@@ -12,8 +12,8 @@ from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.rules import (
     FROZEN,
     ONE_WAY,
+    check_rule,
     modes_for,
-    resolve_rule,
     with_mode,
 )
 from ceils_core.table.columns import Feature
@@ -206,5 +206,5 @@ def _save(feature: Feature, field: str, value: Any) -> None:
         changes[field] = 1.0
     rule = project.active_rules[feature.name]
     rule = with_mode(rule, value) if field == "mode" else replace(rule, **changes)
-    resolve_rule(rule, feature)
+    check_rule(rule, feature)
     state.update(project.with_rule(feature.name, rule))

@@ -39,7 +39,7 @@ class Fitted:
     @property
     def explainer(self) -> Explainer:
         """Every plan and score on a page comes from this, under the project's rules and options."""
-        return self.project.explainer(self.fit)  # type: ignore[return-value]
+        return self.project.explainer(self.fit)
 
     @property
     def context(self) -> Context:

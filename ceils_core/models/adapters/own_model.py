@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
-from ceils_core.models.decision import FLOAT64_TOLERANCE, MODELS
+from ceils_core.models.decision import FLOAT32_TOLERANCE, FLOAT64_TOLERANCE, MODELS
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import check_columns, decode
 from ceils_core.table.names import match
 from ceils_core.types import Floats, Label
 
-FLOAT32_TOLERANCE = 1e-6
 PROBE_ROWS = 64
 Predict = Callable[[pd.DataFrame], Any]
 
@@ -30,7 +29,7 @@ class OwnModel:
     columns: tuple[str, ...]
     takes_fractions: tuple[bool, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
-    blur: float = 0.0
+    input_tolerance: float = 0.0
 
     @property
     def other_columns(self) -> tuple[str, ...]:
@@ -91,8 +90,8 @@ def adopt_model(
         )
     fractions = tuple(_takes_fractions(own, values, others, j) for j in range(len(features)))
     tolerance = FLOAT32_TOLERANCE if scores.dtype == np.float32 else FLOAT64_TOLERANCE
-    blur = FLOAT32_TOLERANCE * (getattr(model, "is_converted", False) is True)
-    return replace(own, takes_fractions=fractions, tolerance=tolerance, blur=blur)
+    off_by = FLOAT32_TOLERANCE * (getattr(model, "is_converted", False) is True)
+    return replace(own, takes_fractions=fractions, tolerance=tolerance, input_tolerance=off_by)
 
 
 def _columns_needed(

@@ -17,15 +17,9 @@ from plotly.offline import get_plotlyjs
 from ceils_core.models.fit import Fit
 from ceils_core.present import wording
 from ceils_core.present.context import Context
-from ceils_core.recourse.constraints.rules import Limit, Rule
-
-MEANINGS = {
-    "actionable": "Can be changed",
-    "increase_only": "Can be raised, not lowered",
-    "decrease_only": "Can be lowered, not raised",
-    "non_actionable": "Can't be set, but follows its causes",
-    "immutable": "Never changes",
-}
+from ceils_core.recourse.constraints.constraint_set import ConstraintSet, read_rules
+from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.table.columns import Feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +49,8 @@ def render(
     **content: Any,
 ) -> bytes:
     """Only a report `for_analyst` names the project and describes its table and model."""
-    fit, rules, svg = context.fit, provenance.rules, provenance.graph_svg
-    limits = zip(fit.causal.positions, fit.limits(rules), strict=True)
+    fit, svg = context.fit, provenance.graph_svg
+    constraints = read_rules(provenance.rules, fit)
     script, script_hash = _script()
     page = (
         _environment()
@@ -67,7 +61,7 @@ def render(
             today=date.today(),
             # Graphviz titles each node with its id, which a browser would show on hover.
             graph=re.sub(r"<title>.*?</title>", "", svg[svg.index("<svg") :]),
-            rules={name: _rule_text(rules[name], limit) for name, limit in limits},
+            rules={x.name: _rule_text(constraints, x) for x in fit.causal.features},
             marks=marks or {},
             method=_method(provenance, fit),
             script=script if has_charts else None,
@@ -107,19 +101,11 @@ def _figure_json(chart: go.Figure) -> str:
     return chart.update_xaxes(title_standoff=10).update_yaxes(title_standoff=10).to_json()
 
 
-def _rule_text(rule: Rule, limit: Limit) -> str:
-    """Only bounds that the analyst set are told. The others are other people's values."""
-    parts = [MEANINGS[limit.mode]]
-    if limit.mode == "immutable":
-        return parts[0] + ", and neither do its causes" * rule.freeze_ancestors
-    parts += ["never moves the other way by itself"] * rule.bind_value
-    for word, bound in (("at least", rule.minimum), ("at most", rule.maximum)):
-        if bound is not None:
-            parts.append(f"{word} {bound if isinstance(bound, str) else wording.number(bound)}")
-    if rule.levels is not None:
-        parts.append(f"may become {', '.join(map(wording.label, rule.levels)) or 'nothing else'}")
-    if rule.effort != 1:
-        parts.append(f"a step counts {wording.number(rule.effort)} times")
+def _rule_text(constraints: ConstraintSet, feature: Feature) -> str:
+    parts = constraints.phrases(feature.name, functools.partial(wording.cell, feature))
+    effort = constraints.rules[feature.name].effort
+    if effort != 1 and feature.name in constraints.actionable:
+        parts.append(f"a step counts {wording.number(effort)} times")
     return "; ".join(parts)
 
 

@@ -14,7 +14,7 @@ from ceils_core.project.edits import graph_edits
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
 from ceils_core.project.uploaded_model import Upload
-from ceils_core.recourse.constraints.rules import FROZEN, Rule, resolve_rule
+from ceils_core.recourse.constraints.rules import FROZEN, Rule, check_rule
 from ceils_core.table.columns import MAX_LEVELS, Column, describe, is_numeric, sorted_levels
 from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula, checked_formula
@@ -192,7 +192,7 @@ def _fitted_to(cells: pd.Series, rule: Rule, column: Column | None) -> tuple[Rul
     if rule.levels:
         rule = replace(rule, levels=tuple(level for level in rule.levels if level in present))
     try:
-        resolve_rule(rule, describe(cells, column))
+        check_rule(rule, describe(cells, column))
     except InputError:
         return Rule(rule.mode if rule.mode in FROZEN else "immutable", effort=rule.effort), None
     return rule, column

@@ -1,16 +1,14 @@
 """The ways in which one rule can be loosened."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ceils_core.recourse.constraints.rules import Rule, with_mode
-from ceils_core.recourse.propagation import World
 from ceils_core.table.columns import Feature
-from ceils_core.table.names import words_in
-from ceils_core.table.steps import STEP_DUST, tidy
+from ceils_core.table.steps import STEP_DUST, steps_within, tidy
 from ceils_core.types import Floats, Label
 
 
@@ -36,7 +34,7 @@ class Loosening:
 
     @property
     def _steps_inside(self) -> float:
-        return np.floor(abs(self.start - self.origin) / self.feature.step + STEP_DUST)
+        return steps_within(abs(self.start - self.origin), self.feature.step)
 
     @property
     def stop_count(self) -> int:
@@ -70,20 +68,3 @@ class Loosening:
         if self.feature.is_category:
             return self.feature.levels[int(code)]
         return int(code) if float(code).is_integer() else float(code)
-
-
-def loosenings(world: World) -> Iterator[Loosening]:
-    """For the world's one row. No bound goes past the data's range, and nothing immutable moves."""
-    for j, (feature, limit) in enumerate(zip(world.causal.features, world.limits, strict=True)):
-        if limit.mode == "immutable" or world.blank[0, j]:
-            continue
-        own, low, high = world.factual[0, j], world.low[0, j], world.high[0, j]
-        grows_younger = "age" in words_in(feature.name)
-        if feature.low < low and not grows_younger:
-            yield Loosening(j, feature, "minimum", low, feature.low, own)
-        if feature.high > high:
-            yield Loosening(j, feature, "maximum", high, feature.high, own)
-        if limit.allowed is not None and not limit.allowed.all():
-            yield Loosening(j, feature, "levels")
-        if limit.mode != "actionable" and j not in world.causal.exact and not grows_younger:
-            yield Loosening(j, feature, "mode", last_resort=limit.mode == "non_actionable")

@@ -1,17 +1,13 @@
-"""What may be done to each feature, as users state it and as propagation needs it."""
+"""What may be done to each feature, as users state it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
 from typing import Literal, TypeAlias, get_args
-
-import networkx as nx
-import numpy as np
 
 from ceils_core.errors import InputError, check_choice, check_positive, quote
 from ceils_core.table.columns import Feature
 from ceils_core.table.names import match_all
-from ceils_core.types import Floats, Label, Mask
+from ceils_core.types import Label
 
 Mode = Literal["actionable", "increase_only", "decrease_only", "non_actionable", "immutable"]
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -21,12 +17,45 @@ FROZEN: tuple[Mode, ...] = ("non_actionable", "immutable")
 
 @dataclass(frozen=True)
 class Rule:
-    """How one feature may change.
+    """How one feature may change. Where only the mode matters, its name will do for a rule.
 
-    `minimum` and `maximum` bound its final value, and `levels` lists what a category may become.
-    `effort` multiplies the cost of acting on it. `bind_value` stops knock-on effects from moving
-    it against a one-way mode. `freeze_ancestors` keeps an immutable feature still by freezing
-    its causes, where otherwise their effect on it is cut.
+    Parameters
+    ----------
+    mode : str, default "actionable"
+        - "actionable": a plan may act on it either way.
+        - "increase_only", "decrease_only": a plan may act on it in that direction only.
+        - "non_actionable": no plan acts on it, but it follows its causes.
+        - "immutable": it never changes.
+    minimum, maximum : number or level, optional
+        The least and the most that it may end on, in place of the column's own range. A row
+        that starts outside them may stay where it is, or come closer.
+    levels : list, optional
+        The levels that a category may become. A row may always keep its own.
+    effort : float, default 1.0
+        Multiplies the cost of acting on it.
+    bind_value : bool, default False
+        With a one-way mode, also stop knock-on effects from moving it the other way.
+    freeze_ancestors : bool, default False
+        With "immutable", also freeze all its causes. Otherwise they may change, and their
+        effect on it is cut.
+
+    Raises
+    ------
+    InputError
+        When the rule is used, if it doesn't suit its feature.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"pay": range(10), "savings": range(10)})
+    >>> explainer = ceils.fit(
+    ...     data, nx.empty_graph(data.columns, nx.DiGraph), desired=ceils.AtLeast(8),
+    ...     model=lambda rows: 2 * rows["pay"] + rows["savings"],
+    ... )
+    >>> rules = {"pay": ceils.Rule("increase_only", maximum=3), "savings": "increase_only"}
+    >>> explainer.explain(data.head(1), rules).counterfactual
+       pay  savings
+    0    3        2
     """
 
     mode: Mode = "actionable"
@@ -55,38 +84,6 @@ def with_mode(rule: Rule, mode: Mode) -> Rule:
 Rules: TypeAlias = Mapping[str, Rule | str]
 
 
-@dataclass(frozen=True, eq=False)
-class Limit:
-    """A checked rule in the feature's own coding."""
-
-    mode: Mode
-    low: float
-    high: float
-    allowed: Mask | None
-    effort: float
-    bind_value: bool
-
-    @property
-    def may_raise(self) -> bool:
-        return self.mode in ("actionable", "increase_only")
-
-    @property
-    def may_lower(self) -> bool:
-        return self.mode in ("actionable", "decrease_only")
-
-    @cached_property
-    def stops(self) -> Floats:
-        """`stops[a, b]` is the allowed rank nearest to b on the way from a, or else a itself."""
-        assert self.allowed is not None
-        count = len(self.allowed)
-        stops = np.repeat(np.arange(count, dtype=float)[:, None], count, axis=1)
-        for start in range(count):
-            for way, end in ((1, count), (-1, -1)):
-                for rank in range(start + way, end, way):
-                    stops[start, rank] = rank if self.allowed[rank] else stops[start, rank - way]
-        return stops
-
-
 def rules_by_feature(rules: Rules | None, features: Sequence[Feature]) -> dict[str, Rule]:
     rules = {} if rules is None else rules
     if not isinstance(rules, Mapping):
@@ -99,18 +96,7 @@ def rules_by_feature(rules: Rules | None, features: Sequence[Feature]) -> dict[s
     return {feature.name: given.get(feature.name, Rule()) for feature in features}
 
 
-def resolve_rules(
-    rules: Rules | None, features: Sequence[Feature], graph: nx.DiGraph
-) -> tuple[Limit, ...]:
-    given = rules_by_feature(rules, features)
-    limits = {feature.name: resolve_rule(given[feature.name], feature) for feature in features}
-    for name in [name for name, rule in given.items() if rule.freeze_ancestors]:
-        for ancestor in nx.ancestors(graph, name):
-            limits[ancestor] = replace(limits[ancestor], mode="immutable")
-    return tuple(limits.values())
-
-
-def resolve_rule(rule: Rule, feature: Feature) -> Limit:
+def check_rule(rule: Rule, feature: Feature) -> None:
     what = f"The rule for {quote(feature.name)}"
     check_choice(what, rule.mode, MODES)
     if rule.mode not in modes_for(feature):
@@ -122,17 +108,16 @@ def resolve_rule(rule: Rule, feature: Feature) -> Limit:
         raise InputError(f"{what} sets bind_value, which needs increase_only or decrease_only.")
     if rule.freeze_ancestors and rule.mode != "immutable":
         raise InputError(f"{what} sets freeze_ancestors, which needs the mode immutable.")
-    low, high = feature.bounds(rule.minimum, rule.maximum, what)
-    effort = check_positive(f"{what}, its effort", rule.effort)
-    return Limit(rule.mode, low, high, _allowed(rule, feature, what), effort, rule.bind_value)
+    feature.bounds(rule.minimum, rule.maximum, what)
+    check_positive(f"{what}, its effort", rule.effort)
+    if rule.levels is not None:
+        _check_levels(rule.levels, feature, what)
 
 
-def _allowed(rule: Rule, feature: Feature, what: str) -> Mask | None:
-    if rule.levels is None:
-        return None
+def _check_levels(levels: Collection[Label], feature: Feature, what: str) -> None:
     if not feature.is_category:
         raise InputError(f"{what} lists levels, but it is a number. Use minimum and maximum.")
-    if isinstance(rule.levels, str) or not isinstance(rule.levels, Collection):
-        raise InputError(f"{what} needs its levels as a list; got {quote(rule.levels)}.")
-    codes = [feature.code(level, what) for level in rule.levels]
-    return np.isin(np.arange(len(feature.levels)), codes)
+    if isinstance(levels, str) or not isinstance(levels, Collection):
+        raise InputError(f"{what} needs its levels as a list; got {quote(levels)}.")
+    for level in levels:
+        feature.code(level, what)

@@ -1,11 +1,13 @@
 """What the data leaves open about the equations and a person's own noise, drawn once for a fit."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import special
 
 from ceils_core.models.causal_model import CausalModel
+from ceils_core.models.fit import Fit
 from ceils_core.models.network import Network
 from ceils_core.models.resampling import Refits, refit
 from ceils_core.table.columns import Feature
@@ -54,7 +56,16 @@ class Draws:
     handicaps: dict[int, Floats]
 
 
-def draw_worlds(causal: CausalModel, data: Floats, seed: int) -> Draws:
+_DRAWN: WeakKeyDictionary[Fit, Draws] = WeakKeyDictionary()
+
+
+def draws_for(fit: Fit) -> Draws:
+    if fit not in _DRAWN:
+        _DRAWN[fit] = _draw(fit.causal, fit.sample, fit.seed)
+    return _DRAWN[fit]
+
+
+def _draw(causal: CausalModel, data: Floats, seed: int) -> Draws:
     random, draws = np.random.default_rng(seed), Draws({}, {}, {})
     counts = random.multinomial(len(data), np.full(len(data), 1 / len(data)), WORLDS).astype(float)
 

@@ -13,7 +13,6 @@ from ceils_core.project.resumable import Resumable
 from ceils_core.project.table import Table
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.engines.baselines.proto import proto_margin
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import load_sample
 from ceils_core.samples.paper.checkpoint import Checkpoint
 from ceils_core.samples.simulated import simulate_synthetic
@@ -46,8 +45,8 @@ def run_experiment(
     """For each engine, its two spaces compared. `proto` runs only if there is a checkpoint."""
     progress(0, f"{name}: fitting")
     project = experiment_project(name)
-    fit, rules = project.fit(), project.active_rules
-    explainer = BaseExplainer(fit)
+    fit = project.fit()
+    explainer = project.explainer(fit)
     chosen = np.random.default_rng(project.seed).permutation(fit.held_out)
     rows = project.data.iloc[chosen[: count or EXPERIMENTS[name][2]]]
     if checkpoint is not None:
@@ -63,7 +62,7 @@ def run_experiment(
         yield "proto", compare(explainer, results)
     margin = proto_margin(fit.goal, fit.example_scores)
     results = {
-        space: explainer.explain(rows, rules, space=space, margin=margin, desired=OPPOSITE)
+        space: explainer.explain(rows, space=space, margin=margin, desired=OPPOSITE)
         for space in SPACES
     }
     yield "native", compare(explainer, results)

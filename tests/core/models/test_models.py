@@ -14,7 +14,6 @@ from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
 from ceils_core.project.edits.graph_edits import add_edge
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
-from ceils_core.recourse.explainer import BaseExplainer
 from ceils_core.samples.catalogue import load_sample
 from ceils_core.samples.simulated import loans_approval
 from tests.helpers import fitted_sample, graph_of, one
@@ -79,8 +78,9 @@ def test_plans_of_each_trained_model_work_in_truth(data, model, target, desired)
 
 def test_held_out_quality_of_a_model_with_nothing_to_learn(data):
     noise = data.assign(label=np.where(np.arange(len(data)) % 10 < 8, "yes", "no"))
-    fitted = Project("", Table(noise), "label", "yes", ("x",), model="logistic").fit()
-    quality = decision_quality(fitted, noise, BaseExplainer(fitted).score(noise).to_numpy())
+    project = Project("", Table(noise), "label", "yes", ("x",), model="logistic")
+    fitted = project.fit()
+    quality = decision_quality(fitted, noise, project.explainer(fitted).score(noise).to_numpy())
     assert (quality.rows, quality.accuracy, quality.majority) == (300, 0.8, 0.8)
     assert not quality.beats_guessing
 

@@ -4,7 +4,7 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core import Rule
-from ceils_core.recourse.problem import Proposal
+from ceils_core.recourse.engines.engine import Engine, Proposal
 from ceils_core.samples.catalogue import SAMPLES
 from tests.helpers import fitted_sample, graph_of, known, one
 
@@ -122,8 +122,13 @@ def test_a_plan_says_when_it_relies_on_a_category_following():
 )
 def test_the_gate_trusts_no_engine(proposed, rules, options, status):
     explainer = known({"a": RANGE, "b": RANGE}, lambda t: t["a"] + t["b"], 10)
-    proposal = Proposal(np.array([proposed], dtype=float), np.array([False]))
-    result = explainer.explain(one(a=0, b=0), rules, engine=lambda _: proposal, **options)
+
+    class Insistent(Engine):
+        def propose(self, problem):
+            return Proposal(np.array([proposed], dtype=float), success=True, exhaustive=True)
+
+    result = explainer.explain(one(a=0, b=0), rules, engine=Insistent(), **options)
+    assert result.exhaustive.item() == (status == "found")
     assert result.status.item() == status
     assert result.counterfactual["a"].fillna(-1).item() == (10 if status == "found" else -1)
 

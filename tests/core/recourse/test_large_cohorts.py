@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 import ceils_core as ceils
-from ceils_core.project.api import Explainer
-from ceils_core.recourse import explainer as explainer_module
-from ceils_core.recourse import solving, streaming
+from ceils_core.recourse import streaming, workers
+from ceils_core.recourse.engines import engine
 from ceils_ui.cli import main
 from tests.browser.server import free_port
 from tests.helpers import STORED, fitted_sample, known
@@ -17,13 +16,13 @@ from tests.helpers import STORED, fitted_sample, known
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(explainer_module, "CHUNK_CELLS", 80)
+    monkeypatch.setattr(engine, "CHUNK_CELLS", 80)
     monkeypatch.setattr(streaming, "BLOCK_ROWS", 25)
 
 
 def loans():
     project, explainer, _ = fitted_sample("loans")
-    return Explainer(project, explainer._fit), project.data.head(80)
+    return explainer, project.data.head(80)
 
 
 def whose_process(task):
@@ -57,7 +56,7 @@ def test_two_processes_and_a_cluster_give_the_very_same_plans():
 
 def test_a_cluster_without_workers_is_named(monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(solving, "CONNECT_SECONDS", 2)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 2)
     explainer, rows = loans()
     empty = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
     with empty, pytest.raises(ceils.InputError, match="has no workers"):
@@ -77,7 +76,7 @@ def test_what_cannot_be_shared_out_is_refused_by_name(monkeypatch):
     for how, message in (({"jobs": 2}, "Use jobs=1"), ({"jobs": 0}, "at least 1")):
         with pytest.raises(ceils.InputError, match=message):
             explainer.explain(rows, **how)
-    monkeypatch.setattr(solving, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with pytest.raises(ceils.InputError, match="Dask"):
         explainer.explain(rows, cluster=f"tcp://127.0.0.1:{free_port()}")
 

@@ -6,6 +6,7 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core import Rule
+from ceils_core.project.guess import never_younger
 from tests.helpers import fitted_sample, known, one
 from tests.random_worlds import LEVELS, STEPS, RandomWorld
 
@@ -112,20 +113,33 @@ def test_a_bound_moves_just_far_enough_among_many_steps():
     assert way.plan.counterfactual.iloc[0].tolist() == [3233, 1000, 0]
 
 
-def test_nothing_immutable_is_touched_and_no_one_grows_younger():
-    table = {"parent": range(11), "fixed": range(11), "Age": range(11)}
+def test_nothing_immutable_is_touched():
+    table = {"parent": range(11), "fixed": range(11)}
+    mechanisms = {"fixed": lambda x: x.parent}
     explainer = known(
-        table,
-        lambda x: x.parent + x.fixed - x.Age,
-        1,
-        [("parent", "fixed")],
-        mechanisms={"fixed": lambda x: x.parent},
+        table, lambda x: x.parent + x.fixed, 6, [("parent", "fixed")], mechanisms=mechanisms
     )
-    rules = {"fixed": Rule("immutable", freeze_ancestors=True), "Age": "increase_only"}
-    way = explainer.way_out(one(parent=2, fixed=2, Age=5), rules)
-    assert (way.changes, way.plan.status.item(), way.closest_score) == ({}, "not_found", -1)
-    rules["Age"] = Rule(minimum=5)
-    assert explainer.way_out(one(parent=2, fixed=2, Age=5), rules).changes == {}
+    rules = {"fixed": Rule("immutable", freeze_ancestors=True)}
+    way = explainer.way_out(one(parent=2, fixed=2), rules)
+    assert (way.changes, way.plan.status.item(), way.closest_score) == ({}, "not_found", 4)
+
+
+@pytest.mark.parametrize("name", ["age", "debt", 0])
+def test_a_columns_name_does_not_change_the_way_out(name):
+    explainer = known({name: range(11)}, lambda x: -x[name], -3)
+    row = explainer.data.iloc[[5]]
+    assert explainer.way_out(row, {name: "increase_only"}).changes == {name: Rule()}
+    assert explainer.way_out(row, {name: Rule(minimum=5)}).changes == {name: Rule(minimum=3)}
+
+
+@pytest.mark.parametrize("rule", [Rule("increase_only"), Rule(minimum=5), Rule("non_actionable")])
+def test_with_the_dashboards_guess_no_one_grows_younger(rule):
+    explainer = known({"Age": range(11), "debt": range(11)}, lambda x: -2 * x.Age - x.debt, -12)
+    project = replace(explainer._project, rules={"Age": rule, "debt": Rule("increase_only")})
+    fit, row = explainer._fit, one(Age=5, debt=5)
+    way = project.explainer(fit).way_out(row, constraints=never_younger(project, fit))
+    assert way.changes == {"debt": Rule()}
+    assert way.plan.action.iloc[0].tolist() == [0, -3]
 
 
 def test_what_only_follows_is_acted_on_only_if_nothing_else_will_do():

@@ -5,46 +5,44 @@ from dataclasses import replace
 import numpy as np
 
 from ceils_core.errors import InputError
-from ceils_core.recourse.engines.baselines.relaxed import judge_fractions, room, slopes, whole_steps
-from ceils_core.recourse.engines.baselines.task import Task
-from ceils_core.recourse.problem import Problem, Proposal
-from ceils_core.recourse.propagation import World
+from ceils_core.recourse.engines.baselines.relaxed import (
+    judge_fractions,
+    shift_limits,
+    slopes,
+    to_whole_steps,
+)
+from ceils_core.recourse.engines.engine import Engine, Proposal
+from ceils_core.recourse.problem import Problem
 
 EPSILONS = np.geomspace(1e-3, 8, 96)  # In standard deviations.
 NUDGE = 1e-3
 PROBES = 64
 
 
-class Fgsm:
+class Fgsm(Engine):
     note = "This is an adversarial step, shown for contrast. It is not advice."
 
-    def __call__(self, task: Task) -> Proposal:
+    def propose(self, problem: Problem) -> Proposal:
         """Move every number by the same, smallest epsilon that changes the answer."""
-        problem, rows = task.problem, np.arange(len(task))
-        spreads = np.array([feature.std for feature in task.features])
+        rows = np.arange(len(problem))
+        spreads = np.array([feature.std for feature in problem.features])
         _check_differentiable(problem)
-        (down, up), best = room(problem), np.zeros_like(problem.world.factual)
+        (down, up), best = shift_limits(problem), np.zeros_like(problem.room.factual)
         signs = np.sign(slopes(problem, rows, best, NUDGE * spreads))
         for epsilon in EPSILONS:
             step = (epsilon * spreads * signs[rows]).clip(down[rows], up[rows])
-            actions, verdict = whole_steps(problem, rows, step)
-            best[rows[verdict.reached]] = actions[verdict.reached]
-            if not len(rows := rows[~verdict.reached]):
+            actions, verdict = to_whole_steps(problem, rows, step)
+            best[rows[verdict.success]] = actions[verdict.success]
+            if not len(rows := rows[~verdict.success]):
                 break
-        return Proposal(best, np.zeros(len(task), dtype=bool))
+        return Proposal(best, best.any(axis=1))
 
 
 def _check_differentiable(problem: Problem) -> None:
     """Trees give the very same score after a small nudge, on one side of it at least."""
-    world, examples = problem.world, problem.examples[:PROBES]
-    count = len(examples)
-    probe = replace(
-        problem,
-        world=World(world.causal.without_edges(), world.limits, examples),
-        others=None if problem.others is None else problem.others.iloc[[0] * count],
-        sides=np.ones(count),
-    )
-    sizes = [(feature.kind != "unordered") * feature.std for feature in world.causal.features]
+    count = len(examples := problem.examples[:PROBES])
+    probe = replace(problem.take(np.zeros(count, dtype=np.intp)), values=examples, space="feature")
+    sizes = [(feature.kind != "unordered") * feature.std for feature in problem.features]
     # Unequal, so that they can't cancel out.
     nudges = np.tile(NUDGE * np.array(sizes) * np.linspace(0.05, 0.1, len(sizes)), (count, 1))
     below, at, above = (

@@ -12,8 +12,11 @@ import numpy as np
 
 from ceils_core.models.goal import Goal
 from ceils_core.models.training import tensorflow
+from ceils_core.recourse.engines.baselines.function import FunctionEngine
 from ceils_core.recourse.engines.baselines.task import Task, score_unit
 from ceils_core.recourse.engines.baselines.white_box import is_white_box, keras_classifier
+from ceils_core.recourse.engines.engine import Engine, Proposal
+from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats
 
 KAPPA = 0.2
@@ -41,14 +44,22 @@ def proto_margin(goal: Goal, example_scores: Floats) -> float:
     return KAPPA * score_unit(goal, example_scores)
 
 
-class Proto:
-    rows_at_once = 1  # Each takes seconds, so progress is reported after each.
+class Proto(Engine):
+    def propose(self, problem: Problem) -> Proposal:
+        return FunctionEngine(_find_points).propose(problem)
 
-    def __call__(self, task: Task) -> Floats:
-        problem = task.problem
-        rest = max(0.0, problem.margin - proto_margin(problem.goal, problem.example_scores))
-        task = Task(replace(problem, margin=rest))
-        return np.array([_search(task, row) for row in range(len(task))])
+    def why_unavailable(self, space: str) -> str:
+        return alibi_fault()
+
+    def rows_at_once(self, problem: Problem) -> int:
+        return 1  # Each takes seconds.
+
+
+def _find_points(task: Task) -> Floats:
+    problem = task.problem
+    rest = max(0.0, problem.margin - proto_margin(problem.goal, problem.example_scores))
+    task = Task(replace(problem, margin=rest))
+    return np.array([_search(task, row) for row in range(len(task))])
 
 
 def _search(task: Task, row: int) -> Floats:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from ceils_core.models.training import tensorflow
-from ceils_core.recourse.engines.baselines.relaxed import whole_steps
+from ceils_core.recourse.engines.baselines.relaxed import to_whole_steps
 from ceils_core.recourse.engines.baselines.task import Task
 from ceils_core.recourse.engines.baselines.tensors import hard_levels, run_layers
 from ceils_core.recourse.engines.baselines.vae_loss import Objective
-from ceils_core.recourse.problem import Problem, Proposal
-from ceils_core.recourse.propagation import World
+from ceils_core.recourse.engines.engine import Engine, Proposal
+from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices
 
 LATENT, WIDTH = 4, 32
@@ -20,24 +20,32 @@ STEPS, BATCH, RATE = 1000, 128, 3e-3
 DRAWS = 16
 
 
-class Vae:
-    """Trained on its first task. It then answers any row in one pass, with no search."""
+class Vae(Engine):
+    """Trained on its first problem. It then answers any row in one pass, with no search."""
 
-    def __init__(self, seed: int) -> None:
-        self.seed = seed
+    runs_on_workers = False  # Each would train a generator of its own.
+
+    def __init__(self) -> None:
         self._generator: Generator | None = None
 
-    def __call__(self, task: Task) -> Proposal:
-        problem, count = task.problem, len(task)
-        self._generator = self._generator or _train(problem, np.random.default_rng(self.seed))
+    def why_unavailable(self, space: str) -> str:
+        if space == "feature":
+            return ""
+        return "The vae engine has its own way with causality, so it needs space='feature'."
+
+    def propose(self, problem: Problem) -> Proposal:
+        task, count = Task(problem), len(problem)
+        self._generator = self._generator or _train(problem, np.random.default_rng(problem.seed))
         rows = np.repeat(np.arange(count), DRAWS)
-        noise = np.tile(np.random.default_rng(self.seed).normal(size=(DRAWS, LATENT)), (count, 1))
+        noise = np.tile(
+            np.random.default_rng(problem.seed).normal(size=(DRAWS, LATENT)), (count, 1)
+        )
         given = (*_conditions(task, rows), np.float32(noise))
         points = tensorflow().concat(self._generator(*given)[0], axis=1).numpy()
-        actions, verdict = whole_steps(problem, rows, task.actions(rows, points))
-        costs = np.where(verdict.reached, problem.cost(actions), np.inf).reshape(count, DRAWS)
+        actions, verdict = to_whole_steps(problem, rows, task.actions(rows, points))
+        costs = np.where(verdict.success, problem.cost(actions), np.inf).reshape(count, DRAWS)
         best = actions[np.arange(count) * DRAWS + costs.argmin(axis=1)]
-        return Proposal(best, np.zeros(count, dtype=bool))
+        return Proposal(best, np.isfinite(costs.min(axis=1)))
 
 
 class Generator:
@@ -94,8 +102,9 @@ def _train(problem: Problem, random: np.random.Generator) -> Generator:
     examples, scores = problem.examples[scored], problem.example_scores[scored]
     task = Task(
         replace(
-            problem,
-            world=World(problem.world.causal, problem.world.limits, examples),
+            problem.take(np.zeros(len(examples), dtype=np.intp)),
+            values=examples,
+            scores=scores,
             sides=np.where(scores > problem.goal.cutoff, -1.0, 1.0),
             examples=examples,
             example_scores=scores,

@@ -27,7 +27,7 @@ class Objective:
             raise InputError(
                 f"The vae engine needs {MIN_ROWS} rows to learn from; got {len(task)}."
             )
-        self.task, self.causal = task, problem.causal_world.causal
+        self.task, self.causal = task, problem.causal
         self.mechanisms = {j: self._differentiable(j, seed) for j in self.causal.parents}
 
         levels = goal.level(problem.example_scores)

@@ -5,13 +5,12 @@ import numpy as np
 from ceils_core.recourse.costs import Cost
 from ceils_core.recourse.engines.baselines.relaxed import (
     judge_fractions,
-    may_set,
-    room,
+    shift_limits,
     slopes,
-    whole_steps,
+    to_whole_steps,
 )
-from ceils_core.recourse.engines.baselines.task import Task
-from ceils_core.recourse.problem import Problem, Proposal
+from ceils_core.recourse.engines.engine import Engine, Proposal
+from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices, Mask
 
 STEPS = 32
@@ -24,15 +23,14 @@ LOOSENESS = 30  # Under L1, a weak pull towards the last shifts breaks ties betw
 SWITCHES = 3
 
 
-class Wachter:
-    def __call__(self, task: Task) -> Proposal:
-        problem = task.problem
+class Wachter(Engine):
+    def propose(self, problem: Problem) -> Proposal:
         starts = _level_choices(problem)
         rows, choice = np.nonzero(starts.any(axis=2) | (np.arange(starts.shape[1]) == 0))
         costs = np.full(starts.shape[:2], np.inf)
         starts[rows, choice], costs[rows, choice] = _descend(problem, rows, starts[rows, choice])
-        best = starts[np.arange(len(task)), costs.argmin(axis=1)]
-        return Proposal(best, np.zeros(len(task), dtype=bool))
+        best = starts[np.arange(len(problem)), costs.argmin(axis=1)]
+        return Proposal(best, np.isfinite(costs.min(axis=1)))
 
 
 def _level_choices(problem: Problem) -> Floats:
@@ -40,12 +38,12 @@ def _level_choices(problem: Problem) -> Floats:
 
     These are: no switch, each of the most helpful switches alone, and those together.
     """
-    count, width = problem.world.factual.shape
+    count, width = problem.room.factual.shape
     rows = np.arange(count)
     levels, gains = np.zeros((2, count, width))
     before = judge_fractions(problem, rows, levels).slack
-    for j in np.flatnonzero(problem.cost.sets_level & problem.world.actionable).tolist():
-        row, level = np.nonzero(allowed := may_set(problem, j))
+    for j in np.flatnonzero(problem.cost.sets_level & problem.room.actionable).tolist():
+        row, level = np.nonzero(allowed := problem.room.may_set(j))
         gain = np.zeros(allowed.shape)
         switches = np.outer(level + 1, np.eye(width)[j])
         gain[row, level] = judge_fractions(problem, row, switches).slack - before[row]
@@ -60,8 +58,8 @@ def _level_choices(problem: Problem) -> Floats:
 
 def _descend(problem: Problem, rows: Indices, levels: Floats) -> tuple[Floats, Floats]:
     """Each step raises lambda until the linearised loss leaves half the shortfall of the last."""
-    down, up = (limit[rows] for limit in room(problem))
-    spreads = np.array([feature.std for feature in problem.world.causal.features])
+    down, up = (limit[rows] for limit in shift_limits(problem))
+    spreads = np.array([feature.std for feature in problem.features])
     least_nudge = np.where(problem.model.takes_fractions, 0, problem.steps)
     nudges = np.tile(np.maximum(NUDGE * spreads, least_nudge), (len(rows), 1))
     shifts, best, best_cost = levels * 0, levels * 0, np.full(len(rows), np.inf)
@@ -78,8 +76,8 @@ def _descend(problem: Problem, rows: Indices, levels: Floats) -> tuple[Floats, F
         stride *= np.where(enough, SETTLING, 1)
 
         slack = judge_fractions(problem, rows, levels + shifts).slack
-        actions, rounded = whole_steps(problem, rows, levels + shifts)
-        costs = np.where(rounded.reached, problem.cost(actions), np.inf)
+        actions, rounded = to_whole_steps(problem, rows, levels + shifts)
+        costs = np.where(rounded.success, problem.cost(actions), np.inf)
         better = costs < best_cost
         best[better], best_cost[better] = actions[better], costs[better]
         undone = (slack > 0) & np.isinf(best_cost)  # By rounding, so aim further.

@@ -20,12 +20,12 @@ from ceils_core.types import Floats
 
 def is_white_box(task: Task) -> bool:
     """Whether everything between a point and its score is a network with a gradient."""
-    world = task.problem.world
-    return network_of(task.problem.model) is not None and all(
-        (feature.kind == "unordered" or limit.allowed is None)
-        and isinstance(world.causal.mechanisms[feature.name].function, Network)
-        for feature, limit, follows in zip(task.features, world.limits, world.follows, strict=True)
-        if follows
+    problem = task.problem
+    return network_of(problem.model) is not None and all(
+        (feature.kind == "unordered" or j not in problem.room.levels)
+        and isinstance(problem.causal.mechanisms[feature.name].function, Network)
+        for j, feature in enumerate(task.features)
+        if problem.propagator.follows[j]
     )
 
 
@@ -42,15 +42,15 @@ def keras_classifier(task: Task, row: int, in_numpy: Callable[[Floats], Floats])
 
 
 def chance_tensor(task: Task, row: int, points: Any) -> Any:
-    tf, world, model = tensorflow(), task.problem.world, task.problem.model
+    tf, propagator, model = tensorflow(), task.problem.propagator, task.problem.model
     assert isinstance(model, TrainedModel)
     assert isinstance(model.function, Network)
     parts: dict[int, Any] = {}
-    for j in world.causal.order:
+    for j in propagator.causal.order:
         part = points[:, task.spans[j]]
         place = _level if task.features[j].kind == "unordered" else _number
         parts[j] = place(
-            task, row, j, part, _expected(task, j, parts) if world.follows[j] else None
+            task, row, j, part, _expected(task, j, parts) if propagator.follows[j] else None
         )
     outputs = run_network(model.function, task.features, [parts[j] for j in sorted(parts)])
     if model.units:
@@ -61,30 +61,28 @@ def chance_tensor(task: Task, row: int, points: Any) -> Any:
 
 
 def _expected(task: Task, j: int, parts: dict[int, Any]) -> Any:
-    causal = task.problem.world.causal
+    causal = task.problem.propagator.causal
     mechanism = causal.mechanisms[task.features[j].name]
     assert isinstance(mechanism.function, Network)
     return run_network(mechanism.function, mechanism.parents, [parts[i] for i in causal.parents[j]])
 
 
 def _number(task: Task, row: int, j: int, part: Any, expected: Any) -> Any:
-    tf, world, feature = tensorflow(), task.problem.world, task.features[j]
-    own = standard(feature, world.factual[row, j])
+    tf, room, feature = tensorflow(), task.problem.room, task.features[j]
+    own = standard(feature, room.factual[row, j])
     value = part + float(own - task.start[row, task.spans[j].start])
     if expected is None:
         return value
-    shift = expected - standard(feature, world.causal.expected(j, world.factual[[row]]))
-    value += tf.clip_by_value(
-        shift, *(float(x[row] / feature.std) for x in world.knock_on_range(j))
-    )
-    return tf.clip_by_value(value, *(standard(feature, x[row, j]) for x in (world.low, world.high)))
+    shift = expected - standard(feature, task.problem.causal.expected(j, room.factual[[row]]))
+    value += tf.clip_by_value(shift, *(float(x[row] / feature.std) for x in room.shifts(j)))
+    return tf.clip_by_value(value, *(standard(feature, x[row, j]) for x in (room.low, room.high)))
 
 
 def _level(task: Task, row: int, j: int, part: Any, logits: Any) -> Any:
     tf, own, level = tensorflow(), task.start[row, task.spans[j]], hard_levels(part)
     if logits is None:
         return level
-    weights, before = task.problem.world.rival_weights(j, np.array([row]))
+    weights, before = task.problem.propagator.rival_weights(j, np.array([row]))
     ratios = tf.nn.softmax(logits) * np.float32(weights + own / np.maximum(before, 1e-30))
     follows = tf.one_hot(tf.argmax(ratios, axis=1), len(own))
     left_alone = tf.stop_gradient(tf.reduce_sum(level * own, axis=1, keepdims=True))

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.incumbents import Board
+from ceils_core.recourse.engines.native.incumbents import Incumbents
 from ceils_core.types import Mask
 
 PAGE = 256
 
 
-def enumerate_few(board: Board, most: int) -> Mask:
+def enumerate_few(incumbents: Incumbents, most: int) -> Mask:
     """Settle the rows with at most `most` moves, and say which those are."""
-    shifts = board.reach_down + board.reach_up
-    choices = 1 + np.where(board.sets_level, board.level_counts * board.open, shifts)
+    shifts = incumbents.reach_down + incumbents.reach_up
+    choices = 1 + np.where(incumbents.sets_level, incumbents.level_counts * incumbents.open, shifts)
     few: Mask = np.log(choices).sum(axis=1) <= np.log(most + 0.5)
-    rows, choices = board.rows[few], choices[few]
-    if not len(rows) or not len(board.columns):
+    rows, choices = incumbents.rows[few], choices[few]
+    if not len(rows) or not len(incumbents.columns):
         return few
     running = np.cumprod(choices, axis=1)
     strides, totals = (running / choices)[:, None], running[:, -1:]
     for start in range(0, int(totals.max()), PAGE):
         serial = np.arange(start, min(start + PAGE, totals.max()))
-        moves = serial[:, None] // strides % choices[:, None] - board.reach_down[rows, None]
-        board.attempt(rows, moves, serial < totals)
+        moves = serial[:, None] // strides % choices[:, None] - incumbents.reach_down[rows, None]
+        incumbents.attempt(rows, moves, serial < totals)
     return few

@@ -1,13 +1,14 @@
 """Measuring each feature's gain alone, then buying the gain needed at the lowest price.
 
-This is exact where the features' gains add up, as they do for a linear model.
+Where the gains add up, as they do for a linear model, this comes close to the cheapest mix. It can
+still miss it, since it tries only some sizes of each action.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.incumbents import Board, Trials
+from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials
 from ceils_core.types import Floats, Indices
 
 # The gain to buy, as multiples of what is missing, since gains seldom add up exactly.
@@ -16,7 +17,7 @@ PRICE_BISECTIONS = 18
 
 
 @dataclass(frozen=True, eq=False)
-class Menu:
+class FeatureGains:
     """Options of shape (rows, features, options). The first of each is to change nothing."""
 
     options: Floats
@@ -24,54 +25,62 @@ class Menu:
     trials: Trials
 
 
-def survey(board: Board, rows: Indices, base: Floats, slack: Floats, offsets: Floats) -> Menu:
+def measure_gains(
+    incumbents: Incumbents, rows: Indices, base: Floats, slack: Floats, offsets: Floats
+) -> FeatureGains:
     """Try each feature alone at `base + offsets`, at 0, and at each of its levels."""
     count, width = base.shape
     shifted = np.concatenate([base[..., None] + offsets, np.zeros((count, width, 1))], axis=2)
-    shifted = shifted.clip(-board.reach_down[rows, :, None], board.reach_up[rows, :, None])
-    size = max(shifted.shape[2], board.level_counts[board.sets_level].max(initial=0) + 1)
+    shifted = shifted.clip(
+        -incumbents.reach_down[rows, :, None], incumbents.reach_up[rows, :, None]
+    )
+    size = max(shifted.shape[2], incumbents.level_counts[incumbents.sets_level].max(initial=0) + 1)
     shifted = np.pad(shifted, [(0, 0), (0, 0), (0, size - shifted.shape[2])])
-    levels = np.minimum(np.arange(size), board.level_counts[:, None])
-    options = np.sort(np.where(board.sets_level[:, None], levels, shifted), axis=2)
+    levels = np.minimum(np.arange(size), incumbents.level_counts[:, None])
+    options = np.sort(np.where(incumbents.sets_level[:, None], levels, shifted), axis=2)
     fresh = (np.diff(options, axis=2, prepend=-np.inf) > 0) & (options != base[..., None])
 
     moves = np.tile(base[:, None, None], (1, width, size, 1))
     each = np.arange(width)
     moves[:, each, :, each] = options.transpose(1, 0, 2)
-    trials = board.attempt(rows, moves.reshape(count, -1, width), fresh.reshape(count, -1))
+    trials = incumbents.attempt(rows, moves.reshape(count, -1, width), fresh.reshape(count, -1))
     made = trials.moves.reshape(moves.shape)[:, each, :, each].transpose(1, 0, 2)
     gains = trials.slack.reshape(options.shape) - slack[:, None, None]
-    return Menu(
+    return FeatureGains(
         np.concatenate([base[..., None], made], axis=2),
         np.concatenate([np.zeros((count, width, 1)), gains], axis=2),
         trials,
     )
 
 
-def buy(board: Board, rows: Indices, menu: Menu, slack: Floats) -> Trials:
+def buy_goal(
+    incumbents: Incumbents, rows: Indices, measured: FeatureGains, slack: Floats
+) -> Trials:
     """Try the cheapest mixes of options that should, by their gains, reach the goal."""
-    costs = board.cost.by_feature(menu.options.transpose(0, 2, 1)).transpose(0, 2, 1)[:, None]
-    gains = menu.gains[:, None]
-    shortfall = np.maximum(-board.start_slack[rows, None], 1e-12)
+    costs = incumbents.cost.by_feature(measured.options.transpose(0, 2, 1)).transpose(0, 2, 1)[
+        :, None
+    ]
+    gains = measured.gains[:, None]
+    shortfall = np.maximum(-incumbents.start_slack[rows, None], 1e-12)
     extra = np.where(slack[:, None] < 0, -slack[:, None], 0.1 * shortfall) * (ORDERS - 1)
     needed = extra - slack[:, None]
-    row, feature = np.arange(len(rows))[:, None, None], np.arange(menu.gains.shape[1])
+    row, feature = np.arange(len(rows))[:, None, None], np.arange(measured.gains.shape[1])
     idle = np.where(costs == 0, gains, -np.inf)
 
     def basket(log_price: Floats) -> Indices:
         worth = gains - np.exp(log_price)[..., None, None] * costs
         choice: Indices = worth.argmax(axis=3)
-        if board.problem.max_actions >= len(feature):
+        if incumbents.problem.room.max_actions >= len(feature):
             return choice
         rank = (idle.max(axis=3) - worth.max(axis=3)).argsort(axis=2).argsort(axis=2)
-        return np.where(rank < board.problem.max_actions, choice, idle.argmax(axis=3))
+        return np.where(rank < incumbents.problem.room.max_actions, choice, idle.argmax(axis=3))
 
     # An option is bought where its gain is worth its cost, so a lower price buys more.
     typical = np.log(shortfall) + np.zeros(len(ORDERS))
     low, high = typical - 40, typical + 30
     for _ in range(PRICE_BISECTIONS):
         middle = (low + high) / 2
-        enough = menu.gains[row, feature, basket(middle)].sum(axis=2) >= needed
+        enough = measured.gains[row, feature, basket(middle)].sum(axis=2) >= needed
         low, high = np.where(enough, middle, low), np.where(enough, high, middle)
-    moves = menu.options[row, feature, basket(low)]
-    return board.attempt(rows, moves, np.diff(moves, axis=1, prepend=np.inf).any(axis=2))
+    moves = measured.options[row, feature, basket(low)]
+    return incumbents.attempt(rows, moves, np.diff(moves, axis=1, prepend=np.inf).any(axis=2))

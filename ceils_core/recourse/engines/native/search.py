@@ -1,18 +1,18 @@
 """The order of the native search: enumerate, or else open, rescue, improve and tighten."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
 
-from ceils_core.recourse.engines.baselines.task import Task
+from ceils_core.recourse.engines.engine import Engine, Proposal
 from ceils_core.recourse.engines.native import sampling
 from ceils_core.recourse.engines.native.enumeration import enumerate_few
-from ceils_core.recourse.engines.native.incumbents import Board, Trials
-from ceils_core.recourse.engines.native.knapsack import buy, survey
+from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials
+from ceils_core.recourse.engines.native.knapsack import buy_goal, measure_gains
 from ceils_core.recourse.engines.native.shrink import shrink_most_promising, tighten
-from ceils_core.recourse.problem import Proposal
-from ceils_core.types import Floats, Indices
+from ceils_core.recourse.problem import Problem
+from ceils_core.types import Floats, Indices, Mask
 
 FEW_MOVES = 2000
 RUNGS = 10
@@ -27,91 +27,111 @@ NEAR = np.array([-1, -1 / 4, -1 / 16, 1 / 16, 1 / 4, 1])
 
 
 @dataclass(frozen=True)
-class NativeSearch:
+class NativeSearch(Engine):
     """`budget` multiplies the number of moves tried, for checking the search against itself."""
 
-    seed: int = 0
     budget: int = 1
 
-    def __call__(self, task: Task) -> Proposal:
-        board = Board(task.problem)
-        exhaustive = enumerate_few(board, FEW_MOVES * self.budget)
-        if len(rows := board.rows[~exhaustive]):
+    def propose(self, problem: Problem) -> Proposal:
+        incumbents, exhaustive = self._search(problem)
+        if problem.worlds:
+            # The cheapest plan may hold as it is, and the search among worlds can miss it.
+            cheapest, _ = self._search(replace(problem, holds=None))
+            incumbents.attempt(incumbents.rows, cheapest.moves[:, None])
+        actions = incumbents.actions(incumbents.moves)
+        return Proposal(actions, incumbents.solved(incumbents.rows), exhaustive)
+
+    def _search(self, problem: Problem) -> tuple[Incumbents, Mask]:
+        incumbents = Incumbents(problem)
+        exhaustive = enumerate_few(incumbents, FEW_MOVES * self.budget)
+        if len(rows := incumbents.rows[~exhaustive]):
             for attempt in range(self.budget):
-                self._search(board, rows, attempt)
-        return Proposal(board.actions(board.best), exhaustive)
-
-    def _search(self, board: Board, rows: Indices, attempt: int) -> None:
-        # A stream for each stage, so that draws don't depend on whether another row was stuck.
-        rescuing, improving = np.random.default_rng([self.seed, attempt]).spawn(2)
-        start = np.zeros_like(board.best[rows])
-        _climb(board, rows, start, board.start_slack[rows], RUNGS + attempt % RUNGS)
-        if len(stuck := rows[~board.solved(rows)]):
-            _rescue(board, stuck, rescuing)
-        if len(rows := rows[board.solved(rows)]):
-            for sweep in range(SWEEPS):
-                if len(board.columns) > FEW_FEATURES:
-                    _reprice(board, rows, radius=0.5 ** (1 + sweep))
-                _improve(board, rows, improving)
-            tighten(board, rows)
+                _search_by_sampling(incumbents, rows, attempt)
+        return incumbents, exhaustive
 
 
-def _climb(board: Board, rows: Indices, base: Floats, slack: Floats, rungs: int) -> Trials:
+def _search_by_sampling(incumbents: Incumbents, rows: Indices, attempt: int) -> None:
+    # A stream for each stage, so that draws don't depend on whether another row was stuck.
+    rescuing, improving = np.random.default_rng([incumbents.problem.seed, attempt]).spawn(2)
+    start = np.zeros_like(incumbents.moves[rows])
+    _climb(incumbents, rows, start, incumbents.start_slack[rows], RUNGS + attempt % RUNGS)
+    if len(stuck := rows[~incumbents.solved(rows)]):
+        _rescue(incumbents, stuck, rescuing)
+    if len(rows := rows[incumbents.solved(rows)]):
+        for sweep in range(SWEEPS):
+            if len(incumbents.columns) > FEW_FEATURES:
+                _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
+            _improve(incumbents, rows, improving)
+        tighten(incumbents, rows)
+
+
+def _climb(
+    incumbents: Incumbents, rows: Indices, base: Floats, slack: Floats, rungs: int
+) -> Trials:
     """From `base`, try each feature over its range, then the best mixes. Returns the top score."""
     ladder = np.linspace(0, 1, rungs + 1)[1:] ** 2.5
-    down = (board.room_down[rows] + base).clip(0)[..., None]
-    up = (board.room_up[rows] - base).clip(0)[..., None]
+    down = (incumbents.room_down[rows] + base).clip(0)[..., None]
+    up = (incumbents.room_up[rows] - base).clip(0)[..., None]
     offsets = np.concatenate([-np.ceil(down * ladder), np.ceil(up * ladder)], axis=2)
-    menu = survey(board, rows, base, slack, offsets)
-    mixes = buy(board, rows, menu, slack)
-    shrink_most_promising(board, rows, menu.trials)
-    shrink_most_promising(board, rows, mixes)
-    both = menu.trials.joined(mixes)
+    measured = measure_gains(incumbents, rows, base, slack, offsets)
+    mixes = buy_goal(incumbents, rows, measured, slack)
+    shrink_most_promising(incumbents, rows, measured.trials)
+    shrink_most_promising(incumbents, rows, mixes)
+    both = measured.trials.joined(mixes)
     return both.best(both.slack)
 
 
-def _rescue(board: Board, rows: Indices, random: Generator) -> None:
+def _rescue(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
     """With no plan in sight, sample the whole space and climb from the highest score."""
-    anywhere = sampling.anywhere(board, rows, RESCUE_MOVES, random)
-    trials = board.attempt(rows, np.hstack([anywhere, sampling.towards_examples(board, rows)]))
+    anywhere = sampling.anywhere(incumbents, rows, RESCUE_MOVES, random)
+    trials = incumbents.attempt(
+        rows, np.hstack([anywhere, sampling.towards_examples(incumbents, rows)])
+    )
     # Mixing the top move with random ones finds changes that only help together.
-    from_top = random.random((BLENDS, len(board.columns))) < 0.6
+    from_top = random.random((BLENDS, len(incumbents.columns))) < 0.6
     blends = np.where(from_top, trials.best(trials.slack).moves[:, None], anywhere[:, :BLENDS])
-    trials = trials.joined(board.attempt(rows, blends))
-    shrink_most_promising(board, rows, trials)
-    top, hopeful = trials.best(trials.slack), ~board.solved(rows)
+    trials = trials.joined(incumbents.attempt(rows, blends))
+    shrink_most_promising(incumbents, rows, trials)
+    top, hopeful = trials.best(trials.slack), ~incumbents.solved(rows)
     for climb in range(CLIMBS):
         rows, top = rows[hopeful], top.take(hopeful)
         if not len(rows):
             break
-        higher = _climb(board, rows, top.moves, top.slack, RUNGS + climb)
-        top, hopeful = higher, ~board.solved(rows) & (higher.slack > top.slack)
+        higher = _climb(incumbents, rows, top.moves, top.slack, RUNGS + climb)
+        top, hopeful = higher, ~incumbents.solved(rows) & (higher.slack > top.slack)
 
 
-def _reprice(board: Board, rows: Indices, radius: float) -> None:
+def _reprice(incumbents: Incumbents, rows: Indices, radius: float) -> None:
     """Measure the gains around the best plan, and buy the goal afresh."""
-    reach = radius * board.steps_for(board.best_cost[rows, None])[..., None]
+    reach = radius * incumbents.steps_for(incumbents.costs[rows, None])[..., None]
     offsets = np.sign(NEAR) * np.ceil(reach * np.abs(NEAR))
-    slack = board.best_slack[rows]
-    menu = survey(board, rows, board.best[rows], slack, offsets)
-    shrink_most_promising(board, rows, buy(board, rows, menu, slack))
+    slack = incumbents.slack[rows]
+    measured = measure_gains(incumbents, rows, incumbents.moves[rows], slack, offsets)
+    shrink_most_promising(incumbents, rows, buy_goal(incumbents, rows, measured, slack))
 
 
-def _improve(board: Board, rows: Indices, random: Generator) -> None:
+def _improve(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
     """Among cheaper moves, seek high scores near the best plan and near a scout far from it."""
-    scouting = SCOUTING_MOVES * max(4, len(board.columns))
-    far = _attempt_cheaper(board, rows, sampling.within_budget(board, rows, scouting, random))
-    apart = board.cost(far.moves - board.best[rows, None]) > 0.5 * board.best_cost[rows, None]
+    scouting = SCOUTING_MOVES * max(4, len(incumbents.columns))
+    far = _attempt_cheaper(
+        incumbents, rows, sampling.within_budget(incumbents, rows, scouting, random)
+    )
+    apart = (
+        incumbents.cost(far.moves - incumbents.moves[rows, None])
+        > 0.5 * incumbents.costs[rows, None]
+    )
     scout = far.best(np.where(apart, far.slack, -np.inf)).moves
-    count = EXCHANGES + 4 * len(board.columns)
+    count = EXCHANGES + 4 * len(incumbents.columns)
     of_scout = np.arange(count + EXCHANGES) >= count
     for _ in range(2):
-        bases = np.where(of_scout[:, None], scout[:, None], board.best[rows, None])
-        near = _attempt_cheaper(board, rows, sampling.exchanges(board, rows, bases, random))
+        bases = np.where(of_scout[:, None], scout[:, None], incumbents.moves[rows, None])
+        near = _attempt_cheaper(
+            incumbents, rows, sampling.exchanges(incumbents, rows, bases, random)
+        )
         scout = near.best(np.where(of_scout, near.slack, -np.inf)).moves
 
 
-def _attempt_cheaper(board: Board, rows: Indices, moves: Floats) -> Trials:
-    trials = board.attempt(rows, moves, board.cost(moves) < board.best_cost[rows, None])
-    shrink_most_promising(board, rows, trials)
+def _attempt_cheaper(incumbents: Incumbents, rows: Indices, moves: Floats) -> Trials:
+    trials = incumbents.attempt(rows, moves, incumbents.cost(moves) < incumbents.costs[rows, None])
+    shrink_most_promising(incumbents, rows, trials)
     return trials

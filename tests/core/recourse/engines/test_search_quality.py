@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.references import dense_search, linear_case
+from benchmarks.references import DenseSearch, linear_case
 from ceils_core.recourse.engines.native.search import NativeSearch
 from tests.helpers import fitted_sample
 
@@ -20,7 +20,7 @@ def check(costs, reference):
 @pytest.mark.parametrize("name", ["synthetic", "german", "sachs", "loans", "adult"])
 def test_against_a_far_longer_search(name):
     project, explainer, denied = fitted_sample(name)
-    engine = NativeSearch(budget=20) if name in ("loans", "adult") else dense_search
+    engine = NativeSearch(budget=20) if name in ("loans", "adult") else DenseSearch()
     rows, rules = denied.head(30), project.active_rules
     check(explainer.explain(rows, rules).cost, explainer.explain(rows, rules, engine=engine).cost)
 

@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 import ceils_core as ceils
 from benchmarks.trust import true_success
-from ceils_core.recourse.uncertainty.sampling import WORLDS
+from ceils_core.recourse.uncertainty.sampling import WORLDS, draws_for
 from tests.helpers import fitted_sample, known, one
 
 FOLLOWS = {"child": "non_actionable"}
@@ -91,7 +91,7 @@ def test_refits_vary_as_much_as_real_fits_on_fresh_samples(is_category):
 
     explainer = known(draw(0), lambda r: r.x, 0, [("x", "child")], mechanisms={"child": "linear"})
     low, high = (
-        explainer._fit.draws.refits[1].predict(np.full((WORLDS, 1), x), np.arange(WORLDS))
+        draws_for(explainer._fit).refits[1].predict(np.full((WORLDS, 1), x), np.arange(WORLDS))
         for x in (-1.0, 1.0)
     )
     ours = (high - low).reshape(WORLDS, -1)[:, -1]

@@ -1,0 +1,20 @@
+"""The most features that one plan may act on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.room import Room
+from ceils_core.types import Floats, Indices, Mask
+
+
+@dataclass(frozen=True)
+class ActionCap(Constraint):
+    most: int
+
+    def narrow(self, room: Room) -> None:
+        room.max_actions = min(room.max_actions, self.most)
+
+    def broken_by(self, room: Room, rows: Indices, actions: Floats, values: Floats) -> Mask:
+        return np.count_nonzero(actions, axis=1) > self.most

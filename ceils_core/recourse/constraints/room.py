@@ -1,0 +1,115 @@
+"""What the constraints leave open to some rows, feature by feature."""
+
+import copy
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import with_typical
+from ceils_core.table.steps import steps_within
+from ceils_core.types import Floats, Indices, Mask
+
+BY_ROW = ("blank", "factual", "low", "high", "open")
+
+
+class Room:
+    """It starts wide open, except that a blank can't move, and each constraint narrows it.
+
+    By row and feature, `factual` holds the rows' values, with a typical one for each `blank`.
+    `low` and `high` bound the final values, and `open` marks what the row may act on.
+    By feature, `may_raise` and `may_lower` say which way an action may go, and `may_rise` and
+    `may_fall` which way the value may go by any route. `levels` marks what a category may become.
+    """
+
+    def __init__(self, features: Sequence[Feature], values: Floats) -> None:
+        self.features = features
+        self.positions = {feature.name: j for j, feature in enumerate(features)}
+        self.blank = np.isnan(values)
+        self.factual = with_typical(features, values)
+        self.low = np.where(self.blank, self.factual, -np.inf)
+        self.high = np.where(self.blank, self.factual, np.inf)
+        self.open = np.ones(values.shape, dtype=bool)
+        self.may_raise, self.may_lower = np.ones((2, len(features)), dtype=bool)
+        self.may_rise, self.may_fall = np.ones((2, len(features)), dtype=bool)
+        self.levels: dict[int, Mask] = {}
+        self.max_actions = len(features)
+
+    def bound(self, j: int, low: Floats | float = -np.inf, high: Floats | float = np.inf) -> None:
+        """Keep feature j in a range. A row that starts outside it may stay, or come closer."""
+        own = self.factual[:, j]
+        self.low[:, j] = np.maximum(self.low[:, j], np.minimum(own, low))
+        self.high[:, j] = np.minimum(self.high[:, j], np.maximum(own, high))
+
+    @property
+    def actionable(self) -> Mask:
+        return self.may_raise | self.may_lower
+
+    @property
+    def movable(self) -> Mask:
+        return self.may_rise | self.may_fall
+
+    def take(self, rows: Indices) -> "Room":
+        room = copy.copy(self)
+        vars(room).update({name: vars(self)[name][rows] for name in BY_ROW})
+        return room
+
+    def with_blanks(self, rows: Indices, values: Floats) -> Floats:
+        return np.where(self.blank[rows], np.nan, values) if self.blank.any() else values
+
+    def shifts(self, j: int) -> tuple[Floats, Floats]:
+        """For each row, the furthest that feature j can go down and up in whole steps."""
+        feature, own = self.features[j], self.factual[:, j]
+        down, up = (
+            steps_within(x, feature.step) for x in (own - self.low[:, j], self.high[:, j] - own)
+        )
+        return feature.amount(-down), feature.amount(up)
+
+    def may_become(self, j: int, rows: Indices, codes: Floats) -> Mask:
+        """Whether category j of these rows may end on these levels."""
+        within: Mask = (codes >= self.low[rows, j]) & (codes <= self.high[rows, j])
+        if j not in self.levels:
+            return within
+        listed = self.levels[j][codes.astype(np.intp).clip(0, len(self.levels[j]) - 1)]
+        return within & (listed | (codes == self.factual[rows, j]))
+
+    def may_set(self, j: int) -> Mask:
+        """For each row and level of category j, whether the row may keep it or act to take it."""
+        own, codes = self.factual[:, [j]], np.arange(float(len(self.features[j].levels)))
+        listed = self.may_become(j, np.arange(len(own))[:, None], codes[None, :])
+        return (codes == own) | (
+            listed & np.where(codes > own, self.may_raise[j], self.may_lower[j])
+        )
+
+    def shorten(self, j: int, rows: Indices, start: Floats, action: Floats) -> Floats:
+        """As much of each action on feature j as is allowed, from where the knock-on left it."""
+        feature, raises, lowers = self.features[j], self.may_raise[j], self.may_lower[j]
+        if feature.kind == "unordered":
+            direction = np.where(action - 1 > start, raises, lowers)
+            return np.where(direction & self.may_become(j, rows, action - 1), action, 0.0)
+        down = steps_within(start - self.low[rows, j], feature.step) if lowers else 0.0
+        up = steps_within(self.high[rows, j] - start, feature.step) if raises else 0.0
+        action = np.minimum(np.maximum(action, feature.amount(-down)), feature.amount(up))
+        if j not in self.levels:
+            return action
+        stop = self.last_allowed_rank(j, start, start + action)
+        return np.where(self.may_become(j, rows, start + action), action, stop - start)
+
+    def last_allowed_rank(self, j: int, start: Floats, end: Floats) -> Floats:
+        """The listed rank nearest to `end` on the way from `start`, or else `start` itself."""
+        return self._stops[j][start.astype(np.intp), end.astype(np.intp)]
+
+    @cached_property
+    def _stops(self) -> dict[int, Floats]:
+        return {j: _stops_between(listed) for j, listed in self.levels.items()}
+
+
+def _stops_between(listed: Mask) -> Floats:
+    count = len(listed)
+    stops = np.repeat(np.arange(count, dtype=float)[:, None], count, axis=1)
+    for start in range(count):
+        for way, end in ((1, count), (-1, -1)):
+            for rank in range(start + way, end, way):
+                stops[start, rank] = rank if listed[rank] else stops[start, rank - way]
+    return stops

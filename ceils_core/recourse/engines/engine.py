@@ -1,0 +1,42 @@
+"""The interface that every engine has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from ceils_core.recourse.problem import Problem
+from ceils_core.types import Floats, Mask
+
+CHUNK_CELLS = 2000  # Rows times features searched at once, which bounds the memory used.
+ROWS_IN_WORLDS = 10  # Each of these rows is searched in many worlds.
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """An engine's best `actions` for each row, with a column a feature. They may fall short.
+
+    `success` says whether the judge took them for a plan, and `exhaustive` whether every action
+    in the room was tried. Either may be one value for all rows.
+    """
+
+    actions: Floats
+    success: Mask | bool
+    exhaustive: Mask | bool = False
+
+
+class Engine(ABC):
+    """Proposes actions. Only the gate decides whether they are a plan."""
+
+    note = ""  # It goes into the reason of each plan.
+    runs_on_workers = True
+
+    @abstractmethod
+    def propose(self, problem: Problem) -> Proposal:
+        """Every row of the problem needs a plan."""
+
+    def why_unavailable(self, space: str) -> str:
+        """Empty if it can run here, in this space."""
+        return ""
+
+    def rows_at_once(self, problem: Problem) -> int:
+        """Progress is reported after each such chunk, and a worker gets one at a time."""
+        return ROWS_IN_WORLDS if problem.holds else max(1, CHUNK_CELLS // len(problem.features))

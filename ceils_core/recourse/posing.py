@@ -1,0 +1,116 @@
+"""From a caller's rows, rules and options to a problem. Each is checked here, once."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import pandas as pd
+
+from ceils_core.errors import InputError, check_choice, check_whole
+from ceils_core.models.fit import Fit
+from ceils_core.recourse.constraints.action_cap import ActionCap
+from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.constraint_set import read_rules
+from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.costs import make_cost
+from ceils_core.recourse.problem import SPACES, Problem
+from ceils_core.recourse.uncertainty.sampling import draws_for
+from ceils_core.recourse.uncertainty.worlds import Holds, check_holds
+from ceils_core.table.encoding import check_columns, encode
+from ceils_core.types import Floats, Label
+
+
+class Defaults(Protocol):
+    """What an explainer takes from its project, whose class lies in a later layer."""
+
+    @property
+    def data(self) -> pd.DataFrame: ...
+    @property
+    def prepared_applicants(self) -> pd.DataFrame | None: ...
+    @property
+    def label_column(self) -> str | None: ...
+    @property
+    def active_rules(self) -> dict[str, Rule]: ...
+    @property
+    def cost(self) -> str: ...
+    @property
+    def margin(self) -> float: ...
+    @property
+    def max_actions(self) -> int | None: ...
+    def prepare(self, rows: pd.DataFrame) -> pd.DataFrame: ...
+
+
+def pose(
+    defaults: Defaults,
+    fit: Fit,
+    rows: pd.DataFrame,
+    rules: Rules | None,
+    *,
+    space: str = "latent",
+    cost: str | None = None,
+    margin: float | None = None,
+    max_actions: int | None = None,
+    holds: float | None = None,
+    desired: Label = None,
+    constraints: Sequence[Constraint] = (),
+) -> Problem:
+    check_choice("space", space, SPACES)
+    check_holds(holds)
+    if holds is not None and space != "latent":
+        raise InputError("holds needs space='latent': in feature space nothing follows.")
+    read = read_rules(defaults.active_rules if rules is None else rules, fit)
+    read = read.plus(*_checked(constraints))
+    if (cap := defaults.max_actions if max_actions is None else max_actions) is not None:
+        read = read.plus(ActionCap(check_whole("max_actions", cap, 1)))
+    costs = make_cost(defaults.cost if cost is None else cost, fit.causal.features, read.rules)
+    margin = defaults.margin if margin is None else margin
+
+    rows, values = read_rows(defaults, fit, rows)
+    scores = fit.scores(rows, values)
+    goal, sides = fit.goal.aim(desired, scores, fit.target)
+    goal.check_margin(margin, sides)
+    return Problem(
+        causal=fit.causal,
+        model=fit.model,
+        rows=rows[[*fit.causal.positions, *fit.model.other_columns]],
+        values=values,
+        scores=scores,
+        constraints=read,
+        cost=costs,
+        goal=goal,
+        sides=sides,
+        margin=margin,
+        holds=None if holds is None else Holds(holds, draws_for(fit)),
+        space=space,
+        examples=fit.examples,
+        example_scores=fit.example_scores,
+        seed=fit.seed,
+    )
+
+
+def read_rows(defaults: Defaults, fit: Fit, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
+    """The rows with the project's corrections, and their features as the models see them."""
+    rows = defaults.prepare(as_table(rows))
+    check_columns(rows, fit.model.other_columns)
+    return rows, encode(fit.causal.features, rows)
+
+
+def as_table(rows: pd.DataFrame | pd.Series, what: str = "rows") -> pd.DataFrame:
+    if isinstance(rows, pd.Series):
+        return rows.to_frame().T.infer_objects()
+    if not isinstance(rows, pd.DataFrame):
+        raise InputError(f"{what} must be a DataFrame; got {type(rows).__name__}.")
+    return rows
+
+
+def one_row(row: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    if len(row := as_table(row, "row")) != 1:
+        raise InputError(f"Give one row, such as data.iloc[[0]]; got {len(row):,}.")
+    return row
+
+
+def _checked(constraints: Sequence[Constraint]) -> Sequence[Constraint]:
+    if not isinstance(constraints, Sequence) or not all(
+        isinstance(x, Constraint) for x in constraints
+    ):
+        raise InputError(f"constraints must be a list of Constraint objects; got {constraints!r}.")
+    return constraints
