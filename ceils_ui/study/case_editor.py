@@ -17,7 +17,8 @@ from ceils_core.study.design import Design
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.draft import Draft
-from ceils_ui.study.shared import load_project, text_table
+from ceils_ui.study.project_cache import load_project
+from ceils_ui.study.widgets import text_table
 
 SEARCHED = 100
 DESIGNS = {True: "Within participants", False: "Between participants"}

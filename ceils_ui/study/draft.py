@@ -11,7 +11,7 @@ from ceils_core.study.design import Design
 from ceils_core.study.studies import Study
 from ceils_ui.shell import state
 from ceils_ui.shell.widgets import bound, show_refusal
-from ceils_ui.study.shared import load_project
+from ceils_ui.study.project_cache import load_project
 
 
 @dataclass(frozen=True)

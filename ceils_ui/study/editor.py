@@ -14,8 +14,9 @@ from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.case_editor import DESIGNS, edit_cases, warn_of_identical_plans
 from ceils_ui.study.draft import Draft
 from ceils_ui.study.preview import show_preview
+from ceils_ui.study.project_cache import load_project
 from ceils_ui.study.question_editor import edit_questions
-from ceils_ui.study.shared import load_project, show_tabs, text_table
+from ceils_ui.study.widgets import show_tabs, text_table
 
 
 def edit_draft(draft: Draft) -> None:

@@ -16,7 +16,7 @@ from ceils_core.study.studies import Study
 from ceils_ui.shell import access
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.study.participant_page import scroll_to_top, show_page
-from ceils_ui.study.shared import prose, use_style
+from ceils_ui.study.widgets import prose, use_style
 
 Address = Mapping[str, str]
 Move = Callable[[Address], None]

@@ -20,7 +20,8 @@ from ceils_core.study.design import SIDES, Question
 from ceils_core.study.participant_session import LONGEST_ANSWER, PageState, ParticipantSession
 from ceils_ui.share.difficulty_marks import difficulty_controls
 from ceils_ui.shell.markdown import escape_markdown
-from ceils_ui.study.shared import load_project, prose
+from ceils_ui.study.project_cache import load_project
+from ceils_ui.study.widgets import prose
 
 TITLES = {
     "instructions": "How it works",

@@ -13,7 +13,7 @@ from ceils_core.study.database import Database
 from ceils_core.study.studies import Study
 from ceils_ui.shell import state
 from ceils_ui.study.participant import take_part
-from ceils_ui.study.shared import text_table
+from ceils_ui.study.widgets import text_table
 
 SLOT_HELP = "Each participant draws a slot, which sets their conditions and their order of cases."
 

@@ -12,7 +12,7 @@ from ceils_core.study.export import Responses
 from ceils_core.study.results import Estimate, by_condition, differences, included, option_counts
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import show_chart
-from ceils_ui.study.shared import text_table
+from ceils_ui.study.widgets import text_table
 
 TEXTS_SHOWN = 100
 METHOD = (

@@ -19,7 +19,7 @@ from ceils_ui.shell import access
 from ceils_ui.shell.widgets import bound
 from ceils_ui.study.preview import show_preview
 from ceils_ui.study.results_view import show_results
-from ceils_ui.study.shared import show_tabs, text_table
+from ceils_ui.study.widgets import show_tabs, text_table
 
 STATUSES: dict[participants.Status, str] = {
     "finished": "Finished",

@@ -1,16 +1,10 @@
-"""What the participant's and the researcher's pages both need."""
+"""The style, text, tables and tabs that the study pages share."""
 
 from collections.abc import Callable, Mapping
 from html import escape
 
 import streamlit as st
 
-from ceils_core.models.fit import Fit
-from ceils_core.project.project import Project
-from ceils_core.project.storage.snapshot import from_snapshot
-from ceils_core.study import studies
-from ceils_core.study.database import Database
-from ceils_core.study.studies import Study
 from ceils_ui.shell.paths import ASSETS
 
 
@@ -21,16 +15,6 @@ def use_style() -> None:
 def prose(text: str) -> None:
     """Plain text, with its line breaks."""
     st.html(f'<div class="study-prose">{escape(text.strip())}</div>')
-
-
-def load_project(database: Database, study: Study) -> tuple[Project, Fit]:
-    return _cached_project(study.project_key, database, study)
-
-
-@st.cache_resource(max_entries=8, show_spinner="Loading…")
-def _cached_project(project_key: str, _database: Database, _study: Study) -> tuple[Project, Fit]:
-    """One copy for all of a study's participants."""
-    return from_snapshot(studies.project_snapshot(_database, _study))
 
 
 def text_table(titles: list[str], lines: list[list[str]], style: str = "") -> None:
