@@ -9,7 +9,7 @@ RELEASE = STORED / "c401b07"
 
 
 def read_result(path):
-    return pd.read_csv(path, index_col=0, float_precision="round_trip")
+    return pd.read_csv(path, index_col=0)
 
 
 def assert_result_holds(explainer, rows, stored):
