@@ -1,22 +1,25 @@
-# Python 3.11 is preferred, since Alibi installs on no other.
-PYTHON ?= $(shell for python in python3.11 python3 python; do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN = .venv/bin
+# CI names uv here, which is faster. pip is the default because it follows the user's pip.conf.
+INSTALL ?= $(BIN)/python -m pip install
+# Container images often set this, and each process would then compile what uv installed again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-browser benchmark
+.PHONY: run lint test test-browser benchmark venv
 
 run: .venv/installed
 	$(BIN)/ceils app
 
-test: .venv/installed-dev
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q -n 2 --ignore tests/browser
+
+test: lint
+	$(BIN)/pytest -q -n 2 --dist worksteal --ignore tests/browser
 
 test-browser: .venv/installed-dev
-	$(BIN)/pytest -q -n 2 tests/browser
+	$(BIN)/pytest -q -n 2 --dist worksteal tests/browser
 
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed
@@ -25,18 +28,17 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.trust
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cohorts
-	$(BIN)/python -m pip install -c requirements.txt --editable '.[benchmark]'
+	$(INSTALL) -c requirements.txt --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks.rivals
 
-$(BIN)/python:
-	@test -n "$(PYTHON)" || { echo "Python 3.11 or newer is needed. Name one with PYTHON=..."; exit 1; }
-	$(PYTHON) -m venv .venv
+venv:
+	@sh scripts/make_venv.sh $(if $(PYTHON),"$(PYTHON)")
 
-.venv/installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -r requirements.txt
-	$(BIN)/python -m pip install --no-deps --editable .
+.venv/installed: requirements.txt pyproject.toml | venv
+	$(INSTALL) -r requirements.txt
+	$(INSTALL) --no-deps --editable .
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/python -m pip install -r requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
 	touch $@
