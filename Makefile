@@ -24,6 +24,7 @@ test-browser: .venv/installed-dev
 benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.quality
+	$(BIN)/python -m benchmarks.sparsity
 	$(BIN)/python -m benchmarks.graphs
 	$(BIN)/python -m benchmarks.trust
 	$(BIN)/python -m benchmarks.scale

@@ -31,7 +31,7 @@ def known(table, model, bound, edges=(), **options):
     """An explainer in which nothing is trained: `model` gives points, and `bound` are needed."""
     data = pd.DataFrame(table)
     graph = graph_of(data.columns, edges)
-    goal = ceils.AtLeast(bound)
+    goal = bound if isinstance(bound, ceils.AtLeast | ceils.AtMost) else ceils.AtLeast(bound)
     return ceils.fit(data.assign(y=0), graph, target="y", desired=goal, model=model, **options)
 
 
@@ -53,6 +53,11 @@ def fitted_sample(name):
     explainer = project.explainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
     return project, explainer, denied
+
+
+def first_loans():
+    project, explainer, _ = fitted_sample("loans")
+    return explainer, project.data.head(80)
 
 
 def awkward_table(count=300):

@@ -1,1 +1,1 @@
-"""Mechanisms, decision models and their training."""
+"""The structural equations, the decision model and the goal, and how they are fitted."""

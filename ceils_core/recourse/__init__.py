@@ -1,1 +1,1 @@
-"""Rules, costs, propagation, the gate, the engines and the explainer."""
+"""A row's way to a plan: explainer, posing, problem, solving (an engine, then the gate), result."""

@@ -166,9 +166,9 @@ class Explainer:
         ...     data, nx.DiGraph([("hours", "pay")]), desired=ceils.AtLeast(60),
         ...     model=lambda rows: rows["pay"], mechanisms={"pay": lambda rows: 2 * rows["hours"]},
         ... )
-        >>> explainer.simulate(data.head(1), pd.DataFrame({"hours": [5]}))
+        >>> explainer.simulate(data.head(1), pd.DataFrame({"hours": [10]}))
            hours  pay
-        0     15   30
+        0     20   40
         """
         constraints = read_rules(self.rules if rules is None else rules, self._fit)
         return what_if(self._fit, self._project.prepare(as_table(rows)), actions, constraints)

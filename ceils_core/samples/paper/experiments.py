@@ -12,7 +12,7 @@ from ceils_core.project.project import Project
 from ceils_core.project.resumable import Resumable
 from ceils_core.project.table import Table
 from ceils_core.recourse.constraints.rules import Rule
-from ceils_core.recourse.engines.baselines.proto import proto_margin
+from ceils_core.recourse.engines import proto_margin
 from ceils_core.samples.catalogue import load_sample
 from ceils_core.samples.paper.checkpoint import Checkpoint
 from ceils_core.samples.simulated import simulate_synthetic
