@@ -109,3 +109,9 @@ def test_only_results_for_the_same_rows_are_compared(explainer):
         ceils.compare(explainer, {"x": explainer.explain(ROWS), "y": explainer.explain(ROWS[:2])})
     with pytest.raises(ceils.InputError, match="must map each method's name"):
         ceils.compare(explainer, [explainer.explain(ROWS)])
+
+
+def test_where_the_mad_is_zero_any_change_counts_for_sparsity():
+    explainer = known({"gain": [0] * 8 + [501, 900]}, lambda t: t["gain"], 1)
+    table = ceils.compare(explainer, {"ours": explainer.explain(one(gain=0))})
+    assert table.loc["valid", "ours"]["mean"][["sparsity", "action_sparsity"]].tolist() == [1, 1]

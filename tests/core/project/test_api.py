@@ -1,6 +1,7 @@
 """What `fit` takes from a table, and what it says that it leaves out."""
 
 import warnings
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -78,3 +79,19 @@ def test_every_answer_is_the_same_under_any_names(names, tmp_path):
 
     for ours, theirs in zip(answers(*names), answers("a", "b", "c"), strict=True):
         pd.testing.assert_frame_equal(pd.DataFrame(ours), pd.DataFrame(theirs))
+
+
+def test_a_stored_fit_whose_range_left_out_a_declared_level_gains_it(tmp_path):
+    data = pd.DataFrame({"size": SIZES[:3] * 20, "points": [0, 1, 2] * 20})
+    explainer = ceils.fit(
+        data,
+        graph_of(["size"]),
+        target="points",
+        desired=ceils.AtLeast(2.5),
+        model="logistic",
+        columns={"size": ceils.Column(order=SIZES)},
+    )
+    causal = explainer._fit.causal
+    narrow = replace(causal, features=(replace(causal.features[0], high=2.0),))
+    ceils.save(explainer._project.explainer(replace(explainer._fit, causal=narrow)), tmp_path / "a")
+    assert ceils.load(tmp_path / "a").explain(one(size="s")).counterfactual["size"].item() == "xl"

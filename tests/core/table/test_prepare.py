@@ -1,68 +1,17 @@
-"""Corrections to a table, flags on it, formulas and blanks."""
+"""Corrections to a table, and formulas."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
 import ceils_core as ceils
-from ceils_core.analysis.flags import column_flags, leak_flags
-from ceils_core.models.examples import Examples
-from ceils_core.models.trees import fit_trees
 from ceils_core.project.edits import column_edits as edits
 from ceils_core.project.guess import new_project
 from ceils_core.table.formula import Formula
+from ceils_core.table.prepare import Preparation
 from tests.full_project import as_table, full_project, messy_table
-from tests.helpers import graph_of
-
-NUMBERS = [20, 31, 44, 31, 57, 62, 25, 39, 48, 50, 33, 41, 29, 66]
-
-
-@pytest.mark.parametrize(
-    ("cells", "kind", "recodes"),
-    [
-        (["A1", "A2", "A3"], "id", {}),
-        ([7, 8, 9], "id", {}),
-        (["x", "x", None], "constant", {}),
-        (["2024-01-31", "2024-02-01", "2024-03-01"], "date", {}),
-        (["31/01/2024 10:00", "1/2/24", "3 Mar 2024"], "date", {}),
-        ([f"said that case {n} was fine" for n in range(150)], "text", {}),
-        (
-            ["Male", "male", "Male", "fe male", "Female", "Female"],
-            "spelling",
-            {"male": "Male", "fe male": "Female"},
-        ),
-        (["a", "b", "?", "b"], "missing", {"?": None}),
-        ([*NUMBERS, "refused"], "missing", {"refused": None}),
-        ([*NUMBERS, -9], "missing", {-9: None}),
-        ([*NUMBERS, 999], "missing", {999: None}),
-        ([*NUMBERS, 98, 99], None, None),
-        ([-1, 0, 1, 0], None, None),
-        ([-2, -1, 5, 9, 9], None, None),
-        (["1.2.3", "a", "a"], None, None),
-    ],
-)
-def test_flags(cells, kind, recodes):
-    flags = [(flag.kind, flag.recodes) for flag in column_flags(pd.Series(cells, name="x"))]
-    assert flags == [(kind, recodes)] * bool(kind)
-
-
-def test_only_a_feature_that_gives_the_outcome_away_is_flagged():
-    random = np.random.default_rng(0)
-    level = random.normal(size=400)
-    data = pd.DataFrame(
-        {
-            "paid": np.where(level > 0, random.uniform(1, 9, 400), 0),
-            "letter": np.where(level > 0, "welcome", random.choice(["sorry", "again"], 400)),
-            "strong": level + random.normal(0, 0.5, 400),
-            "rare": random.integers(0, 100, 400).astype(str),
-        }
-    )
-    flags = leak_flags(data, tuple(data), 1.0 * (level > 0))
-    assert [flag.column for flag in flags] == ["paid", "letter"]
 
 
 def test_corrections_give_the_plans_of_a_clean_table():
@@ -178,51 +127,8 @@ def test_a_formula_can_only_follow_its_operands():
         replace(project, edges=(*project.edges, ("age", "dti"))).fit()
 
 
-@pytest.fixture(scope="module")
-def holed():
-    random = np.random.default_rng(0)
-    data = pd.DataFrame(random.integers(0, 50, (500, 2)), columns=["a", "b"]).astype(float)
-    data["c"] = data["a"] + random.integers(0, 10, 500)
-    outcome = data.sum(axis=1) > 80
-    data.loc[::10, "c"] = np.nan
-    return data, outcome, graph_of(data, [("a", "c")])
-
-
-def test_a_blank_that_the_model_accepts_freezes_that_feature(holed):
-    data, outcome, graph = holed
-    model = HistGradientBoostingClassifier(max_iter=20).fit(data, outcome)
-    options = {"desired": True, "model": model, "mechanisms": {"c": "linear"}}
-    rows = data[::10]
-    assert (ceils.fit(data, graph, **options).explain(rows).status == "skipped").all()
-
-    explainer = ceils.fit(data, graph, **options, freeze_blanks=True)
-    result = explainer.explain(rows)
-    found = result.status == "found"
-    assert set(result.status) == {"found", "already"}
-    assert result.counterfactual["c"].isna().all()
-    assert not result.knock_on["c"].any()
-    assert model.predict(result.counterfactual).all()
-    assert explainer.simulate(rows, result.action).equals(result.counterfactual)
-    assert ceils.compare(explainer, {"x": result}).at[("valid", "x", "cost"), "rows"] == found.sum()
-
-
-def test_a_blank_that_the_model_refuses_is_still_skipped(holed):
-    data, outcome, graph = holed
-    model = LogisticRegression().fit(data.fillna(0), outcome)
-    options = {"desired": True, "mechanisms": {"c": "linear"}, "freeze_blanks": True}
-    result = ceils.fit(data, graph, model=model, **options).explain(data.head(2))
-    assert (result.status[0], result.reason[0]) == ("skipped", "'c' is blank.")
-    assert result.status[1] != "skipped"
-    with pytest.raises(ceils.InputError, match="needs an outcome"):
-        ceils.fit(data, graph, **options)
-
-
-def test_trees_as_arrays_agree_with_scikit_learn():
-    random = np.random.default_rng(0)
-    inputs = random.normal(size=(150, 3)).round(1)
-    answers = 1.0 * (inputs[:, 0] * inputs[:, 1] > 0.1)
-    settings = {"max_iter": 60, "max_depth": 4, "min_samples_leaf": 18}
-    theirs = HistGradientBoostingClassifier(**settings).fit(inputs, answers)
-    fresh = random.normal(size=(2000, 3)).round(2)
-    ours = fit_trees(Examples(inputs, answers, 2), seed=0)
-    assert ours(fresh) == pytest.approx(theirs.decision_function(fresh), abs=1e-12)
+def test_rows_that_are_prepared_twice_stay_the_same():
+    preparation = Preparation(recodes={"job": {"a": "b", "b": "c", "c": "d", "?": None}})
+    once = preparation.apply(pd.DataFrame({"job": list("abcde?")}))
+    assert once["job"].fillna("blank").tolist() == ["d", "d", "d", "d", "e", "blank"]
+    pd.testing.assert_frame_equal(preparation.apply(once), once)

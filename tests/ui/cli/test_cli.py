@@ -86,3 +86,12 @@ def test_bad_input_prints_one_line_and_exits_with_2(capsys, arguments, message):
     (line,) = printed.err.splitlines()
     assert message in line
     assert printed.out == ""
+
+
+def test_a_column_that_the_graph_leaves_out_is_named_but_an_id_is_not(tmp_path, capsys):
+    table = pd.DataFrame({"id": [f"P{n}" for n in range(40)], "a": [0, 1, 2, 3] * 10})
+    table.assign(c=[5, 6] * 20, y=table["a"] > 1).to_csv(tmp_path / "table.csv", index=False)
+    (tmp_path / "graph.dot").write_text("digraph { a -> y }")
+    files = [str(tmp_path / "table.csv"), "--graph", str(tmp_path / "graph.dot")]
+    assert main(["explain", *files, "--target", "y", "--desired", "True"]) == 0
+    assert "The graph has no node for 'c', so" in capsys.readouterr().err
