@@ -1,10 +1,11 @@
 import pytest
 
+from ceils_core import Explainer
 from ceils_core.study import participants, studies
 from ceils_core.study.design import Question
 from ceils_core.study.export import Responses, platform_ids
 from tests.dashboard import start
-from tests.studies import carry_on, draft, join, opened, small_sample
+from tests.studies import carry_on, draft, join, opened
 from tests.ui.study.browsing import press, text
 
 
@@ -45,8 +46,7 @@ def test_nothing_is_stored_before_consent_or_kept_after_withdrawal(database):
 def test_a_case_shows_its_stored_plan_without_a_search(database, monkeypatch, condition):
     study = opened(database, 1, conditions=[condition])
     person = carry_on(database, study, join(database, study), pages=2)
-    project, fit = small_sample("loans")
-    monkeypatch.setattr(type(project.explainer(fit)), "explain", None)
+    monkeypatch.delattr(Explainer, "explain")
     app = start(study=study.token, participant=person.token)
     assert not app.error
     assert "The answer is no" in text(app)
