@@ -8,7 +8,7 @@ from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import check_acyclic
 from ceils_core.graph.formats import dagitty, dot, edge_list, gml, tetrad
 from ceils_core.graph.parsed import NO_HIDDEN_CAUSE, ParsedGraph
-from ceils_core.table.io.text import read_text, source_name
+from ceils_core.table.io.text import NOT_TEXT, open_text, read_bytes, source_name
 from ceils_core.types import Source
 
 MAX_BYTES = 2**20
@@ -73,7 +73,13 @@ def read_graph(source: Source) -> nx.DiGraph:
 
 
 def parse_graph_file(source: Source) -> ParsedGraph:
-    return parse_graph_text(read_text(source, MAX_BYTES), source_name(source))
+    name = source_name(source)
+    text = open_text(read_bytes(source, MAX_BYTES), name).read()
+    if "\0" in text:
+        raise InputError(NOT_TEXT.format(name))
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    return parse_graph_text(text, name)
 
 
 def parse_graph_text(text: str, name: str) -> ParsedGraph:

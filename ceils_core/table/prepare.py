@@ -8,7 +8,7 @@ import pandas as pd
 
 from ceils_core.table.columns import is_numeric
 from ceils_core.table.formula import Formula
-from ceils_core.table.io.read import parse_cells
+from ceils_core.table.io.cells import parse_cells
 from ceils_core.table.names import spelling
 from ceils_core.types import Label
 

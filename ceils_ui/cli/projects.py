@@ -16,7 +16,8 @@ from ceils_core.project.project import Project
 from ceils_core.project.table import Table
 from ceils_core.project.uploaded_model import Upload
 from ceils_core.table.columns import sorted_levels
-from ceils_core.table.io.read import MAX_BYTES, Reading
+from ceils_core.table.io.limits import MAX_BYTES
+from ceils_core.table.io.read import Reading
 from ceils_core.table.io.text import read_bytes
 from ceils_core.table.names import match
 from ceils_core.table.prepare import Preparation

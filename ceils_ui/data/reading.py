@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from ceils_core.project.table import Origin
-from ceils_core.table.io.read import Reading, file_format, sheet_names
+from ceils_core.table.io.read import Reading, file_format
+from ceils_core.table.io.workbook import sheet_names
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
 

@@ -10,7 +10,7 @@ import networkx as nx
 from ceils_core.errors import InputError
 from ceils_core.graph.formats import dagitty
 from ceils_core.graph.parsed import ParsedGraph
-from ceils_core.table.io.text import find_separator, read_cells
+from ceils_core.table.io.delimited import find_separator, read_records
 
 SIGNATURE = re.compile("")
 HEADERS = [["cause", "effect"], ["source", "target"], ["from", "to"], ["parent", "child"]]
@@ -28,8 +28,11 @@ def parse(text: str) -> ParsedGraph:
         raise InputError("XML formats such as GraphML and GEXF are not read. Export it as GML")
     if not text.startswith("cause,effect") and STATEMENTS.search(text):
         return dagitty.parse(f"dag {{{text}\n}}")
-    separator = "," if text.startswith("cause,effect\n") else find_separator(text)
-    lines = read_cells(text, "it", separator)
+    source = list(io.StringIO(text, newline=None))
+    separator = "," if text.startswith("cause,effect\n") else find_separator(source, spaces=False)
+    records = read_records(source, "it", separator)
+    trimmed = {span.start: [cell.strip() for cell in cells] for span, cells in records}
+    lines = {number: cells for number, cells in trimmed.items() if any(cells)}
     for number, cells in itertools.islice(lines.items(), HEADER_WITHIN):
         titles = [cell.lower() for cell in cells]
         for header in HEADERS:

@@ -11,7 +11,8 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.project.storage import schema
 from ceils_core.project.table import Origin, Table
 from ceils_core.table.io.limits import check_shape
-from ceils_core.table.io.read import Reading, read_parquet
+from ceils_core.table.io.parquet import read_parquet
+from ceils_core.table.io.read import Reading
 
 Parts = dict[str, Callable[[], bytes]]
 

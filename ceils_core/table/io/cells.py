@@ -1,6 +1,5 @@
 """From a column of cells to numbers, truth values, dates or text."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from numbers import Real
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 from ceils_core.errors import InputError, check_choice, quote
 from ceils_core.table.io import numbers
 from ceils_core.table.io.numbers import AMBIGUOUS, GLANCE, MARKS, NUMBER, all_match, matches
-from ceils_core.types import Mask
+from ceils_core.types import Indices, Mask
 
 # These mean "missing" among numbers. Among words they may be a real level, so they stay.
 NO_NUMBER = r"(?i:|na|n/a|#n/a|nan|nat|null|#div/0!|#value!|#ref!|#num!|#name\?|#null!)"
@@ -33,28 +32,39 @@ def parse_cells(cells: pd.Series, decimal: str | None = None) -> pd.Series:
     if cells.dtype.kind in "iufbM":
         return cells
     codes, words, is_text = _distinct(cells)
-    if (codes < 0).any():  # A blank, for code -1 to take.
-        words, is_text = pa.concat_arrays([words, pa.array([""], words.type)]), np.r_[is_text, True]
     values = _parse_words(words, is_text, decimal, cells.name)
     return values.take(codes).set_axis(cells.index).rename(cells.name)
 
 
-def marks_shown(columns: Iterable[pd.Series]) -> tuple[set[str], set[str]]:
-    """The decimal marks that mostly numeric columns prove, and the marks they leave in doubt."""
+def find_decimal(columns: list[pd.Series], expect_point: bool) -> tuple[str | None, list[str]]:
+    """The mark that mostly numeric columns show, and notes. With None, each must show its own."""
     proven: set[str] = set()
     doubtful: set[str] = set()
     for cells in columns:
         if cells.dtype.kind in "iufbM":
             continue
         _, words, is_text = _distinct(cells.iloc[:: len(cells) // EVIDENCE + 1])
-        words = numbers.bare(_filled(words).filter(is_text).drop_null())
+        words = numbers.strip_signs(_null_if_missing(words).filter(is_text).drop_null())
         point, comma = (np.asarray(matches(words, numbers.pattern(mark))) for mark in MARKS)
         if (point | comma).sum() * 2 >= len(words):
             only = {".": point & ~comma, ",": comma & ~point}
             proven |= {mark for mark in MARKS if only[mark].any()}
             unclear = "".join(words.filter(matches(words, AMBIGUOUS)).to_pylist())
             doubtful |= {mark for mark in MARKS if mark in unclear}
-    return proven, doubtful
+    if len(proven) > 1:
+        return None, ["Some numbers have a decimal point and others a decimal comma."]
+    if not proven and expect_point and doubtful == {"."}:
+        return ".", ["Took the point in numbers such as 1.200 for a decimal point."]
+    return next(iter(proven), None), []
+
+
+def sign_notes(cells: pd.Series, values: pd.Series) -> list[str]:
+    """Say so if a currency or percent sign was dropped."""
+    if values.dtype.kind not in "if" or (row := values.first_valid_index()) is None:
+        return []
+    if set(text := spell(cells[row])).isdisjoint(numbers.SIGNS):
+        return []
+    return [f"In column {quote(cells.name)}, read {quote(text)} as {spell(values[row])}."]
 
 
 def spell(cell: Any) -> str:
@@ -64,31 +74,26 @@ def spell(cell: Any) -> str:
     if pd.isna(cell):
         return ""
     if isinstance(cell, float):
-        return repr(float(cell) + 0.0).removesuffix(".0")
+        return numbers.shortest(cell)
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 
-def _distinct(cells: pd.Series) -> tuple[np.ndarray[Any, Any], pa.Array, Mask]:
+def _distinct(cells: pd.Series) -> tuple[Indices, pa.Array, Mask]:
     """Each cell's code, the words that the codes stand for, and which were not numbers already."""
-    if isinstance(cells.dtype, pd.ArrowDtype) and cells.iloc[:GLANCE].nunique() > GLANCE * 0.9:
-        # Where few words repeat, finding those that do takes longer than parsing them all.
-        codes, distinct = np.arange(len(cells)), pd.Index(cells.fillna(""))
-    else:
-        codes, distinct = pd.factorize(cells)
-    if distinct.inferred_type == "string":
-        words = pc.utf8_trim_whitespace(pa.array(distinct.array, pa.large_string()))
-        words = words.combine_chunks() if isinstance(words, pa.ChunkedArray) else words
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        words = pc.utf8_trim_whitespace(pa.array(distinct.array).fill_null(""))
         return codes, words, np.ones(len(words), dtype=bool)
-    is_text = np.array([not isinstance(cell, Real) or isinstance(cell, bool) for cell in distinct])
-    return codes, pa.array(map(spell, distinct), pa.large_string()), is_text.astype(bool)
+    is_text = [not isinstance(cell, Real) or isinstance(cell, bool) for cell in distinct]
+    return codes, pa.array(map(spell, distinct), pa.string()), np.array(is_text, dtype=bool)
 
 
-def _filled(words: pa.Array) -> pa.Array:
+def _null_if_missing(words: pa.Array) -> pa.Array:
     return pc.if_else(matches(words, NO_NUMBER), None, words)
 
 
 def _parse_words(words: pa.Array, is_text: Mask, decimal: str | None, title: Any) -> pd.Series:
-    filled = _filled(words)
+    filled = _null_if_missing(words)
     if filled.null_count < len(filled):
         if (values := _numbers(filled, is_text, decimal, title)) is not None:
             return values
@@ -113,7 +118,7 @@ def _numbers(words: pa.Array, is_text: Mask, decimal: str | None, title: Any) ->
     glance = text.drop_null()[:GLANCE]
     if not all_match(glance, r"[^\pL]*([eE][^\pL]*|[iI]nf)?"):
         return None
-    bare = numbers.bare(text)
+    bare = numbers.strip_signs(text)
     marks = [mark for mark in decimal or MARKS if all_match(bare, numbers.pattern(mark))]
     if not marks:
         return None
@@ -124,7 +129,7 @@ def _numbers(words: pa.Array, is_text: Mask, decimal: str | None, title: Any) ->
             f"{'comma' if ',' in example else 'point'} or a thousands separator. "
             "Choose the decimal mark."
         )
-    plain = numbers.plain(bare, marks[0])
+    plain = numbers.ungroup(bare, marks[0])
     if numbers.unit_sign(text) == "%":
         # As a spreadsheet holds it. Dividing by 100 would round twice.
         plain = pc.replace_substring_regex(plain, "([0-9.])$", r"\1e-2")

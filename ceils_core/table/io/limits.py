@@ -9,6 +9,8 @@ MAX_UNPACKED = 1024 * 2**20
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
+MAX_LINES = 5 * MAX_ROWS  # Empty lines and line breaks within cells are no rows, but take time.
+MAX_LINE_LENGTH = 2**20
 # A sheet is held as a full rectangle, at 32 bytes a cell whether the cell is used or not.
 MAX_SHEET_CELLS = 25_000_000
 
@@ -16,6 +18,12 @@ MAX_SHEET_CELLS = 25_000_000
 def check_size(size: int, name: str, limit: int) -> None:
     if size > limit:
         raise InputError(f"{name} is larger than the limit of {limit // 2**20:,} MB.")
+
+
+def checked_line(line: str, name: str) -> str:
+    if len(line) > MAX_LINE_LENGTH:
+        raise InputError(f"{name} has a line past the limit of {MAX_LINE_LENGTH:,} characters.")
+    return line
 
 
 def check_shape(rows: int, columns: int, name: str) -> None:

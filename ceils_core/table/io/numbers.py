@@ -26,6 +26,11 @@ def pattern(mark: str) -> str:
     return f"[+-]?(({digits})([eE][+-]?[0-9]+)?|[iI]nf)"
 
 
+def shortest(number: float) -> str:
+    """The fewest digits that give the number back, and never -0."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
 def matches(words: pa.Array, regex: str) -> pa.BooleanArray:
     return pc.match_substring_regex(words, f"^(?:{regex})$")
 
@@ -42,7 +47,7 @@ def unit_sign(words: pa.Array) -> str:
     return sign if sign and pc.all(pc.match_substring(words, sign)).as_py() else ""
 
 
-def bare(words: pa.Array) -> pa.Array:
+def strip_signs(words: pa.Array) -> pa.Array:
     """Without the unit sign, and with a leading hyphen for any way of writing a negative."""
     words = pc.replace_substring(words, "−", "-")
     if sign := unit_sign(words):
@@ -56,8 +61,8 @@ def bare(words: pa.Array) -> pa.Array:
     return words
 
 
-def plain(words: pa.Array, mark: str) -> pa.Array:
-    """Bare numbers with this decimal mark, as Python spells them."""
+def ungroup(words: pa.Array, mark: str) -> pa.Array:
+    """Numbers with this decimal mark, respelled with a point and no thousands separators."""
     grouper = "," if mark == "." else "."
     spare = f"[+{grouper}{GROUPERS}]"
     if pc.any(pc.match_substring_regex(words, spare)).as_py():

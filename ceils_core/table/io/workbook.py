@@ -3,11 +3,10 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-import numpy as np
 import pandas as pd
 from python_calamine import (
     CalamineSheet,
@@ -30,15 +29,15 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((ZIP, OLD_EXCEL))
 
 
-def list_sheets(content: bytes, name: str) -> tuple[str, ...]:
-    with _opened(content, name) as book:
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    """No names for a file that can't be opened as a workbook."""
+    with suppress(InputError), _opened(content, "The file") as book:
         return _worksheets(book)
+    return ()
 
 
-def read_grid(
-    content: bytes, name: str, sheet: str | None
-) -> tuple[pd.DataFrame, str, tuple[str, ...]]:
-    """A sheet's cells by row number, its name, and the names of all sheets.
+def read_grid(content: bytes, name: str, sheet: str | None) -> tuple[pd.DataFrame, str, list[str]]:
+    """A sheet's cells by row number, its name, and the names of the other sheets.
 
     With no `sheet`, it is the first that could hold a table, a hidden one only as a last resort.
     """
@@ -48,18 +47,19 @@ def read_grid(
             check_choice("The sheet", sheet, sheets)
         shown = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
         choices = sorted(sheets, key=lambda s: s not in shown) if sheet is None else [sheet]
-        narrow = None
+        found = None
         for choice in choices:
             if content.startswith(ZIP):
                 _check_extent(ZipFile(io.BytesIO(content)), name, choice)
             cells = book.get_sheet_by_name(choice)
             if cells.height > 1 and cells.width > 1:
-                return _grid(cells, name), choice, sheets
-            if cells.height and narrow is None:
-                narrow = cells  # Such as a cover sheet.
-        if narrow is None:
+                found = cells
+                break
+            if cells.height and found is None:
+                found = cells  # Such as a cover sheet, which gives way to a later table.
+        if found is None:
             raise InputError(f"{name if sheet is None else f'Sheet {quote(sheet)}'} is empty.")
-        return _grid(narrow, name), narrow.name, sheets
+        return _grid(found, name), found.name, [other for other in sheets if other != found.name]
 
 
 @contextmanager
@@ -137,4 +137,4 @@ def _grid(sheet: CalamineSheet, name: str) -> pd.DataFrame:
                 rows[number] = cells
     if not rows:
         raise InputError(f"Sheet {quote(sheet.name)} is empty.")
-    return pd.DataFrame(np.array(list(rows.values()), dtype=object), list(rows), dtype=object)
+    return pd.DataFrame(list(rows.values()), pd.Index(rows, name="row"), dtype=object)

@@ -34,8 +34,12 @@ def plans(content):
     return explainer.explain(data.head(20), {"race": "immutable"}).to_frame()
 
 
+@pytest.fixture(scope="module")
+def expected():
+    return plans(TEXT.encode())
+
+
 @pytest.mark.parametrize("way", WAYS)
-def test_the_plans_are_the_same(way):
-    expected = plans(TEXT.encode())
+def test_the_plans_are_the_same(way, expected):
     assert (expected["status"] == "found").any()
     pd.testing.assert_frame_equal(plans(WAYS[way]()), expected, check_exact=True)

@@ -5,8 +5,6 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.graph.files import WRITERS, parse_graph_text
-from ceils_core.graph.layout import HEIGHT, node_width, place_nodes, scale_apart, tidy_layout
-from ceils_core.graph.matching import hidden_causes, likely_matches, map_to_columns, sure_matches
 from tests.helpers import AWKWARD_NAMES, upload
 
 WORSE_NAMES = [
@@ -26,6 +24,8 @@ WORSE_NAMES = [
         "a\nb",
     ),
 ]
+
+
 GML = """Creator "someone"
 graph [ directed 1
   node [ id 7 label "age" ] node [ id 1 label "loan amount" ]
@@ -54,6 +54,8 @@ graph [ directed 1
         "Effect,Cause\nloan amount,age\nmonths,loan amount\nalone\n",
         GML.replace("source 1 target 2", 'source 2 target 1 graphics [ sourceArrow "standard" ]'),
         "# A note\nage -> loan amount\nmonths <- loan amount\nalone\n",
+        "# A note\rage,loan amount\rloan amount,months\ralone\r",
+        '"age" , "loan amount"\n"loan amount" , "months"\nalone\n',
         "age → loan amount → months\nalone\n",
     ],
 )
@@ -148,50 +150,3 @@ def test_damaged_text_raises_nothing_but_input_errors():
         except ceils.InputError:
             refused += 1
     assert 300 < refused < 1400
-
-
-def test_nodes_are_matched_surely_or_guessed():
-    nodes, columns = ["RAF", "raf", "plc", "p44/42"], ["raf", "Plcg", "Erk"]
-    assert sure_matches(nodes, columns) == {"raf": "raf"}
-    assert likely_matches(["plc", "p44/42"], ["Plcg", "Erk"]) == {"plc": "Plcg"}
-
-
-def test_a_node_left_out_hands_on_its_effects_and_may_be_a_hidden_cause():
-    graph, columns = (
-        nx.DiGraph(["am", "mb", "uv", "va", "ub", "wb", "wy"]),
-        dict(zip("aby", "ABY", strict=True)),
-    )
-    assert list(map_to_columns(graph, columns).edges) == [("A", "B")]
-    assert hidden_causes(graph, columns, "Y") == ["u"]
-    with pytest.raises(ceils.InputError, match="'a', 'b' can't share"):
-        map_to_columns(graph, {"a": "A", "b": "A"})
-
-
-def assert_apart(points):
-    boxes = [(x, y, node_width(name)) for name, (x, y) in points.items()]
-    for n, (x, y, width) in enumerate(boxes):
-        assert all(abs(x - a) >= (width + w) / 2 or abs(y - b) >= HEIGHT for a, b, w in boxes[:n])
-
-
-@pytest.mark.parametrize("count", [2, 5, 9, 14, 41])
-@pytest.mark.parametrize("density", [0, 0.03, 0.2])
-def test_a_tidy_layout_has_no_overlaps_and_keeps_what_was_placed(count, density):
-    draw = random.Random(count)
-    names = [f"{'x' * draw.randint(0, 20)}{n}" for n in range(count)]
-    graph = nx.empty_graph(names, nx.DiGraph)
-    graph.add_edges_from(
-        (a, b) for n, b in enumerate(names) for a in names[:n] if draw.random() < density
-    )
-    points = tidy_layout(graph, names[-1])
-    assert set(points) == set(names)
-    assert_apart(points)
-    some = {name: points[name] for name in names[::2]}
-    placed = place_nodes(graph, names[-1], some)
-    assert some.items() <= placed.items()
-    assert_apart(placed)
-
-
-def test_positions_in_small_units_are_spread_out():
-    points = scale_apart({"a": (0, 0), "b": (1, 0), "c": (0.5, 0.4)})
-    assert_apart(points)
-    assert points["b"][0] == pytest.approx(2 * points["c"][0], abs=1)

@@ -1,15 +1,13 @@
-"""The table within a grid of cells: without its title, totals and footer, and with names."""
+"""The table within a grid of cells: without its title, units, totals and footer."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.io.cells import parse_cells, spell
-from ceils_core.table.io.header import Sample, find_header
+from ceils_core.table.io.header import RowSample, find_header
 from ceils_core.table.io.numbers import MARKS
 from ceils_core.types import Mask
 
@@ -21,21 +19,16 @@ TOTAL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Layout:
-    """`cells` has the titles as its column names, which may be blank or repeated."""
+def find_table(
+    grid: pd.DataFrame, name: str, header: int | None
+) -> tuple[list[pd.Series], int, list[str]]:
+    """The columns under their titles, the header's line, and notes on what was skipped.
 
-    cells: pd.DataFrame
-    header: int
-    notes: list[str]
-
-
-def find_table(grid: pd.DataFrame, name: str, header: int | None, unit: str) -> Layout:
-    """`grid` has no empty rows, and its index holds the number of each `unit`: line or row."""
-    if grid.empty:
-        raise InputError(f"{name} is empty.")
+    `grid` has no empty rows. Its index numbers them, and is named "line" or "row".
+    """
+    unit = grid.index.name
     if header is None:
-        header, start = find_header(grid, name, unit)
+        header, start = find_header(grid, name)
     elif header and header not in grid.index:
         raise InputError(
             f"{unit.capitalize()} {header} of {name} is empty or past the end. "
@@ -47,57 +40,39 @@ def find_table(grid: pd.DataFrame, name: str, header: int | None, unit: str) -> 
     first, body = grid.iloc[top], grid.iloc[top + bool(header) :]
     if body.empty:
         raise InputError(f"{name} needs a header {unit} and at least one row below it.")
-    notes = [_skipped(grid.iloc[:top], unit, "above the table")] if top else []
+    notes = [_skipped(grid.iloc[:top], "above the table")] if top else []
     if not header:
         notes.append(f"No {unit} is read as a header, so the columns are numbered.")
-    if empty := _empty_between(grid.iloc[top:], unit):
+    if empty := _count_empty(grid.iloc[top:]):
         notes.append(f"Skipped {empty:,} empty {unit}{'s' * (empty > 1)}.")
     if header and _starts_with_units(body):
-        notes.append(_skipped(body.iloc[:1], unit, "as units"))
+        notes.append(_skipped(body.iloc[:1], "as units"))
         body = body.iloc[1:]
     if footer := _footer_length(body):
-        notes.append(_skipped(body.iloc[-footer:], unit, "as totals or a footer"))
+        notes.append(_skipped(body.iloc[-footer:], "as totals or a footer"))
         body = body.iloc[:-footer]
-    if header and (copies := _copies_of(first, body)).any() and not copies.all():
-        notes.append(_skipped(body[copies], unit, "as the header again"))
+    if header and (copies := _header_repeats(first, body)).any() and not copies.all():
+        notes.append(_skipped(body[copies], "as the header again"))
         body = body[~copies]
     _check_widths(first, body, name, bool(header))
-    notes += _inner_totals(body, unit)
-    titles = [spell(cell) if header else "" for cell in first]
-    kept = [column for column, title in enumerate(titles) if title or _filled(body[column]).any()]
-    return Layout(body[kept].set_axis([titles[column] for column in kept], axis=1), header, notes)
-
-
-def unique_names(titles: list[str]) -> tuple[list[str], tuple[str, ...]]:
-    """A name for every column, and the titles that were repeated. None of those keeps its name."""
-    repeated = tuple(title for title, count in Counter(titles).items() if title and count > 1)
-    taken, names = set(titles), []
-    for position, title in enumerate(titles, start=1):
-        name = title
-        if not title or title in repeated:
-            stem, number = title or f"Column {position}", 0
-            name = stem
-            while name in taken:
-                number += 1
-                name = f"{stem} ({number})"
-            taken.add(name)
-        names.append(name)
-    return names, repeated
+    notes += _subtotal_notes(body)
+    columns = [body[n].rename(spell(cell) if header else "") for n, cell in first.items()]
+    return [cells for cells in columns if cells.name or _filled(cells).any()], header, notes
 
 
 def _filled(cells: pd.Series) -> Mask:
     return (cells != "").to_numpy(dtype=bool, na_value=False)
 
 
-def _skipped(rows: pd.DataFrame, unit: str, why: str) -> str:
+def _skipped(rows: pd.DataFrame, why: str) -> str:
     start = next((cell for cell in map(spell, rows.iloc[0]) if cell), "")
-    lines = f"{unit}{'s' * (len(rows) > 1)} {listing(rows.index, most=6)}"
+    lines = f"{rows.index.name}{'s' * (len(rows) > 1)} {listing(rows.index, most=6)}"
     return f"Skipped {lines} {why}, starting {quote(start[:60])}."
 
 
-def _empty_between(rows: pd.DataFrame, unit: str) -> int:
+def _count_empty(rows: pd.DataFrame) -> int:
     missing = int(rows.index[-1] - rows.index[0]) + 1 - len(rows)
-    if unit == "line":  # A cell with line breaks takes several lines.
+    if rows.index.name == "line":  # A cell with line breaks takes several lines.
         gaps = rows.iloc[:-1][np.diff(rows.index) > 1]
         missing -= sum(int(cells.str.count("\n").sum()) for _, cells in gaps.items())
     return missing
@@ -105,23 +80,22 @@ def _empty_between(rows: pd.DataFrame, unit: str) -> int:
 
 def _starts_with_units(body: pd.DataFrame) -> bool:
     """A row such as "years, EUR": words over the numbers, and next to nothing over the text."""
-    head = Sample.of(body.iloc[:MARGIN])
-    typed = head.typed(slice(1, None))
-    units = [column for column in np.flatnonzero(typed) if head.words[0, column]]
+    head = RowSample.of(body.iloc[:MARGIN])
+    typed = head.value_columns(slice(1, None))
+    units = typed & head.words[0]
     if head.values[0].any() or head.words[1:, units].any():
         return False
-    over_text = [head.text[0][column] for column in np.flatnonzero(~typed)]
     return (
-        len(units) > 1
-        and any(head.text[0][column] not in ("?", ".", "-") for column in units)
-        and all(re.fullmatch(r"-?|[(\[].*[)\]]", cell) for cell in over_text)
+        units.sum() > 1
+        and not set(head.text[0, units]) <= {"?", ".", "-"}
+        and all(re.fullmatch(r"-?|[(\[].*[)\]]", cell) for cell in head.text[0, ~typed])
     )
 
 
 def _footer_length(body: pd.DataFrame) -> int:
-    tail = Sample.of(body.iloc[-MARGIN:])
+    tail = RowSample.of(body.iloc[-MARGIN:])
     count = len(tail.lines)
-    typed = tail.typed(slice(0, (count + 1) // 2))
+    typed = tail.value_columns(slice(0, (count + 1) // 2))
     gaps = [row for row in range(count) if tail.follows_gap(row)]
     apart = gaps[-1] if gaps and len(gaps) * 3 <= count else count
     end = count
@@ -130,24 +104,24 @@ def _footer_length(body: pd.DataFrame) -> int:
     return count - end + _ends_with_sums(body.iloc[: len(body) - count + end], tail, end - 1)
 
 
-def _is_total(tail: Sample, row: int) -> bool:
+def _is_total(tail: RowSample, row: int) -> bool:
     words = np.flatnonzero(tail.words[row])
-    labels = [column for column in words if any(map(str.isalpha, tail.text[row][column]))]
-    if len(labels) != 1 or not TOTAL.fullmatch(label := tail.text[row][labels[0]]):
+    labels = [column for column in words if any(map(str.isalpha, tail.text[row, column]))]
+    if len(labels) != 1 or not TOTAL.fullmatch(label := tail.text[row, labels[0]]):
         return False
     # Where it comes again, as "average" may, it is a level.
-    return all(other[labels[0]] != label for other in tail.text[:row])
+    return label not in tail.text[:row, labels[0]]
 
 
-def _is_remark(tail: Sample, row: int, typed: Mask, apart: bool) -> bool:
+def _is_remark(tail: RowSample, row: int, typed: Mask, apart: bool) -> bool:
     """Such as "Source: registry" or "(614 rows)", but not a row that is blank save for its id."""
     column, filled = int(tail.filled[row].argmax()), tail.filled[row].sum()
     width = tail.filled[: row + 1].any(axis=0).sum()
     if width < 2 or not tail.words[row, column] or tail.filled[:row, :column].any():
         return False
-    text, short = tail.text[row][column], tail.widths[row] < tail.widths[0]
+    text, short = tail.text[row, column], tail.widths[row] < tail.widths[0]
     phrase = text.startswith("#") or ":" in text or text.count(" ") > 1
-    if any(other[column] == text for other in tail.text[:row]):
+    if text in tail.text[:row, column]:
         return False
     if filled == 1:
         return bool(short or apart or phrase or typed[column])
@@ -155,7 +129,7 @@ def _is_remark(tail: Sample, row: int, typed: Mask, apart: bool) -> bool:
     return bool(sparse and (apart or typed[column] or (short and phrase)))
 
 
-def _ends_with_sums(body: pd.DataFrame, tail: Sample, row: int) -> bool:
+def _ends_with_sums(body: pd.DataFrame, tail: RowSample, row: int) -> bool:
     """Whether the last row is totals with no label: blanks, and the sums of the rows above."""
     columns = np.flatnonzero(tail.values[row])
     has_blanks = (tail.filled[:row].all(axis=0) & ~tail.filled[row]).any()
@@ -172,7 +146,7 @@ def _ends_with_sums(body: pd.DataFrame, tail: Sample, row: int) -> bool:
     return all(any(is_summed(body[column], mark) for mark in MARKS) for column in columns)
 
 
-def _copies_of(header: pd.Series, body: pd.DataFrame) -> Mask:
+def _header_repeats(header: pd.Series, body: pd.DataFrame) -> Mask:
     """Joined files and paged reports repeat their header."""
     same = np.ones(len(body), dtype=bool)
     for column, title in header.dropna().items():
@@ -182,10 +156,10 @@ def _copies_of(header: pd.Series, body: pd.DataFrame) -> Mask:
     return same
 
 
-def _inner_totals(body: pd.DataFrame, unit: str) -> list[str]:
+def _subtotal_notes(body: pd.DataFrame) -> list[str]:
     words = body.iloc[:, 0].astype("string[pyarrow]")
     labels = list(words[words.str.contains(r"(?i)\b(?:sub)?totals?\b", na=False)].unique())
-    note = f"Kept the {unit}s that start {listing(labels, most=3)}, which may be totals."
+    note = f"Kept the {body.index.name}s that start {listing(labels, most=3)}, which may be totals."
     return [note] if labels else []
 
 

@@ -1,0 +1,27 @@
+import pytest
+
+import ceils_core as ceils
+from ceils_core.table.io import delimited
+from tests.core.table.io.loading import load
+
+
+def test_where_blocks_end_makes_no_difference(monkeypatch):
+    rows = ['1,"two\nlines"', "2,plain", "", '3, "a, b"', '4,"say ""hi"""', *["5,even"] * 9]
+    text = "Title\nx,y\n" + "\n".join(rows * 3)
+    whole = load(text)
+    assert whole.frame["y"][:4].tolist() == ["two\nlines", "plain", "a, b", 'say "hi"']
+    for size in (16, 22, 31):
+        monkeypatch.setattr(delimited, "BLOCK", size)
+        assert load(text).frame.equals(whole.frame)
+        with pytest.raises(ceils.InputError, match=r"Line 48 .* has 3 cells"):
+            load(text + "\n6,a,b\n7,c\n")
+
+
+def test_a_separator_need_not_be_ascii():
+    assert load("a§b\nx§1\n", separator="§").frame.to_dict("list") == {"a": ["x"], "b": [1]}
+
+
+def test_a_record_that_runs_past_its_block_is_held_to_the_limit_of_a_line(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK", 6)
+    with pytest.raises(ceils.InputError, match="a line past the limit"):
+        load('a,b\n1,"two\nlines"' + ",x" * 2**20)
