@@ -1,18 +1,12 @@
-import gc
 import re
-import threading
-
-import pytest
 
 import ceils_core as ceils
-from ceils_ui.shell.background import Job
 from tests.dashboard import (
     charts,
     go,
     labelled,
     open_sample,
     plain,
-    plan_table,
     sentence,
     unescaped,
 )
@@ -81,32 +75,3 @@ def test_proto_waits_to_be_asked_and_sets_everyones_margin():
     assert list(metrics(app)) == ["Native"]
     assert labelled(app.button, "Run Proto")
     assert any("at 76%" in caption.value for caption in app.caption)
-
-
-def test_explain_marks_the_rule_that_the_baseline_breaks():
-    app = open_sample("synthetic", "explain")
-    app.toggle(key="show baseline").set_value(True).run()
-    now, action, _, _, ex_post, knock_on, after = plan_table(app)["X2"]
-    assert (action, after) == ("·", now)
-    assert ex_post == f"+{knock_on[1:]}breaks its rule"
-    assert f"Keeping it at {now} takes an action of +{knock_on[1:]}" in unescaped(app.error[0])
-    assert (
-        len(plan_table(go(app.toggle(key="show baseline").set_value(False).run(), "explain"))["X2"])
-        == 4
-    )
-
-
-@pytest.mark.parametrize("dropped", [False, True])
-def test_a_job_ends_after_its_step_when_cancelled_or_dropped(dropped):
-    started, release = threading.Event(), threading.Event()
-    job = Job([lambda: (started.set(), release.wait(10))] * 5)
-    status, thread = job.status, job._thread
-    started.wait(10)
-    if dropped:
-        del job
-        gc.collect()
-    else:
-        job.cancel()
-    release.set()
-    thread.join(10)
-    assert (len(status.finish_times), thread.is_alive()) == (1, False)

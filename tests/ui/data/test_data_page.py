@@ -1,11 +1,8 @@
-"""Mending a table on the Data page, keeping the work, and taking results away."""
-
 import io
 
-import pandas as pd
 import xlsxwriter
 
-import ceils_core as ceils
+from ceils_core import AtMost
 from ceils_core.project.storage.workspace import Workspace
 from ceils_core.table.formula import Formula
 from tests.dashboard import (
@@ -13,32 +10,46 @@ from tests.dashboard import (
     labelled,
     open_sample,
     plan_table,
-    run_snippet,
     start,
     unescaped,
+    upload,
 )
 from tests.full_project import messy_table
-from tests.helpers import STORED
+from tests.helpers import fitted_sample
+from tests.ui.browsing import project_of, revisit, said
 
 
-def project_of(app):
-    return app.session_state["project"]
+def test_data_corrects_kinds_and_the_goal():
+    app = open_sample("loans", "data")
+    assert "applicant" not in app.multiselect(key="features").options
+    app.selectbox(key="kind rating").select("ordered").run()
+    app.button(key="level 1 of rating").click().run()
+    assert app.session_state["project"].columns["rating"].order[:3] == [2, 1, 3]
+    assert app.session_state["project"].unconfirmed == ["rating"]
+
+    app.selectbox(key="kind gender").select("number").run()
+    assert "'gender' can't be read as numbers" in unescaped(app.error[0])
+    assert app.selectbox(key="kind gender").value == "unordered"
+
+    app.selectbox(key="target").select("income").run()
+    labelled(app.selectbox, "Should be").select("at most").run()
+    app.number_input(key="bound").set_value(30_000).run()
+    assert app.session_state["project"].desired == AtMost(30_000)
+    assert "income" not in app.session_state["project"].features
+    app.selectbox(key="target").select("decision").run()
+    assert app.session_state["project"].features == fitted_sample("loans")[0].features
 
 
-def said(elements):
-    return " ".join(map(unescaped, elements))
-
-
-def open_file(name="version-1"):
-    content = (STORED / f"{name}.ceils").read_bytes()
-    app = start()
-    app.file_uploader[1].upload("p.ceils", content).run()
-    return go(app, "explain")
-
-
-def revisit(app):
-    """A new tab, or a refreshed one, at the same address."""
-    return start(id=app.session_state["id"])
+def test_rows_with_blanks_are_counted_and_skipped_by_name():
+    data = fitted_sample("german")[0].data
+    app = upload(data.assign(amount=data["amount"].mask(data.index < 7)))
+    assert "leaves out 7 rows" in app.info[0].value
+    assert "7 rows that have blanks in amount (7)" in unescaped(go(app, "model").info[0])
+    labelled(go(app, "rules").button, "Confirm").click().run()
+    go(app, "explain").segmented_control(key="row source").set_value("All rows").run()
+    app.text_input(key="row search").set_value("3").run()
+    assert "'amount' is blank" in unescaped(app.warning[0])
+    assert plan_table(app)["amount"] == ["blank", "·", "·", "blank"]
 
 
 def test_a_messy_table_is_mended_with_the_pages_own_buttons():
@@ -118,94 +129,3 @@ def test_new_applicants_are_explained_without_a_new_fit():
     assert labelled(go(app, "cohort").metric, "Denied rows").value == "1"
     assert "Not included: 1 row" in said(app.caption)
     assert app.session_state["remembered"]["fit"][1] is fit
-
-
-def test_a_sample_enters_the_workspace_with_its_first_change():
-    app = go(start().button(key="open synthetic").click().run(), "explain")
-    assert not Workspace().recent()
-    assert project_of(revisit(app)).name == "Synthetic"
-    labelled(app.selectbox, "Rule for X2").set_value("actionable").run()
-    again = go(revisit(app), "explain")
-    assert project_of(again).rules["X2"].mode == "actionable"
-    assert project_of(again).current_training is not None
-
-    go(app, "start").button(key=f"delete {app.session_state['id']}").click().run()
-    assert not Workspace().recent()
-    assert "project" not in app.session_state
-    assert "not in the workspace" in said(start(id="project-0123456789abcdef").error)
-
-
-def test_two_tabs_never_overwrite_each_other():
-    first = open_file()
-    second, watching = go(revisit(first), "explain"), go(revisit(first), "explain")
-    labelled(first.selectbox, "Rule for debt").set_value("immutable").run()
-    labelled(second.selectbox, "Rule for age").set_value("immutable").run()
-    assert "goes on in a copy" in said(second.warning)
-
-    def frozen(app):
-        return [name for name, rule in project_of(app).rules.items() if rule.mode == "immutable"]
-
-    assert (frozen(revisit(first)), frozen(revisit(second))) == (["debt"], ["age"])
-    assert frozen(watching.run()) == ["debt"]
-
-
-def test_a_workspace_that_cannot_be_written_is_reported(monkeypatch, tmp_path):
-    (tmp_path / "file").touch()
-    app = open_file()
-    monkeypatch.setenv("CEILS_WORKSPACE", str(tmp_path / "file" / "below"))
-    labelled(app.selectbox, "Rule for debt").set_value("immutable").run()
-    assert "Your changes are not being saved" in said(app.error)
-    assert project_of(app).rules["debt"].mode == "immutable"
-
-
-def test_a_project_whose_model_was_a_function_asks_for_it(tmp_path):
-    data = messy_table()[["inc", "debt"]]
-    graph = ceils.read_graph(io.BytesIO(b"digraph { inc -> debt }"))
-    code = {"model": lambda t: t["inc"], "mechanisms": {"debt": lambda t: t["inc"] / 4}}
-    ceils.save(ceils.fit(data, graph, desired=ceils.AtLeast(5e4), **code), tmp_path / "p.ceils", {})
-    app = start()
-    app.file_uploader[1].upload("p.ceils", (tmp_path / "p.ceils").read_bytes()).run()
-    assert "model was a Python function" in said(go(app, "explain").info)
-    assert len(go(app, "model").warning) == 2
-    assert len(labelled(app.button, "Learn the equation").click().run().warning) == 1
-    assert go(app, "data").selectbox
-
-
-def test_the_snippets_repeat_what_is_on_screen(tmp_path):
-    app = open_file()
-
-    def shown(slot):
-        return app.session_state["remembered"][slot][1].to_frame()
-
-    app.toggle(key="show baseline").set_value(True).run()
-    for source in ("Denied", "New row"):
-        names = run_snippet(app.button_group(key="row source").set_value(source).run(), tmp_path)
-        for variable, slot in (("result", "plan"), ("baseline", "baseline")):
-            ours = names[variable].to_frame().reset_index(drop=True)
-            pd.testing.assert_frame_equal(
-                ours, shown(slot).reset_index(drop=True), check_dtype=False
-            )
-    app.button_group(key="row source").set_value("Denied").run()
-    app.selectbox(key="max_actions").select(2).run()
-    app.button_group(key="holds").set_value(0.9).run()
-    pd.testing.assert_frame_equal(
-        run_snippet(app, tmp_path)["result"].to_frame(), shown("safer plan")
-    )
-    assert "max_actions=2" in app.code[0].value
-    after = run_snippet(app.button_group(key="side panel").set_value("What if").run(), tmp_path)[
-        "after"
-    ]
-    assert f"{after['debt'].item():,.0f}" == plan_table(app)["debt"][-1]
-
-    go(app, "cohort").multiselect(key="filters").set_value(["job", "age", "id"]).run()
-    app.multiselect(key="filter on job").select("temp")
-    app.slider(key="filter on age").set_range(25, 60)
-    app.text_input(key="filter on id").set_value("1").run()
-    assert 2 < len(shown("cohort")) < 30
-    pd.testing.assert_frame_equal(run_snippet(app, tmp_path)["result"].to_frame(), shown("cohort"))
-    app.multiselect(key="filters").set_value([])
-    app.button_group(key="whose rows").set_value("applicants").run()
-    pd.testing.assert_frame_equal(run_snippet(app, tmp_path)["result"].to_frame(), shown("cohort"))
-
-    results = run_snippet(go(app, "compare"), tmp_path)["results"]
-    pd.testing.assert_frame_equal(results["Native"].to_frame(), shown("method Native"))

@@ -3,8 +3,11 @@ import re
 import pytest
 
 from ceils_core.project.storage.workspace import Workspace
-from ceils_ui.story.steps import compute_story
-from tests.dashboard import go, labelled, plan_table, sentence, start
+from tests.dashboard import (
+    go,
+    labelled,
+    start,
+)
 from tests.people import KEY, PAGES, PASSWORD, all_text, bank, cards, give_link, sign_in, titles
 
 
@@ -20,24 +23,6 @@ def leave_the_story(app):
 
 def rename(app, name):
     return labelled(app.text_input, "Project name").set_value(name).run()
-
-
-def test_the_story_tells_what_explain_then_shows():
-    app = go(start(), "story")
-    assert cards(app, "decision")[0].startswith("The answer is no")
-    (advice,) = cards(labelled(app.button, "Next").click().run())
-    assert "What follows" not in advice
-    catch = labelled(app.button, "Next").click().run().markdown[0].value
-    plan = cards(labelled(app.button, "Next").click().run())[0]
-
-    labelled(app.button, "Explore").click().run()
-    assert app.session_state["row"] == compute_story().position
-    assert sentence(app).split(". ")[0] in plan
-    before, action, _, after, needed, *_ = plan_table(app)["rating"]
-    assert action == "·"
-    assert f"rating improves from {before} to {after}" in plan
-    assert "breaks its rule" in needed
-    assert re.search(rf"\*\*rating\*\* from {before} to \d+, yet the advice keeps it", catch)
 
 
 def test_a_demo_takes_no_file_and_stores_nothing(demo, workspace):

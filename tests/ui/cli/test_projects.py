@@ -1,24 +1,14 @@
-"""A model file, a messy table and a project file, through the command line and the pages."""
-
 import io
 import pickle
-from dataclasses import replace
 
 import pandas as pd
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 import ceils_core as ceils
-from ceils_core.models.adapters.read import open_model
-from ceils_core.project.edits.model_edits import adopt_file
-from ceils_core.samples.catalogue import load_sample
 from ceils_ui.cli import main
-from tests.dashboard import go, labelled, open_sample, plan_table, sentence, unescaped
 from tests.full_project import messy_table
 from tests.helpers import STORED
-from tests.model_files import as_onnx, as_skops, loans_inputs, loans_pipeline, loans_table
+from tests.model_files import as_skops, loans_inputs, loans_pipeline, loans_table
 
 
 @pytest.fixture
@@ -84,44 +74,3 @@ def test_the_command_line_explains_new_rows_from_a_project(capsys, tmp_path):
     assert (plans["cost"] <= expected["cost"] + 1e-9).all()
     assert main(["explain", project, "--seed", "1"]) == 2
     assert "takes no --seed" in capsys.readouterr().err
-
-
-def test_an_onnx_plan_never_rests_on_a_split_that_the_original_draws_elsewhere():
-    project = replace(load_sample("sachs"), edges=(), rules={})
-    inputs = project.data[list(project.features)]
-    original = make_pipeline(StandardScaler(), HistGradientBoostingClassifier(max_iter=30))
-    original.fit(inputs.to_numpy(), project.data["Erk"])
-    project = adopt_file(project, open_model(as_onnx(original, inputs.to_numpy()), "m.onnx"))
-    columns = dict(zip(project.model.file.inputs, inputs, strict=True))
-    project = replace(project, model=replace(project.model, columns=columns))
-    result = project.explainer(project.fit()).explain(project.data.head(120))
-    after = result.counterfactual[result.status == "found"]
-    assert len(after) > 40
-    assert set(original.predict(after.to_numpy())) == {"high"}
-
-
-def test_the_model_page_takes_a_model_file():
-    app = open_sample("loans", "model")
-    labelled(app.button_group, "Kind of model").set_value("own").run()
-    app.file_uploader[0].upload("m.pkl", pickle.dumps(loans_pipeline())).run()
-    assert "pickle" in app.error[0].value
-    assert app.code[0].value.count("\n") == 1
-
-    app.file_uploader[0].set_value(("m.skops", as_skops(loans_pipeline()), "application/zip")).run()
-    right = (loans_pipeline().predict(loans_inputs()) == loans_table()["decision"]).mean()
-    assert labelled(app.metric, "Agreement").value == f"{right:.1%}"
-    labelled(app.button_group, "A good result").set_value("low").run()
-    assert "go against decision being approved" in unescaped(app.warning[0])
-    labelled(app.selectbox, "Output of").set_value("probability of denied").run()
-    assert not app.warning
-
-    labelled(go(app, "data").selectbox, "Outcome").set_value(None).run()
-    labelled(app.multiselect, "Columns that").unselect("gender").run()
-    assert "unchanged: gender" in " ".join(map(unescaped, go(app, "model").caption))
-    assert "score goes from" in sentence(go(app, "explain"))
-    assert "gender" not in plan_table(app)
-    app.button_group(key="row source").set_value("New row").run()
-    app.button_group(key="side panel").set_value("What if").run()
-    assert "The model says yes" in sentence(app)
-    labelled(go(app, "model").button_group, "Kind of model").set_value("trees").run()
-    assert "needs an outcome" in app.error[0].value

@@ -1,0 +1,17 @@
+from tests.dashboard import (
+    labelled,
+    open_sample,
+    plan_table,
+    sentence,
+)
+
+
+def test_a_typed_row():
+    app = open_sample("law", "explain")
+    app.segmented_control(key="row source").set_value("New row").run()
+    labelled(app.number_input, "LSAT").set_value(48).run()
+    labelled(app.number_input, "GPA").set_value(4).run()
+    assert "already says yes" in sentence(app)
+    labelled(app.number_input, "LSAT").set_value(20).run()
+    assert plan_table(app)["LSAT"][0] == "20"
+    assert sentence(app).startswith("Raise LSAT by")
