@@ -62,7 +62,9 @@ class Fairness:
     >>> import pandas as pd
     >>> data = pd.DataFrame({"income": [4, 5, 6, 9, 1, 2, 3, 7], "town": [*"AAAABBBB"]})
     >>> graph = nx.empty_graph(["income"], nx.DiGraph)
-    >>> explainer = ceils.fit(data, graph, desired=ceils.AtLeast(6), model=lambda x: x["income"])
+    >>> explainer = ceils.fit(
+    ...     data[["income"]], graph, desired=ceils.AtLeast(6), model=lambda rows: rows["income"]
+    ... )
     >>> report = ceils.fairness(explainer.explain(data), data["town"])
     >>> report.reference  # It has the most plans.
     'B'
@@ -120,7 +122,9 @@ def fairness(
     >>> import pandas as pd
     >>> data = pd.DataFrame({"income": [4, 5, 6, 9, 1, 2, 3, 7], "town": [*"AAAABBBB"]})
     >>> graph = nx.empty_graph(["income"], nx.DiGraph)
-    >>> explainer = ceils.fit(data, graph, desired=ceils.AtLeast(6), model=lambda x: x["income"])
+    >>> explainer = ceils.fit(
+    ...     data[["income"]], graph, desired=ceils.AtLeast(6), model=lambda rows: rows["income"]
+    ... )
     >>> report = ceils.fairness(explainer.explain(data), data["town"], reference="A")
     >>> report.groups[["rows", "denied", "with_plan", "cost", "cost_gap"]].round(2).reset_index()
       town  rows  denied  with_plan  cost  cost_gap

@@ -10,7 +10,6 @@ from tests.dashboard import (
     upload,
 )
 from tests.helpers import fitted_sample
-from tests.people import PAGES
 
 PAGES = ["data", "graph", "rules", "model", "explain", "cohort", "compare"]
 
