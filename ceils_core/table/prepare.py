@@ -1,5 +1,6 @@
 """The user's corrections to a table, kept apart from it so that they apply to new rows too."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -69,9 +70,9 @@ def fill_blanks(
 
 def conform(cells: pd.Series, levels: Sequence[Label]) -> pd.Series:
     """Spell other rows' labels as the table does. Without its "3+", a file's "1" is a number."""
-    spellings = pd.Series([spelling(level) for level in levels], dtype=object)
-    known = {spellings[n]: levels[n] for n in np.flatnonzero(~spellings.duplicated(keep=False))}
-    distinct = cells.dropna().unique()
+    spellings = Counter(map(spelling, levels))
+    known = {spelling(level): level for level in levels if spellings[spelling(level)] == 1}
+    distinct = pd.factorize(cells)[1]
     changes = {x: known[spelling(x)] for x in distinct if x not in levels and spelling(x) in known}
     if not changes:
         return cells
