@@ -31,20 +31,14 @@ class Output:
     width: int = 1
     is_decision: bool = False  # The source gives a class, which counts as 1 if it is `label`.
 
-    def select(self, result: Any, rows: int) -> Array:
-        values = np.asarray(result)
-        if values.size != rows * self.width:
-            raise InputError(
-                f"The model should give {self.width} for each row, but for {rows} rows it gave "
-                f"values of shape {values.shape}."
-            )
-        values = values.reshape(rows, self.width)[:, self.column]
+    def select(self, results: Array) -> Array:
+        values = results[:, self.column]
         return values == self.label if self.is_decision else values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelFile(ABC):
-    """An adapter fills in these fields and implements `_scores`."""
+    """An adapter fills in these fields and implements `_run`."""
 
     # A copy in single precision, whose splits may lie a hair from the original's.
     is_converted: ClassVar[bool] = False
@@ -72,13 +66,18 @@ class ModelFile(ABC):
 
     def predict(self, table: pd.DataFrame, output: str) -> Array:
         """One number a row. The table's columns are `inputs`."""
-        outputs = {known.name: known for known in self.outputs}
-        check_choice("The model's output", output, outputs)
-        table = self._in_order(table)
+        return self.predict_all(table, [output])[:, 0]
+
+    def predict_all(self, table: pd.DataFrame, names: Sequence[str]) -> Array:
+        """A column for each of these outputs, which have the same source, from one run."""
+        known = {output.name: output for output in self.outputs}
+        for name in names:
+            check_choice("The model's output", name, known)
+        table, outputs = self._in_order(table), [known[name] for name in names]
         if len(table) == 0:
-            return np.empty(0)
+            return np.empty((0, len(outputs)))
         try:
-            scores = self._scores(table, outputs[output])
+            results = as_rows(self._run(table, outputs[0].source), len(table), outputs[0].width)
         except InputError:
             raise
         except Exception as error:  # The libraries have no error type of their own for this.
@@ -87,12 +86,13 @@ class ModelFile(ABC):
             raise InputError(
                 f"The model {quote(self.name)} failed: {first_line(error)}{hint}"
             ) from error
+        scores = np.column_stack([output.select(results) for output in outputs])
         scores = scores.astype(np.float32 if scores.dtype in ("f2", "f4") else np.float64)
-        return scores if outputs[output].label is None else _clipped(scores, output)
+        return scores if outputs[0].label is None else _clipped(scores, outputs[0].name)
 
     @abstractmethod
-    def _scores(self, table: pd.DataFrame, output: Output) -> Array:
-        """Score a table that has at least one row, and the columns `inputs` in order."""
+    def _run(self, table: pd.DataFrame, source: str) -> Any:
+        """All that `source` gives for a table with at least one row, and `inputs` in order."""
 
     def _in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         given = tuple(table.columns)
@@ -101,6 +101,16 @@ class ModelFile(ABC):
         if len(given) != len(self.inputs) or set(given) != set(self.inputs):
             raise InputError(f"The model takes {listing(self.inputs)}; got {listing(given)}.")
         return table[list(self.inputs)]
+
+
+def as_rows(result: Any, rows: int, width: int) -> Array:
+    values = np.asarray(result)
+    if values.size != rows * width:
+        raise InputError(
+            f"The model should give {width} for each row, but for {rows} rows it gave "
+            f"values of shape {values.shape}."
+        )
+    return values.reshape(rows, width)
 
 
 def numbered_inputs(count: int, stem: str = "input") -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from ceils_core.models.adapters.model_file import (
     Array,
     ModelFile,
     Output,
+    as_rows,
     decisions,
     numbered_inputs,
     predictions,
@@ -54,7 +55,7 @@ class OnnxFile(ModelFile):
         """A session can't travel to a worker, so the worker opens the file itself."""
         return open_onnx, (self.content, self.name)
 
-    def _scores(self, table: pd.DataFrame, output: Output) -> Array:
+    def _run(self, table: pd.DataFrame, source: str) -> Array:
         matrices = [
             np.column_stack([cast(table[column], tensor.dtype) for column in tensor.columns])
             for tensor in self.tensors
@@ -64,16 +65,16 @@ class OnnxFile(ModelFile):
         if spare := -rows % batch:
             matrices = [np.vstack([m, m[-1:].repeat(spare, axis=0)]) for m in matrices]
         scores = [
-            self._run([matrix[start : start + batch] for matrix in matrices], output)
+            self._run_batch([matrix[start : start + batch] for matrix in matrices], source)
             for start in range(0, rows, batch)
         ]
         return np.concatenate(scores)[:rows]
 
-    def _run(self, matrices: list[Array], output: Output) -> Array:
+    def _run_batch(self, matrices: list[Array], source: str) -> Array:
         pairs = zip(self.tensors, matrices, strict=True)
         given = {tensor.name: m.reshape(m.shape[: tensor.rank]) for tensor, m in pairs}
         try:
-            (result,) = self.session.run([output.source], given)
+            (result,) = self.session.run([source], given)
         except Exception as error:
             if "Unknown Category" not in str(error):
                 raise
@@ -82,9 +83,10 @@ class OnnxFile(ModelFile):
                 "The model met a level that it was not trained on, in one of "
                 f"{listing(levels or self.inputs)}."
             ) from error
+        outputs = [output for output in self.outputs if output.source == source]
         if isinstance(result, list):  # A ZipMap gives a dict for each row.
-            return np.array([by_label[output.label] for by_label in result], dtype=np.float32)
-        return output.select(result, len(matrices[0]))
+            return np.array([[row[x.label] for x in outputs] for row in result], dtype=np.float32)
+        return as_rows(result, len(matrices[0]), outputs[0].width)
 
 
 def open_onnx(content: bytes, name: str) -> OnnxFile:

@@ -10,7 +10,6 @@ from ceils_core.errors import InputError
 from ceils_core.models.adapters.inputs import as_numpy
 from ceils_core.models.adapters.model_file import (
     MAX_INPUTS,
-    Array,
     ModelFile,
     Output,
     decisions,
@@ -28,14 +27,14 @@ class SkopsFile(ModelFile):
     estimator: Any
     openmp: Any
 
-    def _scores(self, table: pd.DataFrame, output: Output) -> Array:
+    def _run(self, table: pd.DataFrame, source: str) -> Any:
         given = pd.DataFrame({name: as_numpy(table[name]) for name in self.inputs})
         if not self.named:
             is_numeric = all(dtype.kind in "biuf" for dtype in given.dtypes)
             given = given.to_numpy(dtype=float if is_numeric else object)
         # Starting threads costs more than they save on the batches of a search.
         with self.openmp.limit(limits=1):
-            return output.select(getattr(self.estimator, output.source)(given), len(table))
+            return getattr(self.estimator, source)(given)
 
 
 def open_skops(content: bytes, name: str) -> SkopsFile:
