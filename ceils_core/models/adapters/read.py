@@ -1,17 +1,24 @@
 """Opening a user's model file, whose format is told by its content. Pickles are never loaded."""
 
 import io
+import re
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from ceils_core.errors import InputError, quote
+from ceils_core.models.adapters.lightgbm_file import open_lightgbm
 from ceils_core.models.adapters.model_file import ModelFile, first_line
 from ceils_core.models.adapters.onnx_file import open_onnx
 from ceils_core.models.adapters.safety.pickles import refuse_archived_pickle, refuse_pickle
 from ceils_core.models.adapters.safety.skops_archive import SCHEMA
 from ceils_core.models.adapters.skops_file import open_skops
+from ceils_core.models.adapters.xgboost_file import open_xgboost
 
 MAX_MODEL_BYTES = 200 * 2**20
+LIGHTGBM = re.compile(rb"(\xef\xbb\xbf)?tree\r?\n")
+JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
+# UBJSON, which gives a key's length before the key, and the format that came before it.
+XGBOOST_BINARY = re.compile(rb"\{[LlIiU]\x00{0,7}[\x01-\x20][A-Za-z]|binf")
 
 
 def open_model(content: bytes, name: str) -> ModelFile:
@@ -21,8 +28,8 @@ def open_model(content: bytes, name: str) -> ModelFile:
         raise InputError(f"The model {quote(name)} cannot be used: {error}") from error
     except Exception as error:  # A damaged file can make the libraries raise anything.
         raise InputError(
-            f"The model {quote(name)} is damaged, or is not an ONNX or skops file that can be "
-            f"read here: {first_line(error)}"
+            f"The model {quote(name)} is damaged, or is not a LightGBM, XGBoost, ONNX or skops "
+            f"file that can be read here: {first_line(error)}"
         ) from error
 
 
@@ -44,6 +51,15 @@ def _open(content: bytes, name: str) -> ModelFile:
     if len(content) > MAX_MODEL_BYTES:
         raise InputError("the file is over the limit of 200 MB.")
     refuse_pickle(content, name)
+    if LIGHTGBM.match(content):
+        return open_lightgbm(content, name)
+    if JSON.match(content):
+        return open_xgboost(content, name)
+    if XGBOOST_BINARY.match(content):
+        raise InputError(
+            "it is in XGBoost's binary format. Save it under a name that ends in .json:\n"
+            f'xgboost.Booster(model_file={name!r}).save_model("model.json")'
+        )
     if content.startswith(b"PK"):
         members = ZipFile(io.BytesIO(content)).namelist()
         if SCHEMA in members:

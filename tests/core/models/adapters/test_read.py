@@ -29,7 +29,7 @@ from tests.model_files import (
 UNUSABLE = {
     "empty": lambda: b"",
     "200 MB": lambda: bytes(201 * 2**20),
-    "not an ONNX or skops": lambda: b"age,income\n30,100\n",
+    "not a LightGBM, XGBoost, ONNX or skops": lambda: b"age,income\n30,100\n",
     "damaged": lambda: sigmoid()[:-20],
     "is damaged": lambda: as_skops(LinearRegression())[:-20],
     "not a skops file": lambda: zipped({"table.csv": ""}),
