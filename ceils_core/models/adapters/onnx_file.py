@@ -21,6 +21,7 @@ from ceils_core.models.adapters.model_file import (
     predictions,
     probabilities,
 )
+from ceils_core.models.adapters.onnx_margins import Graph, gives_margins, signed_margin
 from ceils_core.models.adapters.safety.onnx_graph import load_graph
 from ceils_core.types import Label
 
@@ -30,7 +31,6 @@ TYPES = (
     | {f"tensor({u}int{bits})": f"{u}int{bits}" for u in ("", "u") for bits in (8, 16, 32, 64)}
     | {"tensor(bool)": "bool", "tensor(string)": "object"}
 )
-PASS_THROUGH = ("Identity", "Cast", "Reshape", "Squeeze", "Unsqueeze", "Flatten", "ZipMap")
 MAX_FIXED_BATCH = 100_000
 LOG_ONLY_FATAL = 4
 
@@ -85,7 +85,8 @@ class OnnxFile(ModelFile):
             ) from error
         outputs = [output for output in self.outputs if output.source == source]
         if isinstance(result, list):  # A ZipMap gives a dict for each row.
-            return np.array([[row[x.label] for x in outputs] for row in result], dtype=np.float32)
+            keys = self.labels if outputs[0].label is None else [x.label for x in outputs]
+            return np.array([[row[key] for key in keys] for row in result], dtype=np.float32)
         return as_rows(result, len(matrices[0]), outputs[0].width)
 
 
@@ -94,7 +95,7 @@ def open_onnx(content: bytes, name: str) -> OnnxFile:
     session = _session(content)
     inputs = session.get_inputs()
     tensors = tuple(_input_tensor(x, is_alone=len(inputs) == 1) for x in inputs)
-    labels, outputs = _outputs(session.get_outputs(), graph)
+    labels, outputs = _outputs(session.get_outputs(), Graph(graph))
     return OnnxFile(
         name=name,
         content=content,
@@ -150,26 +151,30 @@ def _input_tensor(declared: Any, is_alone: bool) -> InputTensor:
     return InputTensor(name, columns, np.dtype(TYPES[declared.type]), len(shape), fixed)
 
 
-def _outputs(declared: Sequence[Any], graph: Any) -> tuple[list[Label], list[Output]]:
-    """The model's classes and its outputs, probabilities first."""
+def _outputs(declared: Sequence[Any], graph: Graph) -> tuple[list[Label], list[Output]]:
+    """The model's classes and its outputs, with probabilities or a margin first."""
     classes = {x.name: _classes(graph, x.name) for x in declared if x.type not in FLOAT_TYPES}
     choices = [x for x in declared if classes.get(x.name)]
     labels = classes[choices[0].name] if choices else []
-    # An SVM's margins are left out, as their sign differs from one converter to another.
-    scored = [x for x in declared if x.type in FLOAT_TYPES or x.type.startswith("seq(map(")]
-    usable = [x for x in declared if not (x in scored and _gives_margins(graph, x.name))]
-    maps = [x for x in usable if x in choices and x in scored]
-    numbers = [x for x in usable if x not in choices and TYPES.get(x.type, "object") != "object"]
-    by_class = [x for x in numbers if _width(x.shape, len(labels)) == len(labels) > 1]
+    maps = [x for x in choices if x.type.startswith("seq(map(")]
+    pickers = [x for x in choices if x not in maps]
+    numbers = [x for x in declared if x not in choices and TYPES.get(x.type, "object") != "object"]
+    by_class = maps + [x for x in numbers if _width(x.shape, len(labels)) == len(labels) > 1]
+    chances = [x for x in by_class if not gives_margins(graph, x.name)]
 
     outputs = []
-    if maps:
-        outputs = probabilities(maps[0].name, classes[maps[0].name])
-    elif by_class:
-        numbers.remove(by_class[0])
-        outputs = probabilities(by_class[0].name, labels)
-    elif choices and choices[0] in usable:
-        outputs = decisions(choices[0].name, labels)
+    if chances:
+        outputs = probabilities(chances[0].name, classes.get(chances[0].name) or labels)
+    elif pickers:
+        if len(labels) == 2:
+            name = f"score of {labels[1]}"
+            scores = [x for x in maps if classes[x.name] == labels] + numbers
+            signed = (signed_margin(graph, x.name, pickers[0].name, name) for x in scores)
+            outputs = [output for output in signed if output][:1]
+        outputs += decisions(pickers[0].name, labels)
+    # Other margins are left out, since nothing says where their boundary is.
+    taken = {output.source for output in outputs}
+    numbers = [x for x in numbers if x.name not in taken and (x in chances or x not in by_class)]
     for x in numbers:
         stem = "prediction" if len(declared) == 1 else x.name
         outputs += predictions(x.name, _width(x.shape, 1), stem)
@@ -186,39 +191,16 @@ def _width(shape: Sequence[Any], if_unknown: int) -> int:
     return sizes[0] if sizes[0] <= MAX_INPUTS else 0
 
 
-def _classes(graph: Any, output: str) -> list[Label]:
+def _classes(graph: Graph, output: str) -> list[Label]:
     """Those that an output chooses from or is keyed by, in the model's order."""
-    from onnx import TensorProto, numpy_helper
+    from onnx import TensorProto
 
     label_types = (TensorProto.INT32, TensorProto.INT64, TensorProto.STRING)
-    constants = {x.name: x for x in graph.initializer if x.data_type in label_types}
-    for node in _lineage(graph, output, PASS_THROUGH):
+    constants = {name for name, x in graph.constants.items() if x.data_type in label_types}
+    for node in graph.lineage(output):
         for x in node.attribute:
             if x.name.startswith("classlabels_") and (x.strings or x.ints):
                 return [text.decode() for text in x.strings] or list(x.ints)
         if node.op_type == "ArrayFeatureExtractor" and node.input[0] in constants:
-            return numpy_helper.to_array(constants[node.input[0]]).ravel().tolist()
+            return graph.constant(node.input[0]).tolist()
     return []
-
-
-def _gives_margins(graph: Any, output: str) -> bool:
-    """True for the scores of a classifier that has no probabilities, such as a plain SVM."""
-    for node in _lineage(graph, output, (*PASS_THROUGH, "ArrayFeatureExtractor")):
-        texts = {x.name: x.s for x in node.attribute}
-        if node.op_type == "SVMClassifier":
-            return "prob_a" not in texts
-        if node.op_type == "LinearClassifier":
-            return texts.get("post_transform", b"NONE") == b"NONE"
-    return False
-
-
-def _lineage(graph: Any, name: str, through: tuple[str, ...]) -> list[Any]:
-    """The nodes that hand a value on unchanged, back to the one that computes it."""
-    producers = {output: node for node in graph.node for output in node.output}
-    nodes = []
-    while node := producers.pop(name, None):
-        nodes.append(node)
-        if node.op_type not in through:
-            break
-        name = node.input[0]
-    return nodes

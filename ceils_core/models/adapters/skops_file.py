@@ -27,6 +27,10 @@ class SkopsFile(ModelFile):
     estimator: Any
     openmp: Any
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """`openmp` points into this process's libraries, so a worker opens the file itself."""
+        return open_skops, (self.content, self.name)
+
     def _run(self, table: pd.DataFrame, source: str) -> Any:
         given = pd.DataFrame({name: as_numpy(table[name]) for name in self.inputs})
         if not self.named:

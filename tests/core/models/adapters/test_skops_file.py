@@ -1,3 +1,4 @@
+import pickle
 import warnings
 
 import numpy as np
@@ -83,3 +84,10 @@ def test_another_version_is_a_note_not_a_warning():
     with warnings.catch_warnings(action="error"):
         (note,) = open_model(zipped(members), "model").notes
     assert "saved with scikit-learn 1.5.0" in note
+
+
+def test_an_opened_file_travels_to_a_worker():
+    model = logistic().fit(ROWS, DECISIONS)
+    file = open_model(dump_estimator(model), "model")
+    scores = pickle.loads(pickle.dumps(file)).predict(ROWS, APPROVED)
+    np.testing.assert_allclose(scores, model.predict_proba(ROWS)[:, 0])
