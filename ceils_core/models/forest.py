@@ -1,77 +1,26 @@
-"""Trees of any shape as plain arrays, in one form whichever library grew them.
-
-A row whose value of a split's column is x, in float64, goes left:
-
-- if x is blank, when `blank_left` is set. Blank means NaN, and at a split with `zero_is_blank`
-  also |x| <= ZERO;
-- otherwise, if the threshold is a number, when x <= threshold;
-- otherwise (the threshold is NaN), when x is one of the split's codes.
+"""Trees of any shape as plain arrays. `nodes.py` says which way a row goes at a split.
 
 A group's sum is its `base` plus the leaf reached in each of its trees. They are added one by one
 in the type of `values`, so a forest in float32 rounds as its library does.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
 
 import numpy as np
 
 from ceils_core.errors import InputError
+from ceils_core.models.leaf_masks import LeafMasks, leaf_masks
+from ceils_core.models.nodes import CODE_RANGE, LEAF, Array, Nodes
 from ceils_core.types import Floats, Indices
 
-Array: TypeAlias = np.ndarray[Any, Any]
 MAX_TREES = 20_000
 MAX_NODES = 2_000_000
 MAX_DEPTH = 500
 MAX_GROUPS = 1_000
 MAX_CODES = 10_000_000  # In all the splits on categories together.
-CODE_RANGE = 2**31
-ZERO = float(np.float32(1e-35))
-LEAF = -1
-BLOCK_CELLS = 2**15  # Rows times trees scored at once: few enough to stay in the cache.
-
-
-@dataclass(frozen=True, eq=False)
-class Nodes:
-    """One entry for each node, except that `codes` has a line (node, code) for each code."""
-
-    columns: Indices  # LEAF for a leaf.
-    thresholds: Floats
-    left: Indices
-    right: Indices
-    blank_left: Array
-    zero_is_blank: Array
-    values: Array  # Only those of leaves count.
-    codes: Indices
-
-    def __len__(self) -> int:
-        return len(self.columns)
-
-    def goes_left(self, splits: Indices, x: Floats) -> Array:
-        """For splits and values of the same shape."""
-        thresholds = self.thresholds.take(splits)
-        left = x <= thresholds
-        if len(self.codes):
-            asked = np.isnan(thresholds) & (x >= 0) & (x < CODE_RANGE) & (x == np.floor(x))
-            keys = splits[asked] * CODE_RANGE + x[asked].astype(np.int64)
-            left[asked] = self._keys.take(self._keys.searchsorted(keys), mode="clip") == keys
-        blank = np.isnan(x) | (self.zero_is_blank.take(splits) & (np.abs(x) <= ZERO))
-        left[blank] = self.blank_left.take(splits[blank])
-        return left
-
-    def levels(self, roots: Indices) -> Iterator[Indices]:
-        """The nodes at each depth."""
-        level = roots
-        while len(level):
-            yield level
-            splits = level[self.columns[level] != LEAF]
-            level = np.concatenate([self.left[splits], self.right[splits]])
-
-    @cached_property
-    def _keys(self) -> Indices:
-        return np.sort(self.codes[:, 0] * CODE_RANGE + self.codes[:, 1])
+BLOCK_CELLS = 2**16  # Rows times trees scored at once: few enough to stay in the cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +35,15 @@ class Forest:
     def __call__(self, inputs: Floats) -> Array:
         """The raw sums, with a line for each row and a column for each group."""
         sums = np.tile(self.base, (len(inputs), 1))
-        members = [(g, np.flatnonzero(self.groups == g)) for g in np.unique(self.groups)]
-        rows = BLOCK_CELLS // len(self.roots)
+        masks = self._masks
+        groups = self.groups[masks.trees] if masks else self.groups
+        members = [(group, np.flatnonzero(groups == group)) for group in np.unique(groups)]
+        rows = BLOCK_CELLS // len(groups) + 1
         for start in range(0, len(inputs), rows):
-            values = self.nodes.values.take(self.leaves(inputs[start : start + rows]))
-            for group, trees in members:
-                terms = values.take(trees, axis=1)
+            block = inputs[start : start + rows]
+            values = masks(block) if masks else self.nodes.values.take(self.leaves(block))
+            for group, own in members:
+                terms = values.take(own, axis=1)
                 terms[:, 0] += self.base[group]
                 # Unlike sum, cumsum adds in order.
                 sums[start : start + rows, group] = terms.cumsum(axis=1)[:, -1]
@@ -109,6 +61,10 @@ class Forest:
             reached[moving] = children
             moving = moving[nodes.columns.take(children) != LEAF]
         return reached.reshape(len(inputs), count)
+
+    @cached_property
+    def _masks(self) -> LeafMasks | None:
+        return leaf_masks(self.nodes, self.roots)
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -21,17 +21,15 @@ from ceils_core.models.adapters.model_file import (
 )
 from ceils_core.models.adapters.safety.json_text import load_json
 from ceils_core.models.forest import (
-    LEAF,
     MAX_CODES,
     MAX_GROUPS,
     MAX_NODES,
     MAX_TREES,
-    ZERO,
     Forest,
-    Nodes,
     check_limit,
     join_trees,
 )
+from ceils_core.models.nodes import LEAF, ZERO, Nodes
 from ceils_core.types import Floats, Indices, Label
 
 LINKS = {
@@ -82,8 +80,10 @@ class LightGBMFile(BoosterFile):
 
 def open_lightgbm(content: bytes, name: str) -> LightGBMFile:
     text = content.decode("utf-8-sig").replace("\r\n", "\n")
-    body, end, footer = text.partition("\nend of trees\n")
-    if not end or ("\nparameters:\n" in footer and "\nend of parameters" not in footer):
+    body, _, footer = text.partition("\nend of trees\n")
+    _, end, last_line = footer.partition("\nend of parameters\n")
+    # Only LightGBM's Python package adds a last line.
+    if not end or (last_line.strip() and "pandas_categorical:" not in last_line):
         raise InputError("the file is cut short. Save the model again.")
     check_limit(body.count("\nTree="), MAX_TREES, "trees")
     top, *blocks = body.split("\nTree=")

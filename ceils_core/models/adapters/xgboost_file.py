@@ -21,16 +21,15 @@ from ceils_core.models.adapters.model_file import (
 )
 from ceils_core.models.adapters.safety.json_text import load_json
 from ceils_core.models.forest import (
-    LEAF,
     MAX_CODES,
     MAX_GROUPS,
     MAX_NODES,
     MAX_TREES,
     Forest,
-    Nodes,
     check_limit,
     join_trees,
 )
+from ceils_core.models.nodes import LEAF, Nodes
 from ceils_core.types import Floats, Indices, Label
 
 LOSSES = ("squarederror", "squaredlogerror", "pseudohubererror", "absoluteerror", "quantileerror")
@@ -216,6 +215,9 @@ def _base(settings: dict[str, str], link: str) -> Array:
     check_limit(groups, MAX_GROUPS, "outputs")
     scores = np.array(settings["base_score"].strip("[]").split(",", groups), dtype=np.float32)
     if link == "sigmoid":
+        # Some versions of XGBoost clip such a score, and others don't.
+        if (np.minimum(scores, 1 - scores) < 1e-6).any():
+            raise InputError("its base score is within a millionth of 0 or 1, or beyond them.")
         scores = -np.log(1 / scores - 1, dtype=float)
     elif link == "exp":
         scores = np.log(scores, dtype=float)

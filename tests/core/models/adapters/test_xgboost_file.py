@@ -161,6 +161,7 @@ def test_accented_levels_are_read_rightly_or_refused():
     [
         (AMOUNT, {"booster": "gblinear"}, "gblinear"),
         (TWO, {"objective": "rank:pairwise"}, "rank:pairwise"),
+        (TWO, {"objective": "binary:logistic", "base_score": 1e-7}, "base score"),
         (AMOUNT, {"objective": "survival:cox"}, "survival:cox"),
         (PAIR, {"multi_strategy": "multi_output_tree"}, "multi_output_tree"),
         (PAIR > [5, 0], {"objective": "binary:logistic"}, "several outcomes"),
