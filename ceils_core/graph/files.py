@@ -1,18 +1,21 @@
 """Reading a graph in any of the formats, which is told from the text itself."""
 
 import re
+import warnings
 
 import networkx as nx
 
 from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import check_acyclic
 from ceils_core.graph.formats import dagitty, dot, edge_list, gml, tetrad
+from ceils_core.graph.formats.quoting import GAP
+from ceils_core.graph.latent import without_latent
 from ceils_core.graph.parsed import NO_HIDDEN_CAUSE, ParsedGraph
 from ceils_core.table.io.text import NOT_TEXT, open_text, read_bytes, source_name
 from ceils_core.types import Source
 
 MAX_BYTES = 2**20
-OPENING_COMMENTS = re.compile(r"(\s|(#|//)[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+OPENING_COMMENTS = re.compile(GAP, re.DOTALL)
 # Each written format's file ending and writer.
 WRITERS = {
     "DAGitty": ("dagitty.txt", dagitty.write),
@@ -45,6 +48,12 @@ def read_graph(source: Source) -> nx.DiGraph:
         If the file can't be read or is past a limit, or if the graph has a cycle or an edge
         with no single direction, such as ``a <-> b``. The message names the cause.
 
+    Warns
+    -----
+    UserWarning
+        If the file marks a node as unobserved. The node is left out, its causes take over its
+        effects, and the warning names any nodes that it confounds.
+
     See Also
     --------
     read_table : Read the table whose columns the nodes name.
@@ -69,6 +78,8 @@ def read_graph(source: Source) -> nx.DiGraph:
             f"{source_name(source)} has edges with no single direction: "
             f"{listing(parsed.unoriented)}. {NO_HIDDEN_CAUSE} Give each a direction, or remove it."
         )
+    for caution in parsed.cautions:
+        warnings.warn(caution, stacklevel=2)
     return parsed.graph
 
 
@@ -93,7 +104,9 @@ def parse_graph_text(text: str, name: str) -> ParsedGraph:
         parsed: ParsedGraph = parse(body)
     except InputError as error:
         raise InputError(f"Can't read {name}: {str(error).removesuffix('.')}.") from error
-    if not parsed.graph:
-        raise InputError(f"Can't read {name}: it has no nodes.")
     check_acyclic(parsed.graph)
+    if parsed.latent:
+        parsed.graph, parsed.cautions = without_latent(parsed.graph, parsed.latent)
+    if not parsed.graph:
+        raise InputError(f"Can't read {name}: it has no {'observed ' * bool(parsed.latent)}nodes.")
     return parsed

@@ -21,10 +21,15 @@ NO_HIDDEN_CAUSE = (
 
 @dataclass(eq=False)
 class ParsedGraph:
-    """`unoriented` holds the edges with no single direction, which `graph` leaves out."""
+    """`unoriented` holds the edges with no single direction, which `graph` leaves out.
+
+    `latent` holds the nodes marked as unobserved, and `cautions` says what became of them.
+    """
 
     graph: nx.DiGraph = field(default_factory=nx.DiGraph)
     unoriented: list[str] = field(default_factory=list)
+    latent: set[str] = field(default_factory=set)
+    cautions: list[str] = field(default_factory=list)
     _edges_read: int = 0
 
     def add_node(self, name: str, position: Iterable[Any] | None = None) -> None:

@@ -1,6 +1,7 @@
 """The project that the options of `ceils explain` describe."""
 
 import argparse
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,7 +48,10 @@ def make_project(options: argparse.Namespace) -> Project:
     target = unused_name(data)
     if options.target:
         target = match(options.target, data.columns, "The outcome", "the table's columns")
-    graph = align(ceils.read_graph(options.graph), data.columns, target)
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as cautions:
+        graph = align(ceils.read_graph(options.graph), data.columns, target)
+    for caution in cautions or ():
+        report(0, str(caution.message))
     project = Project(
         name=options.data.name,
         table=table,

@@ -27,7 +27,7 @@ def begin_import(source: str, parsed: ParsedGraph, *, keep_positions: bool) -> N
     columns = sure_matches(list(parsed.graph), list(project.data))
     work.importing = incoming = Incoming(source, parsed, keep_positions)
     all_known = len(columns) == len(parsed.graph) and not _unmentioned(project, columns)
-    if all_known and not parsed.unoriented:
+    if all_known and not parsed.unoriented and not parsed.cautions:
         _finish(partial(_adopt, incoming, columns, []))
 
 
@@ -43,6 +43,8 @@ def import_step(project: Project) -> None:
                 f"These edges have no single direction, and will be left out: {named}. "
                 f"{NO_HIDDEN_CAUSE} If one does cause the other, draw that edge afterwards."
             )
+        if parsed.cautions:
+            _warn(" ".join(parsed.cautions[:MOST_NAMED]))
         columns = _choose_columns(project, parsed.graph)
         if hidden := hidden_causes(parsed.graph, columns, project.target):
             _warn(

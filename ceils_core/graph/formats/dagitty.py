@@ -5,11 +5,10 @@ import re
 import networkx as nx
 
 from ceils_core.errors import InputError
-from ceils_core.graph.formats.quoting import quoted, unquoted
+from ceils_core.graph.formats.quoting import STRING, opening, quoted, unquoted
 from ceils_core.graph.parsed import ParsedGraph
 
-SIGNATURE = re.compile(r"(dag|pdag|mag|pag)(\s+\w+)?\s*\{", re.IGNORECASE)
-STRING = r'"(?:[^"\\]|\\.)*+"'
+SIGNATURE = opening("dag|pdag|mag|pag")
 TOKEN = re.compile(
     rf"""(?P<gap>[\s;,]+|(?:\#|//)[^\n]*)
     |(?P<name>{STRING}|[\w.]+)
@@ -20,6 +19,8 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 POSITION = re.compile(r'\bpos\s*=\s*"([^"]*)"')
+VALUE = re.compile(rf"=\s*(?:{STRING}|[\w.-]+)")
+LATENT = re.compile(r"\b(latent|unobserved|l|u)\b", re.IGNORECASE)
 BARE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 MAX_DEPTH = 20
 
@@ -43,7 +44,8 @@ def write(graph: nx.DiGraph) -> str:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text, self.parsed = text, ParsedGraph()
-        found = TOKEN.finditer(text, text.index("{"))
+        head = SIGNATURE.search(text)
+        found = TOKEN.finditer(text, head.end() if head else 0)
         self.tokens = (token for token in found if token.lastgroup != "gap")
         self.next = next(self.tokens, None)
 
@@ -79,6 +81,8 @@ class _Parser:
             position = POSITION.search(flags)
             for name in left if position else ():
                 self.parsed.add_node(name, position[1].split(",") if position else None)
+            if LATENT.search(VALUE.sub("", flags)):
+                self.parsed.latent.update(left)
         while mark := self.take("mark"):
             right = self.term(depth)
             for pair in ((a, mark, b) for a in left for b in right):

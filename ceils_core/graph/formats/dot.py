@@ -6,12 +6,13 @@ import networkx as nx
 import pygraphviz
 
 from ceils_core.errors import InputError
-from ceils_core.graph.formats.quoting import quoted
+from ceils_core.graph.formats.quoting import opening, quoted
 from ceils_core.graph.graphviz import open_graph
 from ceils_core.graph.parsed import MARKS, ParsedGraph
 
-SIGNATURE = re.compile(r'(strict\s+)?(di)?graph\s*("[^"]*"|\s[\w.]+)?\s*\{', re.IGNORECASE)
+SIGNATURE = opening("digraph|graph")
 NUMBERED = re.compile(r"(n|node)?\d+", re.IGNORECASE)
+NO_COLOUR = re.compile(r"transparent|none|invis|#[0-9a-f]{6}00", re.IGNORECASE)
 
 
 def parse(text: str) -> ParsedGraph:
@@ -40,8 +41,19 @@ def write(graph: nx.DiGraph) -> str:
     return "digraph {\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
+def _is_invisible(part: pygraphviz.Node | pygraphviz.Edge) -> bool:
+    return "invis" in (part.attr["style"] or "")
+
+
+def _is_drawn(edge: pygraphviz.Edge) -> bool:
+    return not (_is_invisible(edge) or NO_COLOUR.fullmatch(edge.attr["color"] or ""))
+
+
 def _from_graphviz(dot: pygraphviz.AGraph) -> ParsedGraph:
-    names = {node: str(node) for node in dot.nodes()}
+    # What isn't drawn is there only to steer the layout.
+    edges = [edge for edge in dot.edges_iter() if _is_drawn(edge)]
+    linked = {node for edge in edges for node in edge}
+    names = {node: str(node) for node in dot.nodes() if node in linked or not _is_invisible(node)}
     labels = {node: node.attr["label"] for node in names}
     labelled = set(labels.values()) - {None, "", r"\N"}
     if all(map(NUMBERED.fullmatch, names)) and len(labelled) == len(names):
@@ -55,7 +67,7 @@ def _from_graphviz(dot: pygraphviz.AGraph) -> ParsedGraph:
         if position:
             x, y = parsed.graph.nodes[name]["pos"]
             parsed.add_node(name, (x, -y))
-    for edge in dot.edges_iter():
+    for edge in edges:
         way = edge.attr["dir"] or ("forward" if dot.directed else "none")
         tail = way in ("back", "both") and edge.attr["arrowtail"] != "none"
         head = way in ("forward", "both") and edge.attr["arrowhead"] != "none"

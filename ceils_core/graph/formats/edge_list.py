@@ -17,6 +17,19 @@ HEADERS = [["cause", "effect"], ["source", "target"], ["from", "to"], ["parent",
 XML = re.compile(r"\s*<(\?xml|graphml|gexf)")
 # Arrows among braces, quotes or semicolons are DAGitty's statements without their `dag { }`.
 STATEMENTS = re.compile(r'(->|<-)\s*["{]|["}]\s*(->|<-)|(->|<-)[^\n;]*;[^\n;]*(->|<-)')
+# Another format's opening, which is misspelled or has other text above it.
+OPENING = re.compile(
+    r"\b((di)?graph|p?dag|[mp]ag)\b[^\n{,>]{0,200}+\s*+\{|^[ \t]*+(graph\s*+\[\s|Graph Nodes:)",
+    re.IGNORECASE | re.MULTILINE,
+)
+# Lines that would pass for names, and what they really are.
+NO_NAMES = {
+    r"^\S+ [EOAUS1]+ @-?[\d.]+": "DAGitty's older text. Copy its model code, which starts dag {",
+    r"^(graph|flowchart) (TD|TB|BT|LR|RL)\b": "Mermaid, which is not read. Keep only its arrows",
+    r"^[^{}]*+(\{[^}]*+$|\})|\[(latent|exposure|outcome|adjusted|\w++ ?=)": (
+        "part of DOT or DAGitty text, which must start with digraph { or dag {"
+    ),
+}
 HEADER_WITHIN = 10  # Lines above a header are a title.
 ARROW = re.compile(r"\s*(<-+>|<-+|-+>|--+|→|←|↔)\s*")
 # A spreadsheet would run such a name, so it is written after an apostrophe.
@@ -26,8 +39,10 @@ FORMULA = re.compile(r"'*[=+@-]")
 def parse(text: str) -> ParsedGraph:
     if XML.match(text):
         raise InputError("XML formats such as GraphML and GEXF are not read. Export it as GML")
-    if not text.startswith("cause,effect") and STATEMENTS.search(text):
-        return dagitty.parse(f"dag {{{text}\n}}")
+    if not text.startswith("cause,effect"):
+        _check_no_opening(text)
+        if STATEMENTS.search(text):
+            return dagitty.parse(f"dag {{{text}\n}}")
     source = list(io.StringIO(text, newline=None))
     separator = "," if text.startswith("cause,effect\n") else find_separator(source, spaces=False)
     records = read_records(source, "it", separator)
@@ -42,6 +57,15 @@ def parse(text: str) -> ParsedGraph:
                 ]
                 return _read_columns(rows, *header)
     return _read_lines(lines)
+
+
+def _check_no_opening(text: str) -> None:
+    if found := OPENING.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(
+            f"line {line} opens a graph with {found[0].strip()[:40]!r}. Remove any text before "
+            "that, and put the graph's name in double quotes if it has spaces or punctuation"
+        )
 
 
 def _read_columns(rows: list[dict[str, str]], cause: str, effect: str) -> ParsedGraph:
@@ -63,6 +87,9 @@ def _read_lines(lines: dict[int, list[str]]) -> ParsedGraph:
         names = [_name(cell) for cell in cells if cell]
         if names[0].startswith("# "):
             continue
+        for pattern, what in NO_NAMES.items():
+            if re.search(pattern, ",".join(names)):
+                raise InputError(f"line {number} looks like {what}")
         if len(names) > 2:
             raise InputError(
                 f"line {number} is not an edge. Each line of an edge list holds a cause and its "

@@ -18,8 +18,9 @@ def parse(text: str) -> ParsedGraph:
             section = line.lower()
         elif line and section == "graph nodes:":
             for name in filter(None, map(str.strip, line.split(";" if ";" in line else ","))):
-                # Brackets mark a latent node.
-                parsed.add_node(name[1:-1] if name[0] + name[-1] == "()" else name)
+                if name[0] + name[-1] == "()":
+                    parsed.latent.add(name := name[1:-1])
+                parsed.add_node(name)
         elif line and section == "graph edges:":
             if HEADING.fullmatch(line):
                 section = ""

@@ -41,10 +41,10 @@ graph [ directed 1
         ' age -> {"loan amount"}; months -> "loan amount" [dir=back] }',
         'digraph { 0 [label=age]; 1 [label="loan amount"]; 2 [label=months]; 3 [label=alone]\n'
         "0 -> 1 -> 2 [dir=both, arrowtail=none, arrowhead=normal] }",
-        'dag { bb="0,0,1,1" alone [latent] months <- "loan amount" <- age [beta=-0.3] }',
+        'dag { bb="0,0,1,1" alone [adjusted, label=u] months <- "loan amount" <- age [beta=-0.3] }',
         'dag{\r\nage [exposure,pos="-1.5,2"]\r\nage->{"loan amount"}->months;alone\r\n}',
         GML,
-        "Graph Nodes:\nage;loan amount;months;(alone)\n\nGraph Edges:\n"
+        "Graph Nodes:\nage;loan amount;months;alone\n\nGraph Edges:\n"
         "1. age --> loan amount dd nl\n2. months <-- loan amount\n\nGraph Attributes:\nScore: 1\n",
         "age,loan amount\nloan amount,months\nalone\n",
         '"Cause","Effect"\r\n"age","loan amount"\r\n"loan amount","months"\r\n"alone",\r\n',
@@ -57,12 +57,35 @@ graph [ directed 1
         "# A note\rage,loan amount\rloan amount,months\ralone\r",
         '"age" , "loan amount"\n"loan amount" , "months"\nalone\n',
         "age → loan amount → months\nalone\n",
+        'digraph G // mine {\n{ age -> "loan amount" -> months; alone }',
+        'strict /* a */ digraph /* b */ "my \\"G\\"" { age -> "loan amount" -> months; alone }',
+        'strict dag { age -> "loan amount" -> months; alone }',
+        'dag "G" # mine {\n{ age -> "loan amount" -> months; alone }',
+        'digraph { age -> "loan amount" -> months; months -> age [style=invis]\n'
+        'alone -> age [color=transparent]; gap [style="filled,invis"]\n'
+        "edge [style=invis]; gap -> alone -> months }",
     ],
 )
 def test_each_way_of_writing_a_graph_gives_the_same_one(content):
     graph = ceils.read_graph(upload(content))
     assert set(graph.edges) == {("age", "loan amount"), ("loan amount", "months")}
     assert set(graph) == {"age", "loan amount", "months", "alone"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'dag { u [latent,pos="0,1"] m [unobserved] c -> u -> a  u -> m -> b }',
+        "Graph Nodes:\na;b;c;(u);(m)\nGraph Edges:\n1. c --> u\n2. u --> a\n3. u --> m\n4. m --> b",
+    ],
+)
+def test_unobserved_nodes_are_left_out_with_a_warning(content):
+    with pytest.warns(UserWarning, match="left out") as caught:
+        graph = ceils.read_graph(upload(content))
+    assert (set(graph), set(graph.edges)) == (set("abc"), {("c", "a"), ("c", "b")})
+    confounding, harmless = (str(warning.message) for warning in caught)
+    assert "'u' is left out, so 'a' and 'b' are confounded" in confounding
+    assert harmless.endswith("left out: 'm'.")
 
 
 def test_dagitty_groups_nest_and_positions_are_read():
@@ -125,6 +148,16 @@ def test_an_edge_without_one_direction_is_named(content, edge):
         ("age income {}\nincome rating {}\n", "no edge"),
         ('<?xml version="1.0"?>\n<graphml/>', "Export it as GML"),
         ("a,b\nb,c,d\n", "line 2"),
+        ("My model\ndag {\na -> b\n}", "line 2 opens a graph"),
+        ("My model\n\ndag { a -> { b c } }", "line 3 opens a graph"),
+        ("```dot\ndigraph G\n{ a -> b }\n```", "line 2 opens a graph"),
+        ("digraph my-graph { a -> b }", "line 1 opens a graph"),
+        ("Found by PC\nGraph Nodes:\na;b\nGraph Edges:\n1. a --> b", "line 2 opens a graph"),
+        ("digrph {\na -> b\n}", "line 1 looks like part of DOT"),
+        ("a -> b\nb -> c [style=invis]", "line 2 looks like part of DOT"),
+        ("a E @0,0\nb O @1,1\n\na b\n", "line 1 looks like DAGitty's older text"),
+        ("graph TD\na --> b\n", "line 1 looks like Mermaid"),
+        ("dag { u [latent] }", "no observed nodes"),
         ("\n".join(f"n{n}" for n in range(501)), "more than 500 nodes"),
     ],
     ids=lambda text: text[:20],

@@ -26,6 +26,12 @@ def run(capsys, *arguments):
     return pd.read_csv(io.StringIO(capsys.readouterr().out), index_col="row")
 
 
+def test_an_unobserved_common_cause_is_reported(files, tmp_path, capsys):
+    (tmp_path / "graph.csv").write_text("dag { u [latent] u -> { pay amount } -> rating }")
+    assert main(["explain", *files, "--input", "income=pay", "--desired", "approved"]) == 0
+    assert "'u' is left out, so 'amount' and 'pay' are confounded" in capsys.readouterr().err
+
+
 def test_the_command_line_takes_a_model_file_without_an_outcome(files, capsys):
     options = [*files, "--input", "income=pay", "--rule", "rating=non_actionable"]
     plans = run(capsys, *options, "--desired", "approved", "--save", "p.ceils")

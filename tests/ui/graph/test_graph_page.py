@@ -78,6 +78,15 @@ def test_an_import_asks_about_unknown_nodes_and_names_unclear_edges():
     assert not app.warning
 
 
+def test_an_import_warns_of_an_unobserved_common_cause():
+    app = panel("Files")
+    text = b"dag { u [latent] u -> { age gender } -> amount -> duration }"
+    app.file_uploader[0].upload("mine.txt", text)
+    rerun(app, "Files")
+    assert "'age' and 'gender' are confounded" in unescaped(app.warning[0])
+    assert labelled(app.button, "Import 4 features and 3 edges")
+
+
 def test_an_edge_out_of_the_outcome_comes_with_an_offer():
     app = open_sample("german", "explain", edges=(("risk", "amount"), ("amount", "duration")))
     assert app.page_link[0].value == "Go to Graph"
