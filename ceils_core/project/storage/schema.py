@@ -3,7 +3,16 @@
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+import pandas as pd
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+)
 
 from ceils_core.errors import InputError, quote
 
@@ -23,12 +32,32 @@ def checked(kind: type[R], record: Any) -> R:
 
 def plain_label(value: Any) -> Any:
     value = value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
-    if not isinstance(value, bool | int | float | str):
+    if isinstance(value, pd.Interval) and isinstance(value.left, int | float | np.number):
+        return _stored_bin(value)
+    if not isinstance(value, bool | int | float | str | dict):
         raise InputError(f"A project file can't hold the label {quote(value)}. Turn it into text.")
     return value
 
 
-Label = Annotated[bool | int | float | str, BeforeValidator(plain_label)]
+class Bin(BaseModel, extra="forbid"):
+    """A level that `pd.cut` made. It is validated into a `pd.Interval`."""
+
+    left: int | float
+    right: int | float
+    closed: Literal["left", "right", "both", "neither"]
+
+
+def _stored_bin(level: pd.Interval) -> dict[str, Any]:
+    """JSON has no infinity, so an open end is text."""
+    ends = (np.asarray(end).item() for end in (level.left, level.right))
+    left, right = (end if np.isfinite(end) else str(end) for end in ends)
+    return {"left": left, "right": right, "closed": level.closed}
+
+
+Interval = Annotated[
+    Bin, AfterValidator(lambda ends: pd.Interval(**dict(ends))), PlainSerializer(_stored_bin)
+]
+Label = Annotated[bool | int | float | str | Interval, BeforeValidator(plain_label)]
 Part = Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]{64}\.[a-z]+$")]
 Matrix = list[list[float]]
 

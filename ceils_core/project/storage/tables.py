@@ -1,7 +1,7 @@
 """A project's tables to and from Parquet."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 import pyarrow as pa
@@ -38,7 +38,10 @@ def serialize_table(table: Table, parts: Parts, *, with_original: bool) -> schem
 def deserialize_table(record: schema.Table, read: Callable[[str], bytes]) -> Table:
     frame, origin = read_parquet(read(record.part), "Its table").to_pandas(), None
     for name, given in record.categories.items():
-        frame[name] = pd.Categorical(frame[name].astype(object), given.levels, given.ordered)
+        if _has_bins(given.levels):
+            frame[name] = pd.Categorical.from_codes(frame[name], given.levels, given.ordered)
+        else:
+            frame[name] = pd.Categorical(frame[name].astype(object), given.levels, given.ordered)
     if stored := record.origin:
         readings = {key: Reading(**dict(getattr(stored, key))) for key in ("asked", "used")}
         content = read(record.original) if record.original else None
@@ -64,7 +67,16 @@ def check_storable(frame: pd.DataFrame) -> None:
             )
 
 
+def _has_bins(levels: Iterable[object]) -> bool:
+    """Parquet has no category of intervals, so such a column is stored as its codes."""
+    return any(isinstance(level, pd.Interval) for level in levels)
+
+
 def _to_parquet(frame: pd.DataFrame) -> bytes:
+    frame = frame.copy(deep=False)
+    for name, cells in frame.select_dtypes("category").items():
+        if _has_bins(cells.cat.categories):
+            frame[name] = cells.cat.codes
     try:
         frame.to_parquet(file := io.BytesIO(), engine="pyarrow", compression="zstd")
     except (pa.ArrowException, TypeError, ValueError) as error:

@@ -145,7 +145,7 @@ def test_a_scikit_learn_pipeline_is_kept(tmp_path):
     [
         ([1, "a"], "Column 'note' can't be stored"),
         ([[1], [2]], "Column 'note' can't be stored"),
-        (pd.cut([1, 5], [0, 2, 9]), r"can't hold the label \(0, 2\]. Turn it into text"),
+        (pd.cut(pd.to_timedelta([1, 5], "D"), 2), "can't hold the label .* Turn it into text"),
     ],
 )
 def test_what_cannot_be_stored_is_named_and_the_old_file_stays(tmp_path, extra, message):
