@@ -62,7 +62,7 @@ table_box, project_box = st.columns([2, 1], gap="medium")
 with table_box:
     st.subheader("Or bring your own table", anchor=False)
     if table_uploader(
-        "CSV, TSV, Excel or Parquet, with one row a person.",
+        "CSV, Excel, Parquet, ARFF, SPSS or Stata, with one row a person.",
         "table file",
         lambda table, name: state.open_project(new_project(name, table)),
     ):

@@ -16,6 +16,7 @@ import traceback
 import zipfile
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 
 import networkx as nx
 import pandas as pd
@@ -32,8 +33,19 @@ TOKENS = [
 ]
 NUMBERS = [*b"0 -1 1e999 nan 0.5 65536 4294967295".split(), b"9" * 30, b"9" * 5000]
 TETRAD = "Graph Nodes:\nage;income;debt\n\nGraph Edges:\n1. age --> income\n2. income --> debt\n"
+ARFF = (
+    "% Loans\n@relation r\n@attribute 'net pay' real\n@attribute grade {a,'b c'}\n"
+    "@attribute since date\n@data\n1200.5,'b c',2024-01-30\n?,a,?\n{0 3, 2 ?}\n"
+)
+WRITTEN_ELSEWHERE = Path(__file__).parents[1] / "tests/core/table/io/files"
+FILES = ("loans.xls", "loans.xlsb", "loans.ods", "people.sav", "people.zsav")
 OPTIONS = {"header": [0, 1, 2, 5], "decimal": ".,", "separator": ",; \t§", "encoding": ["utf-16"]}
 HANG_SECONDS = 60
+
+
+def as_stata(table: pd.DataFrame, version: int) -> bytes:
+    table.to_stata(file := io.BytesIO(), version=version, time_stamp=table["since"][0])
+    return file.getvalue()
 
 
 @functools.cache
@@ -57,6 +69,9 @@ def originals() -> dict[str, tuple[Reader, bytes]]:
         "Excel": to_excel(table),
         "Parquet": table.to_parquet(compression=None),
         "Parquet, packed": table.to_parquet(),
+        "ARFF": ARFF.encode(),
+        **{f"{version}.dta": as_stata(table, version) for version in (114, 118)},
+        **{name: (WRITTEN_ELSEWHERE / name).read_bytes() for name in FILES},
     }
     graph = nx.DiGraph([("age", "net income"), ("net income", "età"), ("age", "p44/42")])
     graph.add_node("alone", pos=(1.5, 2.0))
@@ -90,23 +105,39 @@ def mutate(content: bytes, dice: random.Random) -> bytes:
     return content
 
 
+def overwrite(content: bytes, dice: random.Random) -> bytes:
+    """Damage that moves nothing, so that a binary file's counts and offsets come to lie."""
+    damaged = bytearray(content)
+    for _ in range(dice.choice([1, 2, 8]) if content else 0):
+        patch = dice.choice([b"\xff\xff\xff\x7f", b"\xff" * 4, bytes(4), dice.randbytes(1)])
+        start = dice.randrange(len(content))
+        damaged[start : start + len(patch)] = patch
+    return bytes(damaged)
+
+
 def mutate_member(content: bytes, dice: random.Random) -> bytes:
     """Damage within an archive, where a checksum doesn't give it away."""
     damaged = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(damaged, "w") as new:
-        parts = [name for name in old.namelist() if name.startswith("xl/") and "theme" not in name]
-        chosen = dice.choice(parts + ["xl/worksheets/sheet1.xml"] * 4)
+        parts = [name for name in old.namelist() if re.match("xl/(?!theme)|content", name)]
+        chosen = dice.choice(parts + [name for name in parts if "worksheets" in name] * 4)
+        damage = overwrite if chosen.endswith(".bin") else mutate
         for name in old.namelist():
-            new.writestr(name, mutate(old.read(name), dice) if name == chosen else old.read(name))
+            new.writestr(name, damage(old.read(name), dice) if name == chosen else old.read(name))
     return damaged.getvalue()
 
 
 def run_case(number: int) -> str:
     """Whether the file was "read", "refused" or "failed"."""
     dice = random.Random(number)
-    kind = dice.choice(list(originals()))
+    # The kinds named like files are read in a process of their own, which takes time.
+    [kind] = dice.choices(list(originals()), [1 if "." in name else 8 for name in originals()])
     read, content = originals()[kind]
-    damage = mutate_member if kind == "Excel" and dice.random() < 0.9 else mutate
+    damage = mutate
+    if content.startswith(b"PK") and dice.random() < 0.9:
+        damage = mutate_member
+    elif "." in kind and dice.random() < 0.8:
+        damage = overwrite
     content = damage(content, dice)
     if "SV" in kind and dice.random() < 0.3:
         option = dice.choice(list(OPTIONS))

@@ -1,6 +1,7 @@
 """Between the user's tables and the float64 matrices that everything is computed on."""
 
 from collections.abc import Sequence
+from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.columns import Feature, level_codes
 from ceils_core.types import Floats, Label
+
+TIMES = (date, time, timedelta, np.datetime64, np.timedelta64, pd.Period)
 
 
 def check_columns(table: pd.DataFrame, names: Sequence[str]) -> None:
@@ -27,10 +30,22 @@ def encode(features: Sequence[Feature], table: pd.DataFrame) -> Floats:
         if feature.is_category:
             values[:, position] = level_codes(cells, feature.levels)
         else:
+            _check_no_times(cells)
             numbers = pd.to_numeric(cells, errors="coerce")
             values[:, position] = numbers.to_numpy(dtype=float, na_value=np.nan)
     values[np.isinf(values)] = np.nan
     return values
+
+
+def _check_no_times(cells: pd.Series) -> None:
+    """pandas would turn them into counts of nanoseconds."""
+    if cells.dtype.kind in "iufb":
+        return
+    if cells.dtype.kind in "mM" or any(isinstance(cell, TIMES) for cell in cells.dropna()):
+        raise InputError(
+            f"Column {quote(cells.name)} holds dates or durations, but the feature is a number. "
+            "Turn it into the numbers that were fitted, such as an age or a count of days."
+        )
 
 
 def with_typical(features: Sequence[Feature], values: Floats) -> Floats:

@@ -31,7 +31,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "data",
         type=Path,
         metavar="DATA",
-        help="a CSV, TSV, Excel or Parquet table, or a .ceils project",
+        help="a CSV, Excel, Parquet, ARFF, SPSS or Stata table, or a .ceils project",
     )
     add("--rule", action="append", default=[], metavar="NAME=MODE", help=", ".join(MODES))
     add("--new", type=Path, metavar="TABLE", help="explain these rows instead of those in DATA")

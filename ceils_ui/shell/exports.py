@@ -48,7 +48,8 @@ def project_download(project: Project, where: str) -> None:
 
 
 def file_name(project: Project) -> str:
-    stem = re.sub(r"\.(csv|tsv|txt|xls\w?|ods|parquet)\b", "", project.name, flags=re.IGNORECASE)
+    endings = r"\.(csv|tsv|txt|xls\w?|ods|parquet|arff|z?sav|dta)\b"
+    stem = re.sub(endings, "", project.name, flags=re.IGNORECASE)
     return (re.sub(r"[^\w-]+", "-", stem).strip("-") or "project") + SUFFIX
 
 

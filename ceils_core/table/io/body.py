@@ -1,4 +1,4 @@
-"""The table within a grid of cells: without its title, units, totals and footer."""
+"""The table within a grid of cells: without its title, units, headings, totals and footer."""
 
 import re
 
@@ -6,17 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
-from ceils_core.table.io.cells import parse_cells, spell
+from ceils_core.table.io import totals
+from ceils_core.table.io.cells import NO_NUMBER, spell
 from ceils_core.table.io.header import RowSample, find_header
-from ceils_core.table.io.numbers import MARKS
 from ceils_core.types import Mask
 
 MARGIN = 60  # The most rows that a title or a footer may take.
-TOTAL = re.compile(
-    r"((grand|sub|overall)[ -]?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt(ergebnis)?"
-    r"|average|mean)( général| general| complessivo)?( ?\(.*\))? ?:?",
-    re.IGNORECASE,
-)
 
 
 def find_table(
@@ -54,6 +49,9 @@ def find_table(
     if header and (copies := _header_repeats(first, body)).any() and not copies.all():
         notes.append(_skipped(body[copies], "as the header again"))
         body = body[~copies]
+    if (headings := _headings(body, first)).any():
+        notes.append(_skipped(body[headings], "as a heading"))
+        body = body[~headings]
     _check_widths(first, body, name, bool(header))
     notes += _subtotal_notes(body)
     columns = [body[n].rename(spell(cell) if header else "") for n, cell in first.items()]
@@ -99,18 +97,26 @@ def _footer_length(body: pd.DataFrame) -> int:
     gaps = [row for row in range(count) if tail.follows_gap(row)]
     apart = gaps[-1] if gaps and len(gaps) * 3 <= count else count
     end = count
-    while end > 1 and (_is_total(tail, end - 1) or _is_remark(tail, end - 1, typed, end > apart)):
+    while end > 1 and (
+        _is_total(body, tail, end - 1) or _is_remark(tail, end - 1, typed, end > apart)
+    ):
         end -= 1
     return count - end + _ends_with_sums(body.iloc[: len(body) - count + end], tail, end - 1)
 
 
-def _is_total(tail: RowSample, row: int) -> bool:
+def _is_total(body: pd.DataFrame, tail: RowSample, row: int) -> bool:
     words = np.flatnonzero(tail.words[row])
     labels = [column for column in words if any(map(str.isalpha, tail.text[row, column]))]
-    if len(labels) != 1 or not TOTAL.fullmatch(label := tail.text[row, labels[0]]):
+    if len(labels) != 1 or not totals.LABEL.fullmatch(label := tail.text[row, labels[0]]):
         return False
-    # Where it comes again, as "average" may, it is a level.
-    return label not in tail.text[:row, labels[0]]
+    if label in tail.text[:row, labels[0]]:  # Where it comes again, as "average" may, it's a level.
+        return False
+    position = len(body) - len(tail.lines) + row
+    above, numbers = body.iloc[:position], body.iloc[position][tail.values[row]]
+    names = above[labels[0]].astype("string[pyarrow]")
+    summing = names.str.contains(f"{totals.MENTION}|^(?:sum|average|mean)$", na=False)
+    plain_rows = above[~summing.to_numpy(dtype=bool)]
+    return numbers.empty or totals.adds_up(plain_rows, numbers, label)
 
 
 def _is_remark(tail: RowSample, row: int, typed: Mask, apart: bool) -> bool:
@@ -135,15 +141,31 @@ def _ends_with_sums(body: pd.DataFrame, tail: RowSample, row: int) -> bool:
     has_blanks = (tail.filled[:row].all(axis=0) & ~tail.filled[row]).any()
     if len(body) < 4 or tail.words[row].any() or not has_blanks or not len(columns):
         return False
+    return all(totals.is_sum(body[column].iloc[:-1], body[column].iloc[-1]) for column in columns)
 
-    def is_summed(cells: pd.Series, mark: str) -> bool:
-        values = parse_cells(cells, mark)
-        if values.dtype.kind not in "if" or (values.iloc[:-1].abs() > 0).sum() < 2:
-            return False
-        with np.errstate(all="ignore"):
-            return bool(np.isclose(values.iloc[:-1].sum(), values.iloc[-1], rtol=1e-4))
 
-    return all(any(is_summed(body[column], mark) for mark in MARKS) for column in columns)
+def _headings(body: pd.DataFrame, first: pd.Series) -> Mask:
+    """The lines such as "North branch" that stand over a block of rows."""
+    titled = [column for column, cell in first.items() if spell(cell)]
+    alone = np.arange(len(body)) < len(body) - 1
+    for column in body.columns.drop(titled[0]):
+        if not (alone := alone & ~_filled(body[column])).any():
+            return alone
+    if len(titled) < 2 or alone.sum() * 2 > len(body):
+        return np.zeros(len(body), dtype=bool)
+    # Filled out with empty cells, it could be a row that is blank save for its name.
+    gaps = np.diff(body.index, prepend=body.index[0]) > 1
+    short = body[titled[-1]].isna().to_numpy()
+    over_values = RowSample.of(body[~alone].iloc[:MARGIN]).values[:, titled[0]].all()
+    alone &= short | over_values | (gaps & (gaps.sum() * 3 <= len(body)))
+    alone[alone] = [_is_heading(spell(cell), len(titled)) for cell in body[titled[0]][alone]]
+    return alone
+
+
+def _is_heading(text: str, width: int) -> bool:
+    """Words, and not a whole row that is written with another separator."""
+    is_row = any(text.count(separator) >= width - 1 for separator in ",;\t|")
+    return any(map(str.isalpha, text)) and not is_row and not re.fullmatch(NO_NUMBER, text)
 
 
 def _header_repeats(header: pd.Series, body: pd.DataFrame) -> Mask:
@@ -158,7 +180,10 @@ def _header_repeats(header: pd.Series, body: pd.DataFrame) -> Mask:
 
 def _subtotal_notes(body: pd.DataFrame) -> list[str]:
     words = body.iloc[:, 0].astype("string[pyarrow]")
-    labels = list(words[words.str.contains(r"(?i)\b(?:sub)?totals?\b", na=False)].unique())
+    labels = list(words[words.str.contains(totals.MENTION, na=False)].unique())
+    last = spell(body.iat[-1, 0])
+    if last not in labels and totals.LABEL.fullmatch(last) and (words == last).sum() == 1:
+        labels.append(last)
     note = f"Kept the {body.index.name}s that start {listing(labels, most=3)}, which may be totals."
     return [note] if labels else []
 

@@ -1,5 +1,6 @@
 """From a column of cells to numbers, truth values, dates or text."""
 
+import unicodedata
 from contextlib import suppress
 from datetime import datetime
 from numbers import Real
@@ -44,7 +45,7 @@ def find_decimal(columns: list[pd.Series], expect_point: bool) -> tuple[str | No
         if cells.dtype.kind in "iufbM":
             continue
         _, words, is_text = _distinct(cells.iloc[:: len(cells) // EVIDENCE + 1])
-        words = numbers.strip_signs(_null_if_missing(words).filter(is_text).drop_null())
+        words = numbers.strip_signs(_as_values(words).filter(is_text).drop_null())
         point, comma = (np.asarray(matches(words, numbers.pattern(mark))) for mark in MARKS)
         if (point | comma).sum() * 2 >= len(words):
             only = {".": point & ~comma, ",": comma & ~point}
@@ -65,6 +66,12 @@ def sign_notes(cells: pd.Series, values: pd.Series) -> list[str]:
     if set(text := spell(cells[row])).isdisjoint(numbers.SIGNS):
         return []
     return [f"In column {quote(cells.name)}, read {quote(text)} as {spell(values[row])}."]
+
+
+def whole_if_possible(values: pd.Series) -> pd.Series:
+    """Some formats store every number as a float."""
+    is_whole = (values.abs() < 2**53).all() and (values % 1 == 0).all()
+    return values.astype(np.int64) if is_whole else values
 
 
 def spell(cell: Any) -> str:
@@ -88,12 +95,13 @@ def _distinct(cells: pd.Series) -> tuple[Indices, pa.Array, Mask]:
     return codes, pa.array(map(spell, distinct), pa.string()), np.array(is_text, dtype=bool)
 
 
-def _null_if_missing(words: pa.Array) -> pa.Array:
-    return pc.if_else(matches(words, NO_NUMBER), None, words)
+def _as_values(words: pa.Array) -> pa.Array:
+    """With ASCII digits, and null for a word that means missing."""
+    return pc.if_else(matches(words, NO_NUMBER), None, numbers.ascii_digits(words))
 
 
 def _parse_words(words: pa.Array, is_text: Mask, decimal: str | None, title: Any) -> pd.Series:
-    filled = _null_if_missing(words)
+    filled = _as_values(words)
     if filled.null_count < len(filled):
         if (values := _numbers(filled, is_text, decimal, title)) is not None:
             return values
@@ -107,7 +115,8 @@ def _parse_words(words: pa.Array, is_text: Mask, decimal: str | None, title: Any
                     return pd.Series(moments.to_numpy(zero_copy_only=False))
     if not any(text := words.to_pylist()):
         return pd.Series(np.full(len(text), np.nan))
-    return pd.Series([word or np.nan for word in text])
+    # macOS may store an accent apart from its letter, which would make one label two.
+    return pd.Series([unicodedata.normalize("NFC", word) or np.nan for word in text])
 
 
 def _numbers(words: pa.Array, is_text: Mask, decimal: str | None, title: Any) -> pd.Series | None:

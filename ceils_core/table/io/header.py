@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ceils_core.errors import InputError
 from ceils_core.table.io.cells import NO_NUMBER, TRUTH, spell
-from ceils_core.table.io.numbers import GROUPERS, SIGNS
+from ceils_core.table.io.numbers import GROUPERS, SIGNS, TO_ASCII
 from ceils_core.types import Mask
 
 SAMPLE_ROWS = 120
@@ -35,8 +35,9 @@ class RowSample:
     def of(cls, rows: pd.DataFrame) -> "RowSample":
         cells = rows.to_numpy(dtype=object)
         text = np.array([[spell(cell) for cell in row] for row in cells], dtype=object)
+        plain = [[cell.translate(TO_ASCII) for cell in row] for row in text]
         values, blanks = (
-            np.array([[bool(re.fullmatch(kind, cell)) for cell in row] for row in text])
+            np.array([[bool(re.fullmatch(kind, cell)) for cell in row] for row in plain])
             for kind in (VALUE, NO_NUMBER)
         )
         widths = pd.notna(cells).sum(axis=1).tolist()

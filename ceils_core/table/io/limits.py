@@ -13,6 +13,9 @@ MAX_LINES = 5 * MAX_ROWS  # Empty lines and line breaks within cells are no rows
 MAX_LINE_LENGTH = 2**20
 # A sheet is held as a full rectangle, at 32 bytes a cell whether the cell is used or not.
 MAX_SHEET_CELLS = 25_000_000
+# What a reader in a process of its own may take, and how much more for each MB of the file.
+READER_BYTES, READER_BYTES_A_MB = 1024 * 2**20, 100 * 2**20
+READER_SECONDS, READER_SECONDS_A_MB = 20, 5
 
 
 def check_size(size: int, name: str, limit: int) -> None:

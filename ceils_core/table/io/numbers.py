@@ -15,6 +15,21 @@ GROUPERS = SPACES + "'\u2019"
 GLANCE = 200  # So many words settle most questions, without a look at the rest.
 SIGNS = "$€£¥₹%"
 
+# Full-width, Arabic, Persian and Devanagari digits, and the full-width signs that go with them.
+ZEROS = "\uff10\u0660\u06f0\u0966"
+OTHER_DIGIT = "[" + "".join(f"{zero}-{chr(ord(zero) + 9)}" for zero in ZEROS) + "]"
+TO_ASCII = (
+    {ord(zero) + digit: str(digit) for zero in ZEROS for digit in range(10)}
+    | {ord(sign) + 0xFEE0: sign for sign in "+-.,%$()"}
+    | {0xFFE5: "¥"}
+)
+
+
+def ascii_digits(words: pa.Array) -> pa.Array:
+    if not pc.any(pc.match_substring_regex(words, OTHER_DIGIT)).as_py():
+        return words
+    return pa.array([word.translate(TO_ASCII) for word in words.to_pylist()], pa.string())
+
 
 def pattern(mark: str) -> str:
     """A number with this decimal mark. Thousands may be grouped, in the Indian way too."""

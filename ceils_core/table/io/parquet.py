@@ -23,7 +23,8 @@ def read_parquet(content: bytes, name: str) -> pa.Table:
     with _guarded(name):
         file = pq.ParquetFile(pa.BufferReader(content))
         _check_metadata(file.metadata, name)
-        fields = [field for field in file.schema_arrow if not pa.types.is_nested(field.type)]
+        typed = (field.with_type(_plain_type(field.type)) for field in file.schema_arrow)
+        fields = [field for field in typed if not pa.types.is_nested(field.type)]
         names = [field.name for field in fields]
         # Text is stored once however often it occurs, so it is measured before it is spread out.
         texts = [n for n, column in enumerate(file.schema) if column.physical_type == "BYTE_ARRAY"]
@@ -65,6 +66,13 @@ def _guarded(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # On a damaged file, PyArrow raises errors of many kinds.
         raise InputError(f"{name} is not a Parquet file, or is damaged ({error}).") from error
+
+
+def _plain_type(kind: pa.DataType) -> pa.DataType:
+    """Few of Arrow's functions take a view, or a type that a library has wrapped round another."""
+    if isinstance(kind, pa.BaseExtensionType) and not kind.extension_name.startswith("pandas."):
+        return _plain_type(kind.storage_type)
+    return {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}.get(kind, kind)
 
 
 def _check_metadata(metadata: pq.FileMetaData, name: str) -> None:

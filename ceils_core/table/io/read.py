@@ -1,17 +1,20 @@
-"""Tables from CSV, TSV, Excel and Parquet files, which are told apart by their content.
+"""Tables from files in any of the formats, which are told apart by their content.
 
 A new format is a function that gives its `Columns`, an entry in `FORMATS`, and a line in
 `file_format`. Naming and typing the columns is the same for all.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from typing import TypeAlias
+from functools import partial
+from typing import NamedTuple, TextIO, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from ceils_core.errors import InputError, check_choice, check_whole, listing, quote
-from ceils_core.table.io import delimited, limits, parquet, workbook
+from ceils_core.table.io import arff, delimited, labelled, limits, parquet, workbook
 from ceils_core.table.io.body import find_table
 from ceils_core.table.io.cells import find_decimal, parse_cells, sign_notes
 from ceils_core.table.io.header import unique_names
@@ -55,7 +58,7 @@ def read_table(
     decimal: str | None = None,
     header: int | None = None,
 ) -> pd.DataFrame:
-    r"""Read a table from a CSV, TSV, Excel or Parquet file.
+    r"""Read a table from a CSV, TSV, Excel, Parquet, ARFF, SPSS or Stata file.
 
     The format is told from the file's content, and options that are left out are worked out.
     A title above the table, a row of units, empty rows and totals at the end are skipped.
@@ -82,6 +85,7 @@ def read_table(
     -------
     pandas.DataFrame
         A column holds numbers, truth values or dates if all its cells do, and text otherwise.
+        One whose labels are declared in an ARFF, SPSS or Stata file is a category.
 
     Raises
     ------
@@ -126,14 +130,16 @@ def load_table(content: bytes, name: str, reading: Reading = Reading()) -> Loade
     if repeated:
         notes.append(f"Numbered the columns that share a name: {listing(repeated)}.")
     if reading.decimal is None:
-        decimal, assumed = find_decimal(columns, reading.separator == "," or kind == "parquet")
+        decimal, assumed = find_decimal(
+            columns, reading.separator == "," or "header" not in options
+        )
         reading, notes = replace(reading, decimal=decimal), notes + assumed
     typed = {}
     for title in names:
         # Popped, so that each column's text is freed as soon as it is typed.
         cells = columns.pop(0).rename(title).reset_index(drop=True)
-        is_ordered = isinstance(cells.dtype, pd.CategoricalDtype)
-        typed[title] = cells if is_ordered else parse_cells(cells, reading.decimal)
+        is_category = isinstance(cells.dtype, pd.CategoricalDtype)
+        typed[title] = cells if is_category else parse_cells(cells, reading.decimal)
         notes += sign_notes(cells, typed[title])
     frame = pd.DataFrame(typed)
     pa.default_memory_pool().release_unused()
@@ -143,23 +149,43 @@ def load_table(content: bytes, name: str, reading: Reading = Reading()) -> Loade
 def file_format(content: bytes) -> str:
     if workbook.is_workbook(content):
         return "excel"
+    signatures = {"spss": labelled.SPSS, "stata": labelled.STATA, "arff": arff.SIGNATURE}
+    for kind, signature in signatures.items():
+        if signature.match(content):
+            return kind
     return "parquet" if parquet.is_parquet(content) else "text"
 
 
-def _text_columns(content: bytes, name: str, reading: Reading) -> Columns:
+@contextmanager
+def _decoded(content: bytes, name: str, reading: Reading) -> Iterator[tuple[TextIO, list[str]]]:
+    """The text, and a note if its encoding is a guess."""
     if max(content.count(b"\n"), content.count(b"\r")) > limits.MAX_LINES:
         raise InputError(f"{name} has more than the limit of {limits.MAX_ROWS:,} rows.")
     try:
         text = open_text(content, name, reading.encoding)
-        grid, separator = delimited.read_grid(text, name, reading.separator)
+        note = f"Took the encoding to be {text.encoding}. If letters look wrong, choose it."
+        yield text, [note] * (reading.encoding is None and not text.encoding.startswith("utf"))
     except UnicodeError as error:
         expected = reading.encoding or "one known encoding"
         raise InputError(f"{name} is not written in {expected}. Choose the encoding.") from error
+
+
+def _text_columns(content: bytes, name: str, reading: Reading) -> Columns:
+    with _decoded(content, name, reading) as (text, guessed):
+        grid, separator = delimited.read_grid(text, name, reading.separator)
     columns, header, notes = find_table(grid, name, reading.header)
-    encoding = text.encoding
-    if reading.encoding is None and not encoding.startswith("utf"):
-        notes.insert(0, f"Took the encoding to be {encoding}. If letters look wrong, choose it.")
-    return columns, replace(reading, encoding=encoding, separator=separator, header=header), notes
+    used = replace(reading, encoding=text.encoding, separator=separator, header=header)
+    return columns, used, guessed + notes
+
+
+def _arff_columns(content: bytes, name: str, reading: Reading) -> Columns:
+    with _decoded(content, name, reading) as (text, guessed):
+        return arff.read_columns(text, name), replace(reading, encoding=text.encoding), guessed
+
+
+def _labelled_columns(kind: str, content: bytes, name: str, reading: Reading) -> Columns:
+    columns, notes = labelled.read_columns(content, name, kind)
+    return columns, reading, notes
 
 
 def _excel_columns(content: bytes, name: str, reading: Reading) -> Columns:
@@ -175,9 +201,19 @@ def _parquet_columns(content: bytes, name: str, reading: Reading) -> Columns:
     return columns, reading, notes
 
 
-# Each format's reader, what a message calls it, and the options that apply to it.
+class Format(NamedTuple):
+    """A format's reader, what a message calls it, and the options that apply to it."""
+
+    read: Callable[[bytes, str, Reading], Columns]
+    description: str
+    options: set[str]
+
+
 FORMATS = {
-    "text": (_text_columns, "a text file", {"encoding", "separator", "decimal", "header"}),
-    "excel": (_excel_columns, "a workbook", {"sheet", "decimal", "header"}),
-    "parquet": (_parquet_columns, "a Parquet file", {"decimal"}),
+    "text": Format(_text_columns, "a text file", {"encoding", "separator", "decimal", "header"}),
+    "excel": Format(_excel_columns, "a workbook", {"sheet", "decimal", "header"}),
+    "parquet": Format(_parquet_columns, "a Parquet file", {"decimal"}),
+    "arff": Format(_arff_columns, "an ARFF file", {"encoding", "decimal"}),
+    "spss": Format(partial(_labelled_columns, "spss"), "an SPSS file", {"decimal"}),
+    "stata": Format(partial(_labelled_columns, "stata"), "a Stata file", {"decimal"}),
 }

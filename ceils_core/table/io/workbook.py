@@ -18,6 +18,7 @@ from python_calamine import (
 
 from ceils_core.errors import InputError, check_choice, quote
 from ceils_core.table.io import limits
+from ceils_core.table.io.isolation import run_isolated
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 # The address of a cell that holds something. One that is only formatted closes with "/>".
@@ -49,8 +50,10 @@ def read_grid(content: bytes, name: str, sheet: str | None) -> tuple[pd.DataFram
         choices = sorted(sheets, key=lambda s: s not in shown) if sheet is None else [sheet]
         found = None
         for choice in choices:
-            if content.startswith(ZIP):
+            if _is_xlsx(content):
                 _check_extent(ZipFile(io.BytesIO(content)), name, choice)
+            else:
+                run_isolated("try_workbook", content, name, sheet=choice)
             cells = book.get_sheet_by_name(choice)
             if cells.height > 1 and cells.width > 1:
                 found = cells
@@ -67,6 +70,8 @@ def _opened(content: bytes, name: str) -> Iterator[CalamineWorkbook]:
     try:
         if content.startswith(ZIP):
             _check_archive(ZipFile(io.BytesIO(content)), name)
+        if not _is_xlsx(content):  # Only in xlsx can a sheet's size be checked beforehand.
+            run_isolated("try_workbook", content, name, sheet=None)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             yield book
     except (InputError, KeyboardInterrupt, SystemExit):
@@ -77,6 +82,10 @@ def _opened(content: bytes, name: str) -> Iterator[CalamineWorkbook]:
         raise InputError(
             f"{name} is not a workbook, or is damaged ({error}). Save it again as Excel or CSV."
         ) from error
+
+
+def _is_xlsx(content: bytes) -> bool:
+    return content.startswith(ZIP) and "xl/workbook.xml" in ZipFile(io.BytesIO(content)).namelist()
 
 
 def _worksheets(book: CalamineWorkbook) -> tuple[str, ...]:
@@ -110,9 +119,7 @@ def _check_extent(archive: ZipFile, name: str, sheet: str) -> None:
 
 
 def _sheet_paths(archive: ZipFile, sheet: str) -> list[str]:
-    """Where an xlsx file keeps the sheet. Other formats have only calamine's own limit."""
-    if "xl/workbook.xml" not in archive.namelist():
-        return []
+    """Where an xlsx file keeps the sheet."""
     book, links = (
         ElementTree.fromstring(archive.read(path))
         for path in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")

@@ -1,4 +1,8 @@
+from pathlib import Path
+
 from ceils_core.table.io.read import Reading, load_table
+
+FILES = Path(__file__).with_name("files")
 
 
 def load(text, **options):

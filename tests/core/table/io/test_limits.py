@@ -1,5 +1,6 @@
 """Files past a limit are refused by name, in a process that couldn't hold them."""
 
+import struct
 import subprocess
 import sys
 import zipfile
@@ -11,6 +12,7 @@ import pytest
 import xlsxwriter
 
 from ceils_core.table.io.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED
+from tests.core.table.io import loading
 from tests.helpers import ROOT
 
 # The cap counts from what the imports took, which differs between machines.
@@ -51,7 +53,39 @@ def repeated_text(path):
     pq.write_table(pa.table({"x": column}), path, store_schema=False, write_statistics=False)
 
 
+def far_xls(path):
+    """The last cell of text is moved to the farthest row and column that a record can name."""
+    content = bytearray((loading.FILES / "loans.xls").read_bytes())
+    struct.pack_into("<HH", content, content.rindex(b"\xfd\0\x0a\0") + 4, 65_535, 65_535)
+    path.write_bytes(content)
+
+
+def far_xlsb(path):
+    with (
+        zipfile.ZipFile(loading.FILES / "loans.xlsb") as old,
+        zipfile.ZipFile(path, "w") as new,
+    ):
+        for name in old.namelist():
+            # The sixth row's header, and its first cell, now name a far row and a far column.
+            part = old.read(name).replace(b"\0\x19\5\0\0\0", b"\0\x19\0\0\x0f\0")
+            new.writestr(name, part.replace(b"\7\x0c\0\0\0\0", b"\7\x0c\x60\0\0\0", 1))
+
+
+def lying_sav(path):
+    content = bytearray((loading.FILES / "people.sav").read_bytes())
+    struct.pack_into("<i", content, 80, 2**31 - 1)
+    path.write_bytes(content)
+
+
+def sparse(path):
+    path.write_text("@relation r\n" + "@attribute a real\n" * 2000 + "@data\n" + "{}\n" * 60_000)
+
+
 FILES = {
+    "far.xls": (far_xls, "is damaged"),
+    "far.xlsb": (far_xlsb, "takes more than the limit of 1,02"),
+    "lying.sav": (lying_sav, "2,000,000 rows"),
+    "sparse.arff": (sparse, "100,000,000 cells"),
     "large.csv": (large, "limit of 200 MB"),
     "long.csv": (lambda path: path.write_text("x\n" + "1\n" * (MAX_ROWS + 1)), "2,000,000 rows"),
     "blank.csv": (lambda path: path.write_text("x" + "\n" * 11_000_000), "2,000,000 rows"),

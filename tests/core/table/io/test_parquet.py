@@ -39,3 +39,15 @@ def test_parquet_types_become_the_usual_few():
     assert list(loaded.frame["grade"].cat.categories) == ["low", "high"]
     assert "Left out 'tags'" in loaded.notes[0]
     assert read_parquet(parquet(stored), "file").schema.field("small").type == pa.int8()
+
+
+def test_views_and_wrapped_types_are_read_as_what_they_hold():
+    words = ["a name of more than twelve bytes", None, "b"]
+    kinds = [pa.string_view(), pa.binary_view(), pa.large_string(), pa.large_binary(), pa.json_()]
+    columns = {str(kind): pa.array(words, kind) for kind in kinds}
+    columns["half"] = pa.array(np.array([0.5, 1, 2], np.float16))
+    columns["money"] = pa.array([Decimal("1.5")] * 3, pa.decimal32(5, 1))
+    columns["lists"] = pa.array([[1], [], [2]], pa.list_view(pa.int8()))
+    frame = load_table(parquet(pa.table(columns)), "file").frame
+    assert frame.iloc[0].tolist() == [words[0]] * 5 + [0.5, 1.5]
+    assert frame.iloc[1].isna().sum() == 5

@@ -10,6 +10,7 @@ from tests.helpers import upload
 
 CLEAN = pd.read_csv(FOLDER / "law" / "table.csv").head(300).replace("group A", "groupe à")
 TEXT = CLEAN.to_csv(index=False)
+SUMS = ",".join(f"{total:.1f}" for total in CLEAN.iloc[:, 2:].sum())
 WAYS = {
     "semicolons and decimal commas": lambda: CLEAN.to_csv(index=False, sep=";", decimal=",").encode(
         "cp1252"
@@ -20,7 +21,7 @@ WAYS = {
     "stray spaces": lambda: TEXT.replace(",", " , ").encode(),
     "old line endings": lambda: TEXT.replace("\n", "\r").encode(),
     "no header": lambda: TEXT.split("\n", 1)[1].encode(),
-    "a totals row": lambda: f"{TEXT}Total,,11040,969.1,30.5\n".encode(),
+    "a totals row": lambda: f"{TEXT}Total,,{SUMS}\n".encode(),
     "Excel": lambda: to_excel(CLEAN.set_index("race")),
     "Parquet": lambda: CLEAN.to_parquet(),
 }

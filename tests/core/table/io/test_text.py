@@ -1,6 +1,7 @@
 import pytest
 
 import ceils_core as ceils
+from ceils_core.table.io.read import load_table
 from tests.core.table.io.loading import load
 from tests.helpers import upload
 
@@ -21,3 +22,8 @@ def test_short_utf_8_is_never_taken_for_another_encoding():
 )
 def test_older_encodings(text, encoding):
     assert ceils.read_table(upload(text, encoding=encoding)).equals(load(text).frame)
+
+
+def test_an_accent_is_the_same_however_it_is_stored():
+    content = "town,x\nS\u00e3o,1\nSa\u0303o,2\n".encode()
+    assert load_table(content, "file").frame["town"].tolist() == ["S\u00e3o"] * 2

@@ -1,11 +1,13 @@
 import io
 
+import pandas as pd
 import pytest
 import xlsxwriter
 
 import ceils_core as ceils
 from ceils_core.table.io.read import Reading, load_table
 from ceils_core.table.io.workbook import sheet_names
+from tests.core.table.io.loading import FILES
 
 
 def workbook(**sheets):
@@ -37,3 +39,14 @@ def test_a_sheet_is_found_or_chosen_and_read_without_its_title_and_totals():
         with pytest.raises(ceils.InputError, match=message):
             load_table(content, "book.xlsx", Reading(**options))
     assert sheet_names(b"a,b\n1,2\n") == sheet_names(content[:200]) == ()
+
+
+@pytest.mark.parametrize("ending", ["xls", "xlsb", "ods"])
+def test_other_kinds_of_workbook_are_read(ending):
+    assert ceils.read_table(FILES / f"loans.{ending}").fillna({"income": -1}).to_dict("list") == {
+        "name": ["José", "Anna", "Li"],
+        "age": [31, 40, 25],
+        "income": [1200.5, -1, 0.1],
+        "owns": [True, False, True],
+        "since": list(pd.to_datetime(["2024-01-30", "2023-12-01", "2020-02-29"])),
+    }
