@@ -83,6 +83,8 @@ def _starts_with_units(body: pd.DataFrame) -> bool:
     units = typed & head.words[0]
     if head.values[0].any() or head.words[1:, units].any():
         return False
+    if set(head.text[0]) == {"", "-"} and units.sum() > 1:  # The numbers have no units.
+        return True
     return (
         units.sum() > 1
         and not set(head.text[0, units]) <= {"?", ".", "-"}

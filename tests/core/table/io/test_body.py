@@ -24,6 +24,7 @@ from tests.core.table.io.loading import load
         ("name,x\nA,1\nB,2\nname,x\nC,4\nTotal,7\n", 3),
         ("name,x\nA,1\nB,?\nC,4\nTotal,5\n", 3),
         ("name,x,share\nA,1,.1\nB,2,.2\nC,3,.1\nD,4,.9\nE,5,.5\nTotal,15,.47\n", 5),
+        ("id,x,y\n,-,-\nA,1,2\nB,3,4\n", 2),
         (",x\n0,5\n1,7\n", 2),
         ("x\n1,5\n2,5\n3\n", 3),
     ],

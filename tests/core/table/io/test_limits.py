@@ -73,7 +73,7 @@ def far_xlsb(path):
 
 def lying_sav(path):
     content = bytearray((loading.FILES / "people.sav").read_bytes())
-    struct.pack_into("<i", content, 80, 2**31 - 1)
+    struct.pack_into("<i", content, 80, MAX_ROWS + 1)
     path.write_bytes(content)
 
 
