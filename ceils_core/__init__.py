@@ -7,7 +7,8 @@ from ceils_core.analysis.comparison import compare
 from ceils_core.analysis.fairness import Fairness, fairness
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
-from ceils_core.models.goal import OPPOSITE, AtLeast, AtMost
+from ceils_core.models.adapters.read import read_model
+from ceils_core.models.goal import OPPOSITE, AtLeast, AtMost, Between, Likeliest
 from ceils_core.project.api import fit, load, save
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.engines.baselines.task import Task
@@ -21,10 +22,12 @@ __all__ = [
     "OPPOSITE",
     "AtLeast",
     "AtMost",
+    "Between",
     "Column",
     "Explainer",
     "Fairness",
     "InputError",
+    "Likeliest",
     "Result",
     "Rule",
     "Task",
@@ -34,6 +37,7 @@ __all__ = [
     "fit",
     "load",
     "read_graph",
+    "read_model",
     "read_table",
     "save",
 ]

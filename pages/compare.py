@@ -66,8 +66,8 @@ if theirs is not None and len(rows) < len(theirs):
 margin = project.margin
 if slow and (its_own := proto_margin(fit.goal, fit.example_scores)) > margin:
     margin = its_own
-    aim = wording.score(round(fit.goal.cutoff + fit.goal.side * margin, 3), fit.goal)
-    st.caption(f"Proto aims past the goal, at {aim}. To keep costs comparable, so do the others.")
+    past = wording.number(round(margin, 3))
+    st.caption(f"Proto aims {past} past the goal. To keep costs comparable, so do the others.")
 if margin and theirs is not None:
     st.caption("Your file need only reach the goal itself, which may make it look cheaper.")
 

@@ -1,11 +1,11 @@
 import numpy as np
 import streamlit as st
 
-from ceils_core import AtLeast, AtMost
+from ceils_core.models.adapters.wiring import WiredModel
+from ceils_core.models.goal import NumberGoal
 from ceils_core.present import wording
 from ceils_core.present.figures.model import score_chart
-from ceils_core.project.edits.model_edits import with_kind
-from ceils_core.project.uploaded_model import Upload
+from ceils_core.project.edits import model_edits
 from ceils_ui.model.diagnostics import (
     ask_for_absent,
     show_blanks,
@@ -13,14 +13,16 @@ from ceils_ui.model.diagnostics import (
     show_quality,
     threshold_editor,
 )
-from ceils_ui.model.own_model import model_uploader, show_agreement, wiring
+from ceils_ui.model.same_model import show_agreement, show_scores
+from ceils_ui.model.upload import ask_for_file, file_dialog, model_uploader
+from ceils_ui.model.wiring import wiring_editor
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.widgets import bound, goal_caption, heading, next_step, show_chart, show_refusal
 
 heading("Model", "Check the model that says no, and the equations that carry an action's effects.")
 project = state.require_features()
-is_number = isinstance(project.desired, AtLeast | AtMost)
+is_number = isinstance(project.desired, NumberGoal)
 names = {"neural": "Network", "logistic": "Linear" if is_number else "Logistic", "trees": "Trees"}
 if not settings.is_demo():
     names["own"] = "Your own"
@@ -29,8 +31,11 @@ trained_here = isinstance(project.model, str)
 
 def save_kind(kind: str) -> None:
     if kind != "own":
-        state.update(with_kind(state.current(), kind))
-    st.session_state["wants own model"] = kind == "own"
+        state.update(model_edits.with_kind(state.current(), kind))
+    elif state.current().set_aside:
+        state.update(model_edits.with_own_model_again(state.current()))
+    else:
+        ask_for_file()
 
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -40,9 +45,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Kind of model",
         list(names),
         key="model",
-        value="own"
-        if st.session_state.get("wants own model") or not trained_here
-        else project.model,
+        value=project.model if trained_here else "own",
         save=save_kind,
         format_func=names.get,
         required=True,
@@ -61,16 +64,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 show_refusal("model")
 ask_for_absent(project)
-if isinstance(project.model, Upload):
-    wiring(project, project.model)
-elif st.session_state.get("wants own model") or not trained_here:
-    model_uploader("An ONNX or skops file. Its inputs are matched to your columns by name.")
-    st.stop()
+file_dialog()
+if isinstance(project.model, WiredModel):
+    wiring_editor(project, project.model)
+elif not trained_here:
+    model_uploader()
 if project.absent or (not trained_here and project.model.unmatched):
     st.stop()
 
 fitted = state.require_fit()
-show_quality(fitted) if trained_here else show_agreement(fitted)
+if trained_here:
+    show_quality(fitted)
+else:
+    show_agreement(fitted)
+    show_scores(fitted)
 show_blanks(fitted)
 
 threshold_box, chart_box = st.columns([1, 2], gap="large", vertical_alignment="center")
@@ -84,7 +91,10 @@ with threshold_box:
     if unscored := len(fitted.scores) - scored:
         st.caption(f"It has no score for {wording.count(unscored, 'row')} with blanks.")
 with chart_box:
-    show_chart(score_chart(fitted.scores, fitted.fit.goal, project.target), "Scores of all rows")
+    show_chart(
+        score_chart(fitted.scores, fitted.approved, fitted.fit.goal, project.target),
+        "Scores of all rows",
+    )
 
 st.subheader("The equations", anchor=False, help="The paper calls them structural equations.")
 if fitted.fit.causal.mechanisms:

@@ -1,7 +1,7 @@
 import streamlit as st
 
+from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.present import wording
-from ceils_core.project.uploaded_model import Upload
 from ceils_ui.rules.editor import rules_table
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
@@ -14,7 +14,7 @@ if unconfirmed := project.unconfirmed:
     some = wording.join([escape_markdown(name) for name in unconfirmed])
     which = "each rule" if len(unconfirmed) == len(project.features) else f"the rule for {some}"
     aim = escape_markdown(wording.aim(project.target, project.desired))
-    if isinstance(model := project.model, Upload):
+    if isinstance(model := project.model, WiredModel):
         aim = escape_markdown(f"your model's {model.output} being {wording.goal_text(model.goal)}")
     st.info(
         f"Check {which}, then confirm below. The first guesses come from column names alone, and "

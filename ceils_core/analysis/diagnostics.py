@@ -7,12 +7,12 @@ import pandas as pd
 
 from ceils_core.models.fit import Fit
 from ceils_core.models.fitting import outcome_values
-from ceils_core.models.goal import AtLeast, AtMost, Goal
+from ceils_core.models.goal import Goal, NumberGoal
 from ceils_core.models.mechanisms import Mechanism
 from ceils_core.models.quality import Quality, level_quality, number_quality
 from ceils_core.table.columns import is_numeric
 from ceils_core.table.encoding import encode
-from ceils_core.types import Floats, Indices, Label
+from ceils_core.types import Floats, Indices, Label, Mask
 
 SAMPLE_ROWS = 600
 CURVE_POINTS = 40
@@ -22,25 +22,26 @@ CALIBRATION_BINS = 10
 def decision_quality(fit: Fit, data: pd.DataFrame, scores: Floats) -> Quality:
     """On held-out rows. Accuracy is that of the likelier answer, whatever the threshold."""
     actual = outcome_values(data[fit.target].iloc[fit.held_out], fit.goal)
-    scores = scores[fit.held_out]
+    rows, scores = data.iloc[fit.held_out], scores[fit.held_out]
     if fit.goal.is_label:
-        return level_quality(actual, (scores > 0.5).astype(float), scores)
+        likelier = scores > 0.5 if fit.goal.is_threshold else fit.approves(rows, scores)
+        return level_quality(actual, likelier.astype(float), scores)
     return number_quality(actual, scores)
 
 
 def agreement(
-    goal: Goal, scores: Floats, outcome: pd.Series, desired: Label
+    goal: Goal, scores: Floats, yes: Mask, outcome: pd.Series, desired: Label
 ) -> tuple[Indices, float | None]:
     """Counts of the model's yes and no (lines) by wanted and other outcome, and the AUC."""
     known = ~np.isnan(scores) & outcome.notna().to_numpy()
-    scores, outcome = scores[known], outcome[known]
-    if isinstance(desired, AtLeast | AtMost) and is_numeric(outcome):
+    scores, yes, outcome = scores[known], yes[known], outcome[known]
+    if isinstance(desired, NumberGoal) and is_numeric(outcome):
         wanted = Goal.of_bound(desired).is_met(outcome.to_numpy(dtype=float))
     else:
         wanted = np.asarray(outcome == desired, dtype=bool)
-    yes = goal.is_met(scores)
     counts = np.bincount(2 * ~yes + ~wanted, minlength=4).reshape(2, 2)
-    return counts, level_quality(1.0 * wanted, 1.0 * yes, goal.side * scores).auc
+    merits = goal.lead(scores, 0 * scores, goal.sides(scores))
+    return counts, level_quality(1.0 * wanted, 1.0 * yes, merits).auc
 
 
 @dataclass(frozen=True, eq=False)

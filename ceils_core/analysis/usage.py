@@ -16,3 +16,8 @@ def feature_usage(result: Result) -> pd.DataFrame:
     found = result.status == "found"
     tables = {"action": result.action, "knock_on": result.knock_on}
     return pd.DataFrame({name: is_change(table[found]).mean() for name, table in tables.items()})
+
+
+def following(result: Result) -> list[str]:
+    """The features on which any plan has a knock-on effect."""
+    return list(result.knock_on.columns[is_change(result.knock_on).any()])

@@ -9,7 +9,7 @@ import pandas as pd
 from ceils_core.errors import InputError
 from ceils_core.models.examples import MIN_ROWS, Examples, Split
 from ceils_core.models.linear import fit_linear
-from ceils_core.models.network import Network, model_inputs
+from ceils_core.models.network import Network, model_inputs, softmax
 from ceils_core.models.training import train_network
 from ceils_core.models.trees import Trees, fit_trees
 from ceils_core.table.columns import Feature
@@ -39,6 +39,9 @@ class DecisionModel(Protocol):
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
         """The probability of the desired label, or the predicted number."""
 
+    def chances(self, values: Floats, others: pd.DataFrame | None) -> Floats:
+        """Each label's probability, in the order of the goal's labels. Only a contest asks."""
+
 
 def other_inputs(model: DecisionModel, table: pd.DataFrame, rows: Indices) -> pd.DataFrame | None:
     return table[list(model.other_columns)].iloc[rows] if model.other_columns else None
@@ -46,11 +49,16 @@ def other_inputs(model: DecisionModel, table: pd.DataFrame, rows: Indices) -> pd
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
-    """`units` holds a numeric outcome's mean and standard deviation; a label has none."""
+    """`units` holds a numeric outcome's mean and standard deviation; a label has none.
+
+    A model of labels has an output for each, of which the desired one is `wanted`. Unless it was
+    trained for a contest, it knows just two: any other label, and the desired one.
+    """
 
     features: tuple[Feature, ...]
     function: Network | Trees
     units: tuple[float, float] | None
+    wanted: int = 1
     other_columns: tuple[str, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
     input_tolerance: float = 0.0
@@ -60,24 +68,28 @@ class TrainedModel:
         return tuple(feature.kind != "unordered" for feature in self.features)
 
     def score(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
-        raw = self.function(model_inputs(self.features, values))
-        if isinstance(self.function, Network):
-            raw = raw[:, 0] if self.units else raw[:, 1] - raw[:, 0]
+        outputs = self.function(model_inputs(self.features, values))
         if self.units:
-            return raw * self.units[1] + self.units[0]
-        return 1 / (1 + np.exp(-np.maximum(raw, -700)))
+            return outputs[:, 0] * self.units[1] + self.units[0]
+        if outputs.shape[1] > 2:
+            return softmax(outputs)[:, self.wanted]
+        return 1 / (1 + np.exp(np.minimum(outputs[:, 0] - outputs[:, 1], 700)))
+
+    def chances(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
+        return softmax(self.function(model_inputs(self.features, values)))
 
 
 def train_model(
     features: tuple[Feature, ...],
     values: Floats,
     outcome: Floats,
-    is_label: bool,
+    levels: int,
+    wanted: int,
     kind: str,
     split: Split,
     seed: int,
 ) -> TrainedModel:
-    """`outcome` is 1 for the desired label and 0 for any other, or the number to predict."""
+    """`outcome` holds codes of `levels` labels or, if that is 0, the number to predict."""
     if len(values) < MIN_ROWS:
         raise InputError(
             f"Training a model needs at least {MIN_ROWS} rows with no blank in a feature or the "
@@ -88,9 +100,9 @@ def train_model(
             "The outcome is the same in all or nearly all rows, so there is nothing to learn. "
             "Choose another outcome, or add rows."
         )
-    units = None if is_label else (float(outcome.mean()), float(outcome.std()))
+    units = None if levels else (float(outcome.mean()), float(outcome.std()))
     answers = (outcome - units[0]) / units[1] if units else outcome
-    examples = Examples(model_inputs(features, values), answers, 2 if is_label else 0)
+    examples = Examples(model_inputs(features, values), answers, levels)
     function: Network | Trees
     if kind == "neural":
         function = train_network(examples.take(split.train), examples.take(split.stop), seed)
@@ -98,4 +110,4 @@ def train_model(
         function = fit_linear(examples.take(split.seen))
     else:
         function = fit_trees(examples.take(split.seen), seed)
-    return TrainedModel(features, function, units)
+    return TrainedModel(features, function, units, wanted)

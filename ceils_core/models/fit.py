@@ -11,10 +11,12 @@ import pandas as pd
 from ceils_core.models.causal_model import CausalModel
 from ceils_core.models.decision import DecisionModel, TrainedModel, other_inputs
 from ceils_core.models.goal import Goal
-from ceils_core.models.mechanisms import Mechanism
+from ceils_core.models.mechanisms import MECHANISMS, Mechanism
 from ceils_core.models.neighbours import Neighbours
+from ceils_core.models.skill import Skill
 from ceils_core.table.columns import Feature
-from ceils_core.types import Floats, Indices, Label
+from ceils_core.table.encoding import encode
+from ceils_core.types import Floats, Indices, Label, Mask
 
 SCORED_AT_ONCE = 50_000
 
@@ -34,6 +36,7 @@ class Fit:
 
     `example_scores` are the model's for the first few of those, the `examples`.
     `unscorable_levels` are declared levels that the caller's model or an equation fails on.
+    `doubts` say what had to be assumed of the caller's model.
     """
 
     target: str
@@ -43,12 +46,15 @@ class Fit:
     seed: int
     sample: Floats
     example_scores: Floats
+    example_rivals: Floats
     used: Indices
     held_out: Indices
     blanks: dict[str, int]
     rows_left_out: int
     freezes_blanks: bool
     unscorable_levels: Mapping[str, tuple[Label, ...]]
+    skill: Skill
+    doubts: tuple[str, ...]
 
     @property
     def examples(self) -> Floats:
@@ -62,25 +68,36 @@ class Fit:
     def trained(self) -> Trained:
         model = self.model if isinstance(self.model, TrainedModel) else None
         mechanisms = self.causal.mechanisms.items()
-        learned = {name: x for name, x in mechanisms if x.kind in ("neural", "linear")}
+        learned = {name: x for name, x in mechanisms if x.kind in MECHANISMS}
         return Trained(self.causal.features, model, learned)
 
-    def scores(self, rows: pd.DataFrame, values: Floats) -> Floats:
-        """NaN for a row with a gap, unless that is a blank to freeze and the model accepts it."""
-        scores, gaps = np.full(len(rows), np.nan), np.isnan(values)
-        self._score_into(scores, np.flatnonzero(~gaps.any(axis=1)), rows, values)
+    def approves(self, rows: pd.DataFrame, scores: Floats) -> Mask:
+        """Whether the model says yes to rows that it has given these scores."""
+        if self.goal.cutoffs:
+            return self.goal.is_met(scores)
+        scores, rivals = self.measure(rows, encode(self.causal.features, rows))
+        return self.goal.clears(scores, rivals, self.goal.sides(scores))
+
+    def measure(self, rows: pd.DataFrame, values: Floats) -> Floats:
+        """Two lines: the scores and their rivals.
+
+        They are NaN for a row with a gap, unless that is a blank to freeze and the model takes it.
+        """
+        measures, gaps = np.full((2, len(rows)), np.nan), np.isnan(values)
+        self._measure_into(measures, np.flatnonzero(~gaps.any(axis=1)), rows, values)
         if self.freezes_blanks:
             blanks = rows[list(self.causal.positions)].isna().to_numpy()
             holed = np.flatnonzero(blanks.any(axis=1) & (gaps == blanks).all(axis=1))
             patterns = np.unique(gaps[holed], axis=0, return_inverse=True)[1].ravel()
             for pattern in np.unique(patterns):
                 with contextlib.suppress(Exception):  # Each model has its own way of refusing.
-                    self._score_into(scores, holed[patterns == pattern], rows, values)
-        return scores
+                    self._measure_into(measures, holed[patterns == pattern], rows, values)
+        return measures
 
-    def _score_into(
-        self, scores: Floats, positions: Indices, rows: pd.DataFrame, values: Floats
+    def _measure_into(
+        self, measures: Floats, positions: Indices, rows: pd.DataFrame, values: Floats
     ) -> None:
         for start in range(0, len(positions), SCORED_AT_ONCE):
             part = positions[start : start + SCORED_AT_ONCE]
-            scores[part] = self.model.score(values[part], other_inputs(self.model, rows, part))
+            others = other_inputs(self.model, rows, part)
+            measures[:, part] = self.goal.measure(self.model, values[part], others)

@@ -13,22 +13,26 @@ import pandas as pd
 from ceils_core.errors import InputError, check_whole, listing
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import align, check_outcome_is_last
-from ceils_core.models.adapters.own_model import adopt_model
+from ceils_core.models.adapters.adopting import Adoption, spread
+from ceils_core.models.adapters.own_model import probed
+from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.causal_model import CausalModel
 from ceils_core.models.decision import FLOAT32_TOLERANCE, DecisionModel, other_inputs, train_model
 from ceils_core.models.examples import split_rows
 from ceils_core.models.fit import Fit, Trained
-from ceils_core.models.goal import Goal
+from ceils_core.models.goal import Contest, Goal
 from ceils_core.models.mechanisms import Choice, Mechanism, fit_mechanism
 from ceils_core.models.recipe import (
     Recipe,
     checked_target,
+    checked_wish,
     describe_features,
-    make_goal,
+    goal_for_training,
     mechanism_choices,
 )
+from ceils_core.models.skill import skill
 from ceils_core.models.unseen_levels import unscorable_levels
-from ceils_core.table.columns import Column, Feature, describe
+from ceils_core.table.columns import Column, Feature, describe, level_codes
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats, Indices, Progress
 
@@ -53,7 +57,9 @@ def learn(
     graph.remove_nodes_from([target])
     features = describe_features(data, graph, target, recipe.columns)
     features = _as_trained(features, stored) if stored else features
-    choices, goal = mechanism_choices(graph, recipe.mechanisms), make_goal(data, target, recipe)
+    choices = mechanism_choices(graph, recipe.mechanisms)
+    desired, threshold = checked_wish(None if target is None else data[target], recipe)
+    recipe = replace(recipe, desired=desired, threshold=threshold)
     needed = [feature.name for feature in features]
     if target is not None and isinstance(recipe.model, str):
         needed.append(target)
@@ -70,11 +76,14 @@ def learn(
     report(
         0, f"{'Starting TensorFlow, then fitting' if slow_start else 'Fitting'} the decision model"
     )
+    doubts: list[str] = []
     if isinstance(recipe.model, str):
+        goal = goal_for_training(data[target], recipe)
         model, held_out = learner.decision_model(recipe.model, rows[target], goal)
     else:
-        inputs, held_out = rows.drop(columns=[] if target is None else target), used[:0]
-        model = adopt_model(recipe.model, features, inputs, values, goal.labels, goal.label)
+        wired, doubts = _wired(data, target, recipe, features, used)
+        model, held_out = probed(wired, features, rows, values), used[:0]
+        goal = wired.goal
 
     mechanisms = {}
     for done, (name, choice) in enumerate(choices.items(), start=1):
@@ -84,22 +93,44 @@ def learn(
     shuffled = np.random.default_rng(seed).permutation(seen)
     chosen, sample = shuffled[:EXAMPLE_ROWS], np.append(shuffled, held_out)[:SAMPLE_ROWS]
     causal = CausalModel(features, graph, mechanisms)
-    scores = model.score(values[chosen], other_inputs(model, rows, chosen))
+    scores, rivals = goal.measure(model, values[chosen], other_inputs(model, rows, chosen))
+    goal = goal.sized_for(scores, single_precision=model.tolerance == FLOAT32_TOLERANCE)
+    judged = held_out if len(held_out) else chosen
     return Fit(
         target=unused_name(data) if target is None else target,
-        goal=goal.sized_for(scores, single_precision=model.tolerance == FLOAT32_TOLERANCE),
+        goal=goal,
         causal=causal,
         model=model,
         seed=seed,
         sample=values[sample],
         example_scores=scores,
+        example_rivals=rivals,
         used=used,
         held_out=used[held_out],
         blanks=blanks,
         rows_left_out=left_out,
         freezes_blanks=recipe.freeze_blanks,
         unscorable_levels=unscorable_levels(causal, model, rows, values),
+        skill=skill(model, goal, values[judged], rows.iloc[judged], target, desired),
+        doubts=tuple(doubts),
     )
+
+
+def _wired(
+    data: pd.DataFrame,
+    target: str | None,
+    recipe: Recipe,
+    features: tuple[Feature, ...],
+    used: Indices,
+) -> tuple[WiredModel, list[str]]:
+    """The user's model, and what had to be assumed in wiring it."""
+    if isinstance(recipe.model, WiredModel):
+        return recipe.model, []
+    outcome = None if target is None else data[target]
+    some = used[spread(len(used), EXAMPLE_ROWS)]
+    rows = data.iloc[some].drop(columns=[] if target is None else target)
+    adoption = Adoption(rows, [feature.name for feature in features], outcome, some)
+    return adoption.wire(recipe.model, recipe.desired, recipe.threshold), adoption.doubts
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +145,12 @@ class Learner:
         self, kind: str, cells: pd.Series, goal: Goal
     ) -> tuple[DecisionModel, Indices]:
         """The model, and the rows held out from it."""
-        outcome = outcome_values(cells, goal)
+        outcome, levels, wanted = outcome_values(cells, goal), 2 * goal.is_label, 1
+        if isinstance(goal, Contest) and goal.labels:
+            outcome, levels = level_codes(cells, goal.labels), len(goal.labels)
+            wanted = goal.labels.index(goal.label)
         split = split_rows(len(outcome), self.seed, strata=outcome)
-        given = (self.features, self.values, outcome, goal.is_label, kind)
+        given = (self.features, self.values, outcome, levels, wanted, kind)
         train = partial(train_model, *given, split, self.seed)
         return self._cached(self.stored and self.stored.model, train, *given), split.held_out
 
@@ -127,7 +161,7 @@ class Learner:
         parents = tuple(features[i] for i in causes)
         given = (features[j], parents, values[:, causes], values[:, j], choice)
         train = partial(fit_mechanism, *given, self.seed)
-        if not isinstance(choice, str):
+        if not isinstance(choice, str):  # Only a name says all that the result depends on.
             return train()
         return self._cached(self.stored and self.stored.mechanisms.get(name), train, *given)
 

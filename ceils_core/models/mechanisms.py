@@ -8,19 +8,21 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
+from ceils_core.models.estimator_equation import EstimatorEquation, fit_estimator, is_estimator
 from ceils_core.models.examples import MIN_ROWS, Examples, split_rows
 from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs, softmax
 from ceils_core.models.quality import Quality, level_quality, number_quality
 from ceils_core.models.training import train_network
+from ceils_core.models.trees import Trees, fit_trees
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode
 from ceils_core.table.formula import Formula
 from ceils_core.types import Floats
 
 Equation: TypeAlias = Callable[[pd.DataFrame], Any]
-Choice: TypeAlias = str | Equation | Formula
-MECHANISMS = ("neural", "linear")
+Choice: TypeAlias = str | Equation | Formula  # Or a scikit-learn estimator.
+MECHANISMS = ("neural", "linear", "trees")
 UNJUDGED = Quality(rows=0)
 
 
@@ -28,8 +30,8 @@ UNJUDGED = Quality(rows=0)
 class Mechanism:
     child: Feature
     parents: tuple[Feature, ...]
-    kind: Literal["neural", "linear", "known", "exact"]
-    function: Network | Equation | Formula
+    kind: Literal["neural", "linear", "trees", "estimator", "known", "exact"]
+    function: Network | Trees | EstimatorEquation | Equation | Formula
     quality: Quality = UNJUDGED
     note: str = ""
 
@@ -37,7 +39,9 @@ class Mechanism:
         """The child's expected value or rank; for an unordered child, each level's probability."""
         if isinstance(self.function, Formula):
             return self._evaluate_formula(self.function, parent_values)
-        if not isinstance(self.function, Network):
+        if isinstance(self.function, EstimatorEquation):
+            return self.function(parent_values)
+        if not isinstance(self.function, Network | Trees):
             return self._evaluate_equation(self.function, parent_values)
         return self.in_own_units(self.function(model_inputs(self.parents, parent_values)))
 
@@ -93,6 +97,12 @@ def fit_mechanism(
     if isinstance(choice, Formula):
         _check_operands(child, parents, choice)
         return Mechanism(child, parents, "exact", choice)
+    split = split_rows(len(actual), seed)
+    held_out = parent_values[split.held_out], actual[split.held_out]
+    if is_estimator(choice):
+        seen = parent_values[split.seen], actual[split.seen]
+        equation = fit_estimator(choice, child, parents, *seen, seed)
+        return Mechanism(child, parents, "estimator", equation).judged_on(*held_out)
     if not isinstance(choice, str):
         return Mechanism(child, parents, "known", choice).judged_on(parent_values, actual)
     inputs = model_inputs(parents, parent_values)
@@ -100,8 +110,9 @@ def fit_mechanism(
         examples = Examples(inputs, actual, len(child.levels))
     else:
         examples = Examples(inputs, (actual - child.mean) / child.std, 0)
-    split = split_rows(len(actual), seed)
-    held_out = parent_values[split.held_out], actual[split.held_out]
+    if choice == "trees":
+        trees = fit_trees(examples.take(split.seen), seed)
+        return Mechanism(child, parents, "trees", trees).judged_on(*held_out)
     line = fit_linear(examples.take(split.seen))
 
     note = ""

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, check_number, quote
+from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.decision import MODELS
-from ceils_core.models.goal import AtLeast, AtMost, Goal
+from ceils_core.models.estimator_equation import is_estimator
+from ceils_core.models.goal import LIKELIEST, Goal, Likeliest, NumberGoal
 from ceils_core.models.mechanisms import MECHANISMS, Choice
 from ceils_core.table.columns import MAX_LEVELS, Column, Feature, describe, sorted_levels
 from ceils_core.table.encoding import check_columns
@@ -23,11 +24,11 @@ MAX_FEATURES = 60
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """The arguments of `ceils.fit`. `desired` may also be a goal on an own model's score."""
+    """The arguments of `ceils.fit`. A `WiredModel` brings its own goal."""
 
     target: str | None
     desired: Label
-    threshold: float
+    threshold: float | Literal["likeliest"] | None
     model: Any
     mechanisms: Mapping[str, Choice]
     columns: Mapping[str, Column]
@@ -69,8 +70,9 @@ def mechanism_choices(graph: nx.DiGraph, mechanisms: Mapping[str, Choice]) -> di
     choices: dict[str, Choice] = {name: "neural" for name in graph if graph.in_degree(name)}
     for key, name in match_all(mechanisms, graph, "The mechanism for", "the features").items():
         choice = mechanisms[key]
-        if not callable(choice) and not isinstance(choice, Formula):
-            check_choice(f"The mechanism for {quote(name)}, if not a function,", choice, MECHANISMS)
+        if not (callable(choice) or isinstance(choice, Formula) or is_estimator(choice)):
+            what = f"The mechanism for {quote(name)}, if not a function or an estimator,"
+            check_choice(what, choice, MECHANISMS)
         if name in choices or isinstance(choice, Formula):
             choices[name] = choice
         elif not isinstance(choice, str):
@@ -78,23 +80,34 @@ def mechanism_choices(graph: nx.DiGraph, mechanisms: Mapping[str, Choice]) -> di
     return choices
 
 
-def make_goal(data: pd.DataFrame, target: str | None, recipe: Recipe) -> Goal:
+def checked_wish(
+    outcome: pd.Series | None, recipe: Recipe
+) -> tuple[Label, float | Literal["likeliest"] | None]:
+    """A goal for a number, or else the desired label as the outcome has it and its threshold."""
     desired, threshold = recipe.desired, recipe.threshold
-    if isinstance(desired, Goal):
-        return desired
-    if isinstance(desired, AtLeast | AtMost):
-        return Goal.of_bound(desired)
-    if not 0 < check_number("threshold", threshold) < 1:
+    if isinstance(desired, NumberGoal) or isinstance(recipe.model, WiredModel):
+        return desired, None
+    if isinstance(desired, Likeliest):
+        desired, threshold = desired.label, LIKELIEST
+    if threshold not in (None, LIKELIEST) and not 0 < check_number("threshold", threshold) < 1:
         raise InputError(f"threshold must lie between 0 and 1; got {threshold}.")
-    if target is None:
-        labels = tuple(np.asarray(getattr(recipe.model, "classes_", ())).tolist())
-        labels, among = labels or (desired, f"not {desired}"), "the model's classes"
-    elif (count := data[target].nunique()) > MAX_LEVELS:
+    if outcome is None:
+        return desired, threshold
+    if (count := outcome.nunique()) > MAX_LEVELS:
         raise InputError(
-            f"The outcome {quote(target)} has {count:,} different values, too many for "
+            f"The outcome {quote(outcome.name)} has {count:,} different values, too many for "
             "labels. If it is a number, aim for at least or at most some bound."
         )
-    else:
-        labels, among = tuple(sorted_levels(data[target])), f"the labels of {quote(target)}"
-    label = match(desired, labels, "The desired label", among)
-    return Goal(float(threshold), label=label, labels=labels)
+    among = f"the labels of {quote(outcome.name)}"
+    return match(desired, sorted_levels(outcome), "The desired label", among), threshold
+
+
+def goal_for_training(outcome: pd.Series, recipe: Recipe) -> Goal:
+    """For a recipe whose wish has been checked."""
+    desired, threshold = recipe.desired, recipe.threshold
+    if isinstance(desired, NumberGoal):
+        return Goal.of_bound(desired)
+    labels = tuple(sorted_levels(outcome))
+    if threshold == LIKELIEST:
+        return Goal.of_likeliest(desired, labels)
+    return Goal(float(threshold or 0.5), label=desired, labels=labels)

@@ -1,5 +1,6 @@
 """Boosted trees as plain arrays, evaluated in NumPy."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +15,21 @@ ALWAYS_LEFT = np.finfo(float).max
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """Full binary trees, one a line, in which split i leads to 2i + 1 or, if above, to 2i + 2."""
+    """Full binary trees, one a line, in which split i leads to 2i + 1 or, if above, to 2i + 2.
+
+    Like a network, it gives a number or else a logit for each of its `levels`. With more than
+    two, the trees take turns in adding to each. With two, they all add to the second.
+    """
 
     columns: Indices
     thresholds: Floats
     leaves: Floats
+    levels: int = 0
 
     def __call__(self, inputs: Floats) -> Floats:
-        """The sum of the trees' leaves: a number, or the log-odds of the second level."""
         count, splits = self.columns.shape
-        roots, totals = np.arange(count) * splits, np.empty(len(inputs))
+        sums = self.levels if self.levels > 2 else 1
+        roots, totals = np.arange(count) * splits, np.zeros((len(inputs), max(self.levels, 1)))
         for start in range(0, len(inputs), BLOCK):
             block = inputs[start : start + BLOCK]
             lines = np.arange(len(block))[:, None] * block.shape[1]
@@ -32,26 +38,32 @@ class Trees:
                 split = roots + node
                 above = block.take(lines + self.columns.take(split)) > self.thresholds.take(split)
                 node = 2 * node + 1 + above
-            leaf = np.arange(count) * (splits + 1) + node - splits
-            totals[start : start + BLOCK] = self.leaves.take(leaf).sum(axis=1)
+            leaves = self.leaves.take(np.arange(count) * (splits + 1) + node - splits)
+            for turn in range(sums):
+                totals[start : start + BLOCK, turn - sums] = leaves[:, turn::sums].sum(axis=1)
         return totals
 
 
 def fit_trees(examples: Examples, seed: int) -> Trees:
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
+    if examples.levels:
+        # A level that these rows lack gets one made-up row, so that it still has its trees.
+        unseen = np.setdiff1d(np.arange(examples.levels), examples.answers)
+        inputs = np.vstack([examples.inputs, examples.inputs[np.zeros(len(unseen), dtype=int)]])
+        examples = Examples(inputs, np.append(examples.answers, unseen), examples.levels)
     boosting = HistGradientBoostingClassifier if examples.levels else HistGradientBoostingRegressor
     fitted = boosting(
         max_iter=TREES,
         max_depth=DEPTH,
-        min_samples_leaf=min(20, len(examples.answers) // 8),
+        min_samples_leaf=max(1, min(20, len(examples.answers) // 8)),
         early_stopping=False,
         random_state=seed % 2**32,
     ).fit(examples.inputs, examples.answers)
 
     columns, thresholds, leaves = [], [], []
     # scikit-learn has no public way to these nodes, so a test compares its predictions with ours.
-    for (tree,) in fitted._predictors:
+    for tree in itertools.chain.from_iterable(fitted._predictors):
         level, splits = tree.nodes[:1], []
         for _ in range(DEPTH):
             splits.append(level)
@@ -61,5 +73,8 @@ def fit_trees(examples: Examples, seed: int) -> Trees:
         columns.append(nodes["feature_idx"])
         thresholds.append(np.where(nodes["is_leaf"], ALWAYS_LEFT, nodes["num_threshold"]))
         leaves.append(level["value"])
-    leaves[0] = leaves[0] + fitted._baseline_prediction.item()
-    return Trees(np.array(columns, dtype=np.intp), np.array(thresholds), np.array(leaves))
+    for turn, baseline in enumerate(fitted._baseline_prediction.ravel()):
+        leaves[turn] = leaves[turn] + baseline
+    return Trees(
+        np.array(columns, dtype=np.intp), np.array(thresholds), np.array(leaves), examples.levels
+    )

@@ -25,11 +25,11 @@ FEW_FACTS = 10  # More than these are folded away, so that a phone's screen reac
 
 def decision_card(context: Context, row: pd.DataFrame, *, folded: bool = True) -> str:
     """Unless `folded` is off, a long list of values opens only on request."""
-    score, goal = float(context.explainer.score(row).iloc[0]), context.fit.goal
+    (score, is_yes), goal = context.decide(row), context.fit.goal
     if np.isnan(score):
         verdict, why = "There is no answer yet", "A detail that it needs is missing."
     else:
-        verdict = f"The answer is {'yes' if goal.is_met(np.array([score]))[0] else 'no'}"
+        verdict = f"The answer is {'yes' if is_yes else 'no'}"
         why = (
             f"{capital(score_name(context))} is <b>{wording.plain_score(score, goal)}</b>. "
             f"A yes needs {wording.goal_text(goal)}."
@@ -50,34 +50,46 @@ def plan_card(context: Context, plan: Plan, title: str) -> str:
     before, after = (
         wording.plain_score(x, context.fit.goal) for x in (plan.score_before, plan.score_after)
     )
-    reached = context.fit.goal.is_met(np.array([plan.score_after]))[0]
     return (
         f'<section class="card plan"><h3>{escape(title)}</h3>'
         f"{_part(wording.ACTION, doing)}{_part(wording.KNOCK_ON, following)}"
         f'<p class="ending">{capital(score_name(context))} goes from {before} to <b>{after}</b>: '
-        f"{'a <b>yes</b>' if reached else 'still a <b>no</b>'}.</p></section>"
+        f"{'a <b>yes</b>' if plan.is_yes else 'still a <b>no</b>'}.</p></section>"
     )
 
 
 def score_gauge(plan: Plan, goal: Goal, scores: Floats | None = None) -> str:
     """For a number, the bar spans the plan, and most of the `scores` if those may be shown."""
-    marks = [plan.score_before, plan.score_after, goal.cutoff]
+    marks = [plan.score_before, plan.score_after, *goal.cutoffs]
     low, high = 0.0, 1.0
     if not goal.is_label:
         ends = np.append(marks, [] if scores is None else np.nanquantile(scores, [0.05, 0.95]))
         low, high = np.array([ends.min(), ends.max()]) + np.array([-0.1, 0.1]) * np.ptp(ends)
     # The ends are left for the words "no" and "yes".
-    before, after, cutoff = (10 + 80 * (mark - low) / ((high - low) or 1) for mark in marks)
-    yes = f"left:{cutoff:.2f}%;right:0" if goal.side > 0 else f"left:0;width:{cutoff:.2f}%"
-    no_side, yes_side = ("left", "right")[:: goal.side]
+    before, after, *cutoffs = (10 + 80 * (mark - low) / ((high - low) or 1) for mark in marks)
     travel = f"left:{min(before, after):.2f}%;width:{abs(after - before):.2f}%"
     return (
-        f'<div class="gauge" aria-hidden="true"><div class="yes" style="{yes}"></div>'
-        f'<span style="{no_side}:.6rem">no</span><span style="{yes_side}:.6rem">yes</span>'
+        f'<div class="gauge" aria-hidden="true">{_zones(cutoffs, goal.side)}'
         f'<div class="travel" style="{travel}"></div>'
         f'<div class="mark before" style="left:{before:.2f}%"></div>'
         + f'<div class="mark after" style="left:{after:.2f}%"></div>' * bool(plan.moving)
         + "</div>"
+    )
+
+
+def _zones(cutoffs: list[float], side: int) -> str:
+    """Where on a gauge a yes lies. In a contest that varies, so none is drawn."""
+    if not cutoffs:
+        return ""
+    if len(cutoffs) == 2:
+        yes, words = f"left:{cutoffs[0]:.2f}%;width:{cutoffs[1] - cutoffs[0]:.2f}%", ("no", "no")
+    elif side > 0:
+        yes, words = f"left:{cutoffs[0]:.2f}%;right:0", ("no", "yes")
+    else:
+        yes, words = f"left:0;width:{cutoffs[0]:.2f}%", ("yes", "no")
+    return (
+        f'<div class="yes" style="{yes}"></div>'
+        f'<span style="left:.6rem">{words[0]}</span><span style="right:.6rem">{words[1]}</span>'
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import pandas as pd
+
 from ceils_core.models.fit import Fit
 from ceils_core.recourse.explainer import Explainer
 
@@ -19,3 +21,8 @@ class Context:
     target: str
     units: Mapping[str, str] = field(default_factory=dict)
     about_people: bool = True
+
+    def decide(self, row: pd.DataFrame) -> tuple[float, bool]:
+        """One row's score, and whether that is a yes."""
+        scores = self.explainer.score(row).to_numpy()
+        return float(scores[0]), bool(self.fit.approves(row, scores)[0])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ceils_core.analysis.usage import is_change
@@ -48,6 +49,11 @@ class Plan:
     moving: tuple[Change, ...]
     score_before: float
     score_after: float
+    is_yes: bool
+
+    @property
+    def following(self) -> list[str]:
+        return [change.feature.name for change in self.moving if change.follows]
 
     @classmethod
     def of_result(
@@ -121,16 +127,17 @@ def _assemble(
         return float(context.explainer.score(row).iloc[0])
 
     after = before.assign(**{name: cells.array for name, cells in after.items()})
-    final = score(after)
+    first, (final, is_yes) = score(before), context.decide(after)
+    side = context.fit.goal.sides(np.array([first]))[0]
 
     def change(feature: Feature) -> Change:
         name = feature.name
         action, knock_on = actions.get(name), knock_ons.get(name)
         helps = knock_on is not None and (
-            context.fit.goal.side * (final - score(after.assign(**{name: before[name]}))) > 0
+            side * (final - score(after.assign(**{name: before[name]}))) > 0
         )
         was, becomes = before[name].iloc[0], after[name].iloc[0]
         return Change(feature, was, action, knock_on, becomes, helps, name in broken)
 
     changes = tuple(map(change, context.fit.causal.features))
-    return Plan(changes, _moving(context, changes), score(before), final)
+    return Plan(changes, _moving(context, changes), first, final, is_yes)

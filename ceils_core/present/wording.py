@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ceils_core.models.goal import AtLeast, AtMost, Goal
+from ceils_core.models.goal import Band, Contest, Goal, NumberGoal
 from ceils_core.table.columns import Feature
 
 MODE_NAMES = {
@@ -73,7 +73,7 @@ def change(feature: Feature, value: Any) -> str:
 def score(value: float, goal: Goal) -> str:
     """With enough digits to tell it from the cutoff, and a probability from 0 and 1."""
     scale, unit = (100, "%") if goal.is_label else (1, "")
-    edges = [goal.cutoff, 0, 1] if goal.is_label else [goal.cutoff]
+    edges = [*goal.cutoffs, 0, 1] if goal.is_label else goal.cutoffs
     digits = 0 if goal.is_label or abs(value) >= 100 else 2
     if (
         goal.is_label
@@ -91,7 +91,7 @@ def score(value: float, goal: Goal) -> str:
 
 def plain_score(value: float, goal: Goal) -> str:
     """For people, to whom "50.003%" would look like a trick."""
-    if value == goal.cutoff or abs(value - goal.cutoff) >= 0.005 or not goal.is_label:
+    if not (goal.is_label and goal.is_threshold and 0 < abs(value - goal.cutoff) < 0.005):
         return score(value, goal)
     return (
         f"just {'over' if value > goal.cutoff else 'under'} {number(round(goal.cutoff * 100, 8))}%"
@@ -99,20 +99,26 @@ def plain_score(value: float, goal: Goal) -> str:
 
 
 def goal_text(goal: Goal) -> str:
+    if isinstance(goal, Band):
+        return f"between {number(goal.cutoff)} and {number(goal.upper)}"
+    if isinstance(goal, Contest):
+        return "a higher chance than any other outcome has"
     if goal.is_label:
         return f"{'over' if goal.side > 0 else 'at most'} {number(round(goal.cutoff * 100, 8))}%"
+    if goal.is_margin and goal.side > 0:
+        return f"over {number(round(goal.cutoff, 10))}"
     return f"at {'least' if goal.side > 0 else 'most'} {number(goal.cutoff)}"
 
 
 def aim(target: str, desired: Any) -> str:
-    is_bound = isinstance(desired, AtLeast | AtMost)
+    is_bound = isinstance(desired, NumberGoal)
     return f"{target} being {goal_text(Goal.of_bound(desired)) if is_bound else label(desired)}"
 
 
 def score_meaning(goal: Goal, target: str) -> str:
-    return (
-        f"Chance that {target} is {label(goal.label)}" if goal.is_label else f"Predicted {target}"
-    )
+    if goal.is_label:
+        return f"Chance that {target} is {label(goal.label)}"
+    return f"Score for {target}" if goal.is_margin else f"Predicted {target}"
 
 
 def summary(feature: Feature) -> str:

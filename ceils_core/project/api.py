@@ -1,29 +1,31 @@
 """`fit`, `save` and `load`: a project as Python callers meet it."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
 import pandas as pd
 
-from ceils_core.errors import InputError, listing, quote
+from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import align
 from ceils_core.models.adapters.own_model import OwnModel
-from ceils_core.models.adapters.read import dump_estimator, open_model
+from ceils_core.models.adapters.same_model import checked_copy
+from ceils_core.models.estimator_equation import is_estimator
 from ceils_core.models.fit import Fit
-from ceils_core.models.fitting import learn
-from ceils_core.models.goal import AtLeast, AtMost
+from ceils_core.models.fitting import EXAMPLE_ROWS, learn
+from ceils_core.models.goal import LIKELIEST, Goal, Likeliest
 from ceils_core.models.mechanisms import Equation
 from ceils_core.models.recipe import Recipe
+from ceils_core.project.absent import Absent
+from ceils_core.project.cautions import cautions, left_out
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import MAX_FILE, from_archive, to_archive
 from ceils_core.project.storage.tables import check_storable
 from ceils_core.project.table import Table
-from ceils_core.project.uploaded_model import Absent, Upload
 from ceils_core.recourse.constraints.constraint_set import read_rules
 from ceils_core.recourse.constraints.rules import Rule, Rules
 from ceils_core.recourse.explainer import Explainer
@@ -40,7 +42,7 @@ def fit(
     *,
     target: str | None = None,
     desired: Label,
-    threshold: float = 0.5,
+    threshold: float | None = None,
     model: Any = None,
     mechanisms: Mapping[str, str | Equation] | None = None,
     columns: Mapping[str, Column] | None = None,
@@ -64,17 +66,23 @@ def fit(
         so add a node even for a feature that has no edges. There may be 60.
     target : str, optional
         The outcome's column. It may be left out with a model of your own.
-    desired : label, AtLeast or AtMost
-        The outcome's label that counts as a yes, or a bound on a predicted number.
-    threshold : float, default 0.5
-        The probability that the desired label must exceed.
+    desired : label, Likeliest, AtLeast, AtMost or Between
+        The outcome's label that counts as a yes, or bounds on a predicted number.
+    threshold : float, optional
+        The probability that the desired label must exceed. It is 0.5, unless your model has a
+        threshold of its own.
     model : {"neural", "logistic", "trees"} or a model of your own, default "neural"
-        Yours may be a fitted scikit-learn estimator or pipeline, a Keras model, or a function
-        from a DataFrame to one score a row: the desired label's probability, or a number.
+        Yours may be what `read_model` returns, or a fitted model from scikit-learn, LightGBM,
+        XGBoost, CatBoost, statsmodels or Keras. If it knows the names of its inputs, it gets
+        those columns in its own order, and otherwise the features in the table's order. It may
+        also be a function from a DataFrame to a number for each row, to the desired label's
+        probability, or to a probability for each label.
     mechanisms : dict, optional
-        For any feature with causes, "neural" (the default), "linear", or a function from a
-        DataFrame of its causes to its expected value. For an ordered category that is a rank,
-        and for a category with two levels it is the probability of the second.
+        For any feature with causes, "neural" (the default), "linear", "trees", a scikit-learn
+        estimator or a function. A copy of the estimator is fitted here: a classifier for an
+        unordered category, and otherwise a regressor. The function goes from a DataFrame of the
+        causes to the expected value. For an ordered category that is a rank, and for a category
+        with two levels it is the probability of the second.
     columns : dict of str to Column, optional
         Corrections to the kind, order, step or range that is inferred for a feature.
     freeze_blanks : bool, default False
@@ -98,8 +106,9 @@ def fit(
     Warns
     -----
     UserWarning
-        If a column is left out because the graph has no node for it, or if a model of your own
-        fails on a declared level that no row has.
+        If a column is left out because the graph has no node for it, if the model says yes to
+        no row, or if it or an equation explains little. Also if a model of your own does worse
+        than chance, or something had to be assumed about its inputs or labels.
 
     Examples
     --------
@@ -126,21 +135,22 @@ def fit(
     recipe = Recipe(target, desired, threshold, model, mechanisms, columns, freeze_blanks, seed)
     learned = learn(data, graph, recipe, progress)
     features, names = tuple(learned.causal.positions), data.columns.unique()
+    goal, label = learned.goal, desired.label if isinstance(desired, Likeliest) else desired
     project = Project(
         name="Project",
         table=Table(data.copy(deep=False)),
         target=learned.target,
-        desired=learned.goal.label if learned.goal.is_label else desired,
+        desired=goal.label if goal.is_label else label,
         features=features,
         columns=_spelled(columns, names),
         edges=tuple(align(graph, names, learned.target).edges),
-        threshold=threshold,
+        threshold=_threshold(desired, goal),
         model=model,
         mechanisms=_spelled(mechanisms, features),
         seed=learned.seed,
         blanks="freeze" if freeze_blanks else "skip",
     )
-    for caution in cautions(data, learned):
+    for caution in (*left_out(data, learned), *cautions(learned)):
         warnings.warn(caution, stacklevel=2)
     return Explainer(project, learned)
 
@@ -148,8 +158,9 @@ def fit(
 def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = None) -> None:
     """Write the table, graph, rules and fitted models to one project file.
 
-    The dashboard opens the same file. It holds no code, so a function or a Keras model is left
-    out and must be given to `load` again.
+    The dashboard opens the same file. It holds models from `read_model`, scikit-learn, LightGBM
+    and XGBoost. It holds no code, so any other model or equation of yours is left out, and must
+    be given to `load` again.
 
     Parameters
     ----------
@@ -163,6 +174,11 @@ def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = 
     ------
     InputError
         If a rule is wrong, or the table has a column that can't be stored.
+
+    Warns
+    -----
+    UserWarning
+        For each model or equation that is left out.
 
     Examples
     --------
@@ -188,12 +204,12 @@ def save(explainer: Explainer, path: str | PathLike[str], rules: Rules | None = 
         given = _spelled(rules, project.features)
         rules = {name: x if isinstance(x, Rule) else Rule(x) for name, x in given.items()}
         project = replace(project, rules=rules, confirmed=frozenset(project.features))
-    mechanisms = {
-        name: Absent("a Python function") if callable(choice) else choice
-        for name, choice in project.mechanisms.items()
-    }
+    mechanisms = {name: _storable_equation(choice) for name, choice in project.mechanisms.items()}
     name = Path(path).stem if project.name == "Project" else project.name
-    project = replace(project, name=name, model=_storable(project, learned), mechanisms=mechanisms)
+    model = _storable_model(project, learned)
+    project = replace(project, name=name, model=model, mechanisms=mechanisms)
+    for part, absent in project.absent.items():
+        warnings.warn(_how_to_give_again(part, absent), stacklevel=2)
     write_atomically(Path(path), to_archive(project.with_training(learned.trained)))
 
 
@@ -205,9 +221,9 @@ def load(
     Parameters
     ----------
     source : str, path or open file
-    model : function or Keras model, optional
+    model : optional
         The decision model, if the file could not hold it.
-    mechanisms : dict of str to function, optional
+    mechanisms : dict of str to function or estimator, optional
         The equations that the file could not hold.
 
     Returns
@@ -236,12 +252,7 @@ def load(
     stored, given = project.current_training, _spelled(mechanisms or {}, project.features)
     offered = {*given, *([] if model is None else [None])}
     for name in project.absent.keys() - offered:
-        argument = "model=..." if name is None else f"mechanisms={{{name!r}: ...}}"
-        what = "Its model" if name is None else f"The equation for {name!r}"
-        raise InputError(
-            f"{what} was {project.absent[name].kind}, which a project file can't hold. "
-            f"Give it again, with ceils.load(path, {argument})."
-        )
+        raise InputError(_how_to_give_again(name, project.absent[name]))
     if held := offered - project.absent.keys():
         parts = listing("model" if name is None else name for name in held)
         raise InputError(f"The project holds its own {parts}. To use another, fit again.")
@@ -251,23 +262,14 @@ def load(
     return Explainer(project, project.fit())
 
 
-def cautions(data: pd.DataFrame, learned: Fit) -> Iterator[str]:
-    """What a fit leaves out that its caller may not expect."""
-    used = {*learned.causal.positions, *learned.model.other_columns, learned.target}
-    if unused := [name for name in data.columns.unique() if name not in used]:
-        yield (
-            f"The graph has no node for {listing(unused, most=60)}, so no model or plan uses "
-            f"{'it' if len(unused) == 1 else 'them'}. Add a node for each column that is a feature."
-        )
-    for name, levels in learned.unscorable_levels.items():
-        yield (
-            f"No plan will make {quote(name)} {listing(levels)}: no row has that, and the model or "
-            "an equation fails on it."
-        )
-
-
 def read_project(source: Source) -> Project:
     return from_archive(read_bytes(source, MAX_FILE), source_name(source))
+
+
+def _threshold(desired: Label, goal: Goal) -> float | Literal["likeliest"]:
+    if isinstance(desired, Likeliest):
+        return LIKELIEST
+    return goal.cutoff if goal.is_label else 0.5
 
 
 def _spelled(settings: Mapping[str, Any], names: Any) -> dict[str, Any]:
@@ -275,21 +277,23 @@ def _spelled(settings: Mapping[str, Any], names: Any) -> dict[str, Any]:
     return {name: settings[key] for key, name in matched.items()}
 
 
-def _storable(project: Project, learned: Fit) -> Any:
-    """A scikit-learn model is kept as skops, if it is made of types that skops can trust."""
-    model, goal = project.model, learned.goal
-    if isinstance(model, str | Upload):
-        return model
-    if hasattr(model, "predict_on_batch"):
-        return Absent("a Keras model")
-    if not hasattr(model, "predict"):
-        return Absent("a Python function")
-    if content := dump_estimator(model):
-        assert isinstance(learned.model, OwnModel)
-        file = open_model(content, f"{type(model).__name__}.skops")
-        columns = dict(zip(file.inputs, learned.model.columns, strict=True))
-        yes = (AtLeast if goal.side > 0 else AtMost)(goal.cutoff)
-        for output in file.outputs:
-            if str(output.label) == str(goal.label) or output.label == goal.label:
-                return Upload(file, columns, output.name, yes)
-    return Absent(f"a {type(model).__name__} with code of its own")
+def _storable_equation(choice: Any) -> Any:
+    if is_estimator(choice):
+        return Absent(f"a {type(choice).__name__}")
+    return Absent("a Python function") if callable(choice) else choice
+
+
+def _storable_model(project: Project, learned: Fit) -> Any:
+    if not isinstance(learned.model, OwnModel):
+        return project.model
+    wired, rows = learned.model.wired, project.data.iloc[learned.used[:EXAMPLE_ROWS]]
+    return checked_copy(wired, rows) or Absent(wired.file.name)
+
+
+def _how_to_give_again(name: str | None, absent: Absent) -> str:
+    argument = "model=..." if name is None else f"mechanisms={{{name!r}: ...}}"
+    what = "The model" if name is None else f"The equation for {name!r}"
+    return (
+        f"{what} was {absent.kind}, which a project file can't hold. "
+        f"Give it again, with ceils.load(path, {argument})."
+    )

@@ -10,12 +10,13 @@ import pandas as pd
 from ceils_core.errors import InputError, quote
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import Edge, Point, check_acyclic, check_outcome_is_last
+from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.fit import Fit, Trained
 from ceils_core.models.fitting import Cache, learn
 from ceils_core.models.mechanisms import Choice
 from ceils_core.models.recipe import Recipe
+from ceils_core.project.absent import Absent
 from ceils_core.project.table import Prepared, Table
-from ceils_core.project.uploaded_model import Absent, Upload
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.table.columns import Column
@@ -34,6 +35,7 @@ class Project:
     `forbidden` edges are never suggested, nor are edges from one of the `tiers` to an earlier one.
     `confirmed` holds the features whose rules the user has seen and accepted. `applicants` are
     further rows to explain. `trained` spares a fit its training while its key is the `fit_key`.
+    An uploaded model is `set_aside` while one that is trained here decides.
     """
 
     name: str
@@ -49,7 +51,7 @@ class Project:
     tiers: tuple[tuple[str, ...], ...] = ()
     rules: Mapping[str, Rule] = field(default_factory=dict)
     confirmed: frozenset[str] = frozenset()
-    threshold: float = 0.5
+    threshold: float | Literal["likeliest"] = 0.5
     model: Any = "neural"
     mechanisms: Mapping[str, Choice | Absent] = field(default_factory=dict)
     seed: int = 0
@@ -64,6 +66,7 @@ class Project:
     units: Mapping[str, str] = field(default_factory=dict)
     applicants: Table | None = None
     trained: tuple[str, Trained] | None = None
+    set_aside: WiredModel | None = None
 
     @property
     def prepared(self) -> Prepared:
@@ -83,7 +86,7 @@ class Project:
     @property
     def inputs(self) -> list[str]:
         """The features, and any other column that an uploaded model reads."""
-        others = self.model.columns.values() if isinstance(self.model, Upload) else ()
+        others = self.model.columns.values() if isinstance(self.model, WiredModel) else ()
         return list(dict.fromkeys([*self.features, *others]))
 
     @property
@@ -153,7 +156,7 @@ class Project:
     def _recipe(self) -> Recipe:
         return Recipe(
             target=self.target if self.has_outcome else None,
-            desired=self.model.goal if isinstance(self.model, Upload) else self.desired,
+            desired=self.desired,
             threshold=self.threshold,
             model=self.model,
             mechanisms=self._of_features(self.mechanisms),

@@ -131,7 +131,7 @@ class Explainer:
         [20.0, 40.0, 60.0, 80.0]
         """
         rows, values = read_rows(self._project, self._fit, rows)
-        return pd.Series(self._fit.scores(rows, values), index=rows.index, name="score")
+        return pd.Series(self._fit.measure(rows, values)[0], index=rows.index, name="score")
 
     def simulate(
         self, rows: pd.DataFrame, actions: pd.DataFrame, rules: Rules | None = None
@@ -210,7 +210,7 @@ class Explainer:
             The most features that a plan may act on.
         holds : float, optional
             The share of sampled worlds in which a plan must also work. See `robustness`.
-        desired : label, OPPOSITE, AtLeast or AtMost, optional
+        desired : label, OPPOSITE, AtLeast, AtMost or Between, optional
             Another goal than the one given to `fit`.
         constraints : list, optional
             Further constraints on every plan, of the kinds in docs/architecture.md.

@@ -65,7 +65,7 @@ def pose(
     margin = defaults.margin if margin is None else margin
 
     rows, values = read_rows(defaults, fit, rows)
-    scores = fit.scores(rows, values)
+    scores, rivals = fit.measure(rows, values)
     goal, sides = fit.goal.aim(desired, scores, fit.target)
     goal.check_margin(margin, sides)
     return Problem(
@@ -74,6 +74,7 @@ def pose(
         rows=rows[[*fit.causal.positions, *fit.model.other_columns]],
         values=values,
         scores=scores,
+        rivals=rivals,
         constraints=read,
         cost=costs,
         goal=goal,
@@ -83,6 +84,7 @@ def pose(
         space=space,
         examples=fit.examples,
         example_scores=fit.example_scores,
+        example_rivals=fit.example_rivals,
         seed=fit.seed,
     )
 

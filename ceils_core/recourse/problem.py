@@ -29,6 +29,7 @@ class Verdict:
     """
 
     scores: Floats
+    rivals: Floats
     slack: Floats
     kept: Mask
     success: Mask
@@ -39,8 +40,8 @@ class Problem:
     """Some rows, what they may do, what that costs, and what counts as a yes.
 
     `values` are the rows' features as the models see them, and `scores` the model's answers.
-    `sides` says which side of the goal's cutoff each row wants. In feature `space`, nothing
-    follows from an action. `examples` are some rows of the data, for engines that learn from it.
+    `Goal` describes `rivals` and `sides`. In feature `space`, nothing follows from an action.
+    `examples` are some rows of the data, for engines that learn from it.
     """
 
     causal: CausalModel
@@ -48,6 +49,7 @@ class Problem:
     rows: pd.DataFrame
     values: Floats
     scores: Floats
+    rivals: Floats
     constraints: ConstraintSet
     cost: Cost
     goal: Goal
@@ -57,6 +59,7 @@ class Problem:
     space: str
     examples: Floats
     example_scores: Floats
+    example_rivals: Floats
     seed: int
 
     def __len__(self) -> int:
@@ -64,8 +67,8 @@ class Problem:
 
     def take(self, rows: Indices) -> "Problem":
         """The same question for some of the rows. A row may be taken more than once."""
-        values, scores, sides = self.values[rows], self.scores[rows], self.sides[rows]
-        return replace(self, rows=self.rows.iloc[rows], values=values, scores=scores, sides=sides)
+        taken = {name: vars(self)[name][rows] for name in ("values", "scores", "rivals", "sides")}
+        return replace(self, rows=self.rows.iloc[rows], **taken)
 
     def first_row_as(self, index: pd.Index) -> "Problem":
         """The first row, once for each of these labels."""
@@ -81,7 +84,7 @@ class Problem:
 
     @property
     def already(self) -> Mask:
-        return self.goal.clears(self.scores, self.sides)
+        return self.goal.clears(self.scores, self.rivals, self.sides)
 
     @property
     def pending(self) -> Indices:
@@ -131,22 +134,25 @@ class Problem:
 
     def judge_values(self, rows: Indices, values: Floats) -> Verdict:
         """Only whether these final values reach the goal, however they came about."""
-        scores, sides = self.score(rows, values), self.sides[rows]
-        reached = self.goal.clears(scores, sides, self.margin, self.model.tolerance)
-        slack = self.goal.slack(scores, sides, self.margin)
-        return Verdict(scores, slack, np.ones(len(rows), dtype=bool), reached)
+        (scores, rivals), sides = self.measure(rows, values), self.sides[rows]
+        reached = self.goal.clears(scores, rivals, sides, self.margin, self.model.tolerance)
+        slack = self.goal.slack(scores, rivals, sides, self.margin)
+        return Verdict(scores, rivals, slack, np.ones(len(rows), dtype=bool), reached)
 
     def judge_in(
         self, worlds: SampledWorlds, rows: Indices, actions: Floats
     ) -> tuple[Mask, Floats]:
         """By plan and world, whether the model says yes, and the slack. No margin is asked for."""
-        scores, sides = worlds.scores(rows, actions, self.score), self.sides[rows, None]
-        reached = self.goal.clears(scores, sides, 0, self.model.tolerance)
-        return reached, self.goal.slack(scores, sides, 0)
+        (scores, rivals), sides = (
+            worlds.measure(rows, actions, self.measure),
+            self.sides[rows, None],
+        )
+        reached = self.goal.clears(scores, rivals, sides, 0, self.model.tolerance)
+        return reached, self.goal.slack(scores, rivals, sides, 0)
 
-    def score(self, rows: Indices, values: Floats) -> Floats:
+    def measure(self, rows: Indices, values: Floats) -> tuple[Floats, Floats]:
         others = other_inputs(self.model, self.rows, rows)
-        return self.model.score(self.room.with_blanks(rows, values), others)
+        return self.goal.measure(self.model, self.room.with_blanks(rows, values), others)
 
     def _require_unrounded(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
         """A plan gets no credit for the way in which its knock-ons were rounded."""

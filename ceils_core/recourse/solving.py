@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ceils_core.models.goal import out_of_range
 from ceils_core.recourse.constraints.constraint import Constraint
 from ceils_core.recourse.constraints.room import Room
 from ceils_core.recourse.engines.engine import Engine
@@ -74,9 +76,21 @@ def solve(engine: Engine, problem: Problem) -> Plans:
     why_not = np.select(
         [too_many, exhaustive], [TOO_MANY, NONE_EXISTS.format(aim)], NONE_FOUND.format(aim)
     )
-    plans.reason[~found] = why_not[~found].tolist()
+    if not found.all():
+        remarks = _out_of_range(problem)[~found]
+        plans.reason[~found] = why_not[~found].astype(object) + remarks
     plans.reason[found] = [f"{engine.note} {reason}".strip() for reason in plans.reason[found]]
     return plans
+
+
+def _out_of_range(problem: Problem) -> NDArray[np.object_]:
+    """For each row, a remark if the model gives no row of the data the answer that it wants."""
+    examples = problem.example_scores, problem.example_rivals
+    remarks = np.full(len(problem), "", dtype=object)
+    for side in np.unique(problem.sides):
+        if remark := out_of_range(problem.goal, *examples, side):
+            remarks[problem.sides == side] = f" {remark}"
+    return remarks
 
 
 def _aim(problem: Problem) -> str:

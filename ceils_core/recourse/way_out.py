@@ -101,9 +101,9 @@ def _closest(problem: Problem, miss: Plans) -> tuple[float, pd.DataFrame]:
     """As in the gate, a score takes no credit for the rounding of knock-ons."""
     fractions = problem.model.takes_fractions
     exact = problem.propagator.propagate(FIRST, miss.actions, unrounded=fractions)
-    scores = miss.scores[0], problem.score(FIRST, exact.values)[0]
+    verdict = problem.judge_values(np.tile(FIRST, 2), np.vstack([miss.values, exact.values]))
     table = decode_changes(problem.features, miss.actions, problem.rows.index)
-    return (min if problem.sides[0] > 0 else max)(scores), table
+    return verdict.scores[verdict.slack.argmin()], table
 
 
 def _smallest_opening(problem: Problem, rules: dict[str, Rule]) -> Opening | None:

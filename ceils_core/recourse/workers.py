@@ -1,10 +1,11 @@
 """Spreading work over several cores or a Dask cluster."""
 
 import contextlib
-import pickle
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+import cloudpickle
 import joblib
 import numpy as np
 
@@ -32,15 +33,22 @@ def map_on_workers(
     if jobs == 1 and cluster is None:
         yield from map(work, items)
         return
-    tasks = map(joblib.delayed(work), items)
+    rest = map(joblib.delayed(work), items)
+    tasks = itertools.chain([*map(_sendable, itertools.islice(rest, 1))], rest)
     with contextlib.nullcontext() if cluster is None else _on_cluster(cluster):
         workers = joblib.Parallel(-1 if cluster else int(jobs), return_as="generator", batch_size=1)
-        try:
-            yield from workers(tasks)
-        except pickle.PicklingError as error:
-            raise InputError(
-                "The model, an equation or the engine can't be sent to another process. Use jobs=1."
-            ) from error
+        yield from workers(tasks)
+
+
+def _sendable(task: Answer) -> Answer:
+    """Dask would wait for ever for a task that it can't send."""
+    try:
+        cloudpickle.dumps(task)
+    except Exception as error:  # Each object has its own way of refusing.
+        raise InputError(
+            "The model, an equation or the engine can't be sent to another process. Use jobs=1."
+        ) from error
+    return task
 
 
 @contextlib.contextmanager

@@ -62,7 +62,7 @@ class Case(Record):
 
 def denied_rows(project: Project, fit: Fit) -> Indices:
     scores = project.explainer(fit).score(project.data).to_numpy()
-    return np.flatnonzero(~np.isnan(scores) & ~fit.goal.is_met(scores))
+    return np.flatnonzero(~np.isnan(scores) & ~fit.approves(project.data, scores))
 
 
 def find_plans(

@@ -11,7 +11,7 @@ import pandas as pd
 
 import ceils_core as ceils
 from ceils_core.errors import check_number, check_whole
-from ceils_core.project.api import cautions
+from ceils_core.project.cautions import cautions, left_out
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import SUFFIX, to_archive
@@ -57,11 +57,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     goal("--desired", metavar="LABEL", help="the wanted label")
     goal("--at-least", type=float, metavar="X", help="the goal for a number")
     goal("--at-most", type=float, metavar="X", help="the goal for a number")
-    add("--threshold", type=float, metavar="T", help="for a label; default: 0.5")
+    goal("--between", type=float, nargs=2, metavar=("LOW", "HIGH"), help="a band for a number")
+    goal("--likeliest", metavar="LABEL", help="the label that must beat each other one")
+    add("--threshold", type=float, metavar="T", help="for a label; default: the model's, or 0.5")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--missing", action="append", metavar="VALUE", help="a value that means missing")
     add("--blanks", choices=("skip", "fill", "freeze"), help="default: skip")
-    add("--model", type=Path, metavar="FILE", help="your own, as ONNX or skops")
+    add("--model", type=Path, metavar="FILE", help="LightGBM text, XGBoost JSON, ONNX or skops")
     add("--model-output", metavar="NAME", help="the output that --at-least or --at-most bounds")
     add("--input", action="append", metavar="INPUT=COLUMN", help="where the names don't match")
 
@@ -94,8 +96,10 @@ def run(options: argparse.Namespace) -> None:
 
     fit = project.fit(progress=report)
     if not is_project:
-        for caution in cautions(project.data.drop(columns=project.label_column or []), fit):
+        for caution in left_out(project.data.drop(columns=project.label_column or []), fit):
             report(1, caution)
+    for caution in cautions(fit):
+        report(1, caution)
     if fit.rows_left_out:
         report(1, f"Fitted without {fit.rows_left_out:,} rows that have blanks")
     if project.blanks == "fill":

@@ -6,16 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import ceils_core as ceils
-from ceils_core.errors import listing
+from ceils_core.errors import listing, quote
 from ceils_core.graph.dag import align
-from ceils_core.models.adapters.read import MAX_MODEL_BYTES, open_model
+from ceils_core.models.adapters.imported_model import ImportedModel
+from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.fitting import unused_name
+from ceils_core.models.goal import LIKELIEST
 from ceils_core.project.api import read_project
 from ceils_core.project.edits import graph_edits
+from ceils_core.project.edits.model_edits import with_meanings
 from ceils_core.project.guess import id_column
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
-from ceils_core.project.uploaded_model import Upload
 from ceils_core.table.columns import sorted_levels
 from ceils_core.table.io.limits import MAX_BYTES
 from ceils_core.table.io.read import Reading
@@ -26,7 +28,8 @@ from ceils_ui.cli.console import report
 
 # What only makes sense when a project is made, and not when one is opened.
 SETUP = (
-    *("graph", "target", "desired", "at_least", "at_most", "threshold", "seed"),
+    *("graph", "target", "desired", "at_least", "at_most", "between", "likeliest"),
+    *("threshold", "seed"),
     *("model", "model_output", "input", "missing", "blanks"),
 )
 
@@ -52,6 +55,7 @@ def make_project(options: argparse.Namespace) -> Project:
         graph = align(ceils.read_graph(options.graph), data.columns, target)
     for caution in cautions or ():
         report(0, str(caution.message))
+    threshold = 0.5 if options.threshold is None else options.threshold
     project = Project(
         name=options.data.name,
         table=table,
@@ -59,16 +63,16 @@ def make_project(options: argparse.Namespace) -> Project:
         desired=desired,
         features=(),
         label_column=id_column(data),
-        threshold=0.5 if options.threshold is None else options.threshold,
+        threshold=threshold if options.likeliest is None else LIKELIEST,
         seed=options.seed or 0,
         preparation=preparation,
         blanks=options.blanks or "skip",
     )
     if options.model:
-        project = replace(project, model=_upload(options, project))
+        project = replace(project, model=_wired(options, project))
     elif options.model_output or options.input:
         raise ceils.InputError("--model-output and --input need --model.")
-    if options.target and options.desired:
+    if options.target and _label(options):
         labels, among = sorted_levels(data[target]), f"the labels of {target!r}"
         project = replace(project, desired=match(desired, labels, "The desired label", among))
     return graph_edits.adopt_graph(project, graph)
@@ -85,51 +89,56 @@ def read_file(path: Path, options: argparse.Namespace) -> Table:
 def _desired(options: argparse.Namespace) -> object:
     if options.desired is None and options.threshold is not None:
         raise ceils.InputError("--threshold goes with --desired.")
-    if options.desired is not None and options.model_output:
-        raise ceils.InputError("--model-output goes with --at-least or --at-most.")
+    if _label(options) is not None and options.model_output:
+        raise ceils.InputError("--model-output goes with --at-least, --at-most or --between.")
     if options.at_least is not None:
         return ceils.AtLeast(options.at_least)
     if options.at_most is not None:
         return ceils.AtMost(options.at_most)
-    if options.desired is None:
-        raise ceils.InputError("A table needs one of --desired, --at-least and --at-most.")
-    return options.desired
+    if options.between is not None:
+        return ceils.Between(*options.between)
+    if _label(options) is None:
+        raise ceils.InputError(
+            "A table needs one of --desired, --likeliest, --at-least, --at-most and --between."
+        )
+    return _label(options)
 
 
-def _upload(options: argparse.Namespace, project: Project) -> Upload:
-    file = open_model(read_bytes(options.model, MAX_MODEL_BYTES), options.model.name)
+def _label(options: argparse.Namespace) -> str | None:
+    return options.likeliest if options.desired is None else options.desired
+
+
+def _wired(options: argparse.Namespace, project: Project) -> WiredModel:
+    file = ceils.read_model(options.model)
     for note in file.notes:
         report(0, note)
-    upload = Upload.matched(file, [name for name in project.data if name != project.target], {})
-    columns = dict(upload.columns)
+    model = WiredModel.matched(file, project.data.drop(columns=project.target, errors="ignore"))
     for name, column in pairs(options.input or [], "--input", "INPUT=COLUMN").items():
         name = match(name, file.inputs, "The input", "the model's inputs")
-        columns[name] = match(column, project.data, "The column", "the table's columns")
-    upload = replace(upload, columns=columns)
-    if upload.unmatched:
+        model = model.with_input(
+            name, match(column, project.data, "The column", "the table's columns")
+        )
+    if model.unmatched:
         raise ceils.InputError(
-            f"No column is named like the model's input {listing(upload.unmatched)}. "
+            f"No column is named like the model's input {listing(model.unmatched)}. "
             "Match each with --input INPUT=COLUMN."
         )
-    yes = ceils.AtLeast(project.threshold) if options.desired else project.desired
-    return replace(upload.with_output(_output(options, upload)), yes=yes)
-
-
-def _output(options: argparse.Namespace, upload: Upload) -> str:
-    outputs = upload.file.outputs
-    by_label = {output.label: output.name for output in outputs if output.label is not None}
-    if options.model_output:
-        return str(options.model_output)
-    if options.desired and not by_label:
+    if _label(options) is None:
+        return replace(model.with_output(_output(options, file)), yes=project.desired)
+    if not file.labels:
         raise ceils.InputError("The model gives a number, so it needs --at-least or --at-most.")
-    if options.desired:
-        return by_label[
-            match(options.desired, by_label, "The desired label", "the model's classes")
-        ]
-    if len(outputs) > 1:
-        names = listing(output.name for output in outputs)
+    model = with_meanings(project, model)
+    label = match(_label(options), model.labels, "The desired label", "the model's classes")
+    if (own := file.labels[model.labels.index(label)]) != label and str(own) != str(label):
+        report(0, f"The model's label {quote(own)} is taken to mean {quote(label)}")
+    return model.aimed_at(label, options.threshold if options.likeliest is None else LIKELIEST)
+
+
+def _output(options: argparse.Namespace, file: ImportedModel) -> str:
+    if not options.model_output and len(file.outputs) > 1:
+        names = listing(output.name for output in file.outputs)
         raise ceils.InputError(f"Choose one of the model's outputs with --model-output: {names}.")
-    return outputs[0].name
+    return str(options.model_output or file.outputs[0].name)
 
 
 def pairs(given: list[str], flag: str, shape: str) -> dict[str, str]:

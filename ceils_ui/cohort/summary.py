@@ -5,14 +5,14 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import Result
-from ceils_core.analysis.usage import feature_usage, is_change
+from ceils_core.analysis.usage import feature_usage, following, is_change
 from ceils_core.present import wording
 from ceils_core.present.figures.cohort import cost_chart, distribution_chart, usage_chart
 from ceils_core.present.reports.cohort import Cohort, cohort_report
 from ceils_core.project.presentation import provenance_of
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
-from ceils_ui.shell.widgets import show_chart
+from ceils_ui.shell.widgets import show_caveats, show_chart
 
 CHARTS_A_ROW = 3
 
@@ -31,6 +31,7 @@ def show_cohort(fitted: Fitted, result: Result) -> None:
     cost_name = wording.COST_NAMES[fitted.project.cost]
     boxes[3].metric("Median cost", f"{np.median(costs):,.3g}", border=True, help=cost_name)
 
+    show_caveats(fitted.fit, following(result))
     usage = feature_usage(result)
     usage_box, cost_box = st.columns(2, gap="large")
     with usage_box:

@@ -1,22 +1,30 @@
 """Controls for the outcome, and for what counts as a yes."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from ceils_core import AtLeast, AtMost
+from ceils_core import AtLeast, AtMost, Between
 from ceils_core.analysis.flags import holds_dates
+from ceils_core.models.adapters.wiring import WiredModel
+from ceils_core.models.goal import LIKELIEST, Goal, NumberGoal
 from ceils_core.present import wording
 from ceils_core.project import guess
 from ceils_core.project.edits import column_edits, model_edits
 from ceils_core.project.project import Project
-from ceils_core.project.uploaded_model import Upload
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.table.prepare import cutoff_labels
 from ceils_ui.shell import state
 from ceils_ui.shell.widgets import bound, optional_number, show_refusal
 
-BOUNDS = {"at least": AtLeast, "at most": AtMost}
+BOUNDS: dict[str, Any] = {"at least": AtLeast, "at most": AtMost, "between": Between}
+EQUAL, LIKELIEST_WAY = "equal to", "likeliest to be"
+WAY_HELP = (
+    "**Equal to** needs the value's chance to pass a threshold. **Likeliest to be** needs it only "
+    "to beat each of the others."
+)
 SPLIT_HELP = (
     "The model then learns the chance of ending on the wanted side. Otherwise it predicts the "
     "number itself."
@@ -24,7 +32,7 @@ SPLIT_HELP = (
 
 
 def outcome_editor(project: Project) -> None:
-    own = isinstance(project.model, Upload)
+    own = isinstance(project.model, WiredModel)
     inputs = project.model.columns.values() if own else ()
     target_box, way_box, value_box = st.columns([3, 2, 3])
     with target_box:
@@ -57,6 +65,8 @@ def outcome_editor(project: Project) -> None:
             )
         elif isinstance(project.desired, AtLeast | AtMost):
             bound_editor("Wanted value", project.desired)
+        elif isinstance(project.desired, Between):
+            band_editor(project.desired)
         else:
             _label_editor(project)
     if cutoff is not None or isinstance(project.desired, AtLeast | AtMost):
@@ -72,10 +82,20 @@ def outcome_editor(project: Project) -> None:
 
 
 def _way_editor(project: Project) -> None:
-    way = next((x for x, kind in BOUNDS.items() if isinstance(project.desired, kind)), "equal to")
-    ways = ["equal to"] * (_distinct(project, project.target) <= MAX_LEVELS)
+    of_label = LIKELIEST_WAY if project.threshold == LIKELIEST else EQUAL
+    way = next((x for x, kind in BOUNDS.items() if isinstance(project.desired, kind)), of_label)
+    distinct = _distinct(project, project.target)
+    ways = [EQUAL] * (distinct <= MAX_LEVELS) + [LIKELIEST_WAY] * (2 < distinct <= MAX_LEVELS)
     ways += [*BOUNDS] * is_numeric(project.data[project.target])
-    bound(st.selectbox, "Should be", ways or [way], key="way", value=way, save=_save_way)
+    bound(
+        st.selectbox,
+        "Should be",
+        dict.fromkeys([*ways, way]),
+        key="way",
+        value=way,
+        save=_save_way,
+        help=WAY_HELP if LIKELIEST_WAY in ways else None,
+    )
 
 
 def _side_editor(project: Project, cutoff: float) -> None:
@@ -111,6 +131,20 @@ def bound_editor(label: str, desired: AtLeast | AtMost) -> None:
     bound(optional_number, label, key="bound", value=float(desired.bound), save=save, step=1.0)
 
 
+def band_editor(desired: Between) -> None:
+    def save(end: str, value: float | None) -> None:
+        if value is not None:
+            band = replace(state.current().desired, **{end: value})
+            Goal.of_bound(band)
+            state.change(desired=band)
+
+    for box, (end, label) in zip(st.columns(2), (("low", "From"), ("high", "To")), strict=True):
+        with box:
+            value, key = float(getattr(desired, end)), f"band {end}"
+            bound(optional_number, label, key=key, value=value, save=partial(save, end), step=1.0)
+    show_refusal("band low", "band high")
+
+
 def _distinct(project: Project, name: str) -> int:
     count: int = state.remember(f"distinct {name}", project.data_key, project.data[name].nunique)
     return count
@@ -138,12 +172,20 @@ def _save_target(name: str | None) -> None:
 
 def _save_way(way: str) -> None:
     project = state.current()
-    if way == "equal to":
-        state.change(desired=sorted_levels(project.data[project.target])[-1])
+    outcome, desired = project.data[project.target], project.desired
+    threshold = 0.5 if project.threshold == LIKELIEST else project.threshold
+    if way not in BOUNDS:
+        desired = sorted_levels(outcome)[-1] if isinstance(desired, NumberGoal) else desired
+        state.change(desired=desired, threshold=LIKELIEST if way == LIKELIEST_WAY else threshold)
+        return
+    value = (
+        Goal.of_bound(desired).cutoff if isinstance(desired, NumberGoal) else float(desired or 0)
+    )
+    if way == "between":
+        upper = float(outcome[outcome >= value].quantile(0.5, interpolation="higher"))
+        state.change(desired=Between(value, max(value, upper)), threshold=threshold)
     else:
-        state.change(
-            desired=BOUNDS[way](float(getattr(project.desired, "bound", project.desired) or 0))
-        )
+        state.change(desired=BOUNDS[way](value), threshold=threshold)
 
 
 def _save_split(split: bool) -> None:

@@ -1,6 +1,5 @@
 """Showing a plan: the sentence first, then the pictures, then the table."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -16,7 +15,7 @@ from ceils_ui.graph.canvas import show_flow
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.row_picker import TYPED
 from ceils_ui.shell.state import Fitted
-from ceils_ui.shell.widgets import goal_caption, show_chart
+from ceils_ui.shell.widgets import goal_caption, show_caveats, show_chart
 
 
 def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
@@ -54,8 +53,7 @@ def show_filled(fitted: Fitted, row: pd.DataFrame) -> None:
 
 
 def show_what_if(fitted: Fitted, plan: Plan) -> None:
-    reached = fitted.fit.goal.is_met(np.array([plan.score_after]))[0]
-    verdict = "The model says <b>yes</b>." if reached else "The model says <b>no</b>."
+    verdict = "The model says <b>yes</b>." if plan.is_yes else "The model says <b>no</b>."
     sentence = f"{plan_sentence(plan, fitted.context)} {verdict}"
     headline(fitted, plan, sentence, "A what-if with your own actions.")
     _pictures(fitted, plan)
@@ -68,6 +66,7 @@ def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = 
         words = f'<p class="plan-sentence" role="status">{sentence}</p>{aside}'
         st.html(words + score_gauge(plan, fitted.fit.goal, fitted.scores))
         st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {escape_markdown(note)}")
+        show_caveats(fitted.fit, plan.following)
 
 
 def _pictures(fitted: Fitted, plan: Plan) -> None:

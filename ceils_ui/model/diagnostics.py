@@ -5,19 +5,20 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ceils_core import AtLeast, AtMost
+from ceils_core import AtLeast, AtMost, Between
 from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
+from ceils_core.models.goal import LIKELIEST
 from ceils_core.models.mechanisms import MECHANISMS, Mechanism
 from ceils_core.present import wording
 from ceils_core.present.figures.model import residual_chart, response_chart
 from ceils_core.project.project import Project
-from ceils_ui.data.outcome import bound_editor
+from ceils_ui.data.outcome import band_editor, bound_editor
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 from ceils_ui.shell.widgets import bound, show_chart
 
-MECHANISM_NAMES = {"neural": "Network", "linear": "Linear", "exact": "Exact"}
+MECHANISM_NAMES = {"neural": "Network", "linear": "Linear", "trees": "Trees", "exact": "Exact"}
 USEFUL_AUC = 0.6
 
 
@@ -59,6 +60,13 @@ def show_quality(fitted: Fitted) -> None:
 
 
 def threshold_editor(project: Project) -> None:
+    if isinstance(project.desired, Between):
+        band_editor(project.desired)
+        return
+    if project.threshold == LIKELIEST and not isinstance(project.desired, AtLeast | AtMost):
+        st.markdown("A yes needs a higher chance than any other outcome has.")
+        st.page_link("pages/data.py", label="Change that on Data", icon=":material/arrow_forward:")
+        return
     if isinstance(project.desired, AtLeast | AtMost):
         way = "at least" if isinstance(project.desired, AtLeast) else "at most"
         bound_editor(f"Threshold: a yes needs a prediction of {way}", project.desired)
@@ -67,7 +75,7 @@ def threshold_editor(project: Project) -> None:
         st.slider,
         "Threshold: a yes needs a chance of over",
         key="threshold",
-        value=round(project.threshold * 100),
+        value=round(float(project.threshold) * 100),
         save=lambda percent: state.change(threshold=percent / 100),
         min_value=1,
         max_value=99,
@@ -78,7 +86,7 @@ def threshold_editor(project: Project) -> None:
 def ask_for_absent(project: Project) -> None:
     for name, absent in project.absent.items():
         what = "This project's model" if name is None else f"The equation for {name}"
-        mend = "Upload it as ONNX or skops, or choose one to train." * (name is None)
+        mend = "Upload it as a file, or choose one to train." * (name is None)
         message = f"{what} was {absent.kind}, which a project file can't hold. {mend}"
         st.warning(escape_markdown(message), icon=":material/code_off:")
         if name is not None:

@@ -71,12 +71,12 @@ def source_rows(fitted: Fitted) -> str:
 
 
 def denied_rows(fitted: Fitted) -> list[str]:
-    goal = fitted.fit.goal
-    fails = ">" if goal.side < 0 else "<=" if goal.is_label else "<"
-    return [
-        f"rows = {source_rows(fitted)}",
-        f"rows = rows[explainer.score(rows) {fails} {goal.cutoff!r}]",
-    ]
+    goal, rows = fitted.fit.goal, f"rows = {source_rows(fitted)}"
+    if not goal.is_threshold:
+        fixed = 'dict.fromkeys(explainer.features, "immutable")'
+        return [rows, f'rows = rows[explainer.explain(rows, {fixed}).status == "not_found"]']
+    fails = ">" if goal.side < 0 else "<=" if goal.is_label or goal.is_margin else "<"
+    return [rows, f"rows = rows[explainer.score(rows) {fails} {goal.cutoff!r}]"]
 
 
 def options(project: Project, **more: Any) -> str:

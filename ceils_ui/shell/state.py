@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -58,9 +59,13 @@ class Fitted:
             table.prepared(self.project.preparation) if table else self.project.prepared
         ).unfilled
 
+    @cached_property
+    def approved(self) -> Mask:
+        return self.fit.approves(self.rows, self.scores)
+
     @property
     def denied(self) -> Mask:
-        return ~np.isnan(self.scores) & ~self.fit.goal.is_met(self.scores)
+        return ~np.isnan(self.scores) & ~self.approved
 
 
 def open_project(project: Project) -> None:

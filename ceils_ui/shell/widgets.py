@@ -1,7 +1,7 @@
 """Widgets that show the project and change it, and small pieces that every page uses."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ceils_core import InputError
+from ceils_core.models.fit import Fit
 from ceils_core.models.goal import Goal
-from ceils_core.present import wording
+from ceils_core.present import caveats, wording
 from ceils_core.project.project import Project
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
@@ -116,6 +117,13 @@ def table_header(widths: list[float], *titles: tuple[str, str | None]) -> None:
 def goal_caption(goal: Goal, target: str) -> str:
     meaning = wording.score_meaning(goal, target)
     return escape_markdown(f"{meaning}. A yes needs {wording.goal_text(goal)}.")
+
+
+def show_caveats(fit: Fit, following: Collection[str]) -> None:
+    if warning := caveats.backwards(fit):
+        st.warning(escape_markdown(warning), icon=":material/warning:")
+    if weak := f"{caveats.weak_model(fit)} {caveats.weak_equations(fit, following)}".strip():
+        st.caption(f":orange[:material/warning:] {escape_markdown(weak)}")
 
 
 def show_chart(chart: go.Figure, description: str) -> None:

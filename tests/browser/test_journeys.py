@@ -1,8 +1,11 @@
 import re
 
+import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from ceils_core.samples.catalogue import FOLDER
+from tests import libraries
 from tests.full_project import messy_table
 from tests.helpers import AWKWARD_NAMES, awkward_table, needs_alibi
 
@@ -113,3 +116,26 @@ def test_work_survives_a_refresh_and_travels_as_a_file(user, tmp_path):
         user.wait()
     user.go("Explain")
     assert user.plan_table() == plan
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_a_boosters_file_goes_from_upload_to_a_plan(user, tmp_path, library):
+    made, data = libraries.made(f"{library} file"), libraries.table(2).dropna()
+    data.to_csv(tmp_path / "table.csv", index=False)
+    (tmp_path / "model").write_bytes(made.model.content)
+    user.upload(tmp_path / "table.csv")
+    user.go("Model")
+    user.press("Your own")
+    user.page.get_by_role("dialog").locator("input[type=file]").set_input_files(tmp_path / "model")
+    chances = made.chances(data)[:, 1]
+    for chance in chances[:5]:
+        expect(user.page.get_by_role("cell", name=f"{chance:.6f}").first).to_be_visible()
+    user.press("Logistic")
+    user.press("Your own")
+    user.go("Rules")
+    user.press("Confirm the rules")
+    user.arrive("Explain")
+    shown = pd.DataFrame(user.plan_table()).iloc[[0, -1]].replace("−", "-", regex=True)
+    before, after = made.chances(shown.astype(data.dtypes.drop("grade")))[:, 1]
+    assert after > 0.5
+    expect(user.sentence).to_contain_text(f"goes from {before:.0%} to {after * 100:.0f}")

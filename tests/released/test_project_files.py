@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import ceils_core as ceils
+from ceils_core.project.storage.schema import FORMAT
 from tests.helpers import STORED
 from tests.released import own_code
 from tests.released.golden import RELEASE, assert_result_holds, read_result
@@ -14,6 +15,7 @@ KINDS = ("neural", "logistic", "linear", "trees", "onnx", "skops", "function", "
 PROJECTS = [
     *(RELEASE / f"{kind}.ceils" for kind in KINDS),
     *(STORED / f"version-1{kind}.ceils" for kind in ("", "-trees", "-onnx")),
+    *sorted(STORED.glob("version-2-*.ceils")),
 ]
 CODE = {
     "function": {"model": own_code.points, "mechanisms": {"income": own_code.income}},
@@ -61,4 +63,7 @@ def test_opening_and_saving_again_loses_nothing(path, tmp_path):
     before, after = contents(path), contents(tmp_path / path.name)
     # Sparsity's threshold is measured again on opening. The stored one is wrong where MAD is 0.
     before = {place: value for place, value in before.items() if "small_change" not in place}
+    before[("format",)] = FORMAT
+    if path.stem == "estimator":  # Only the words for what is left out have changed.
+        before["model", "kind"] = "a Scorecard"
     assert {place: after.get(place) for place in before} == before

@@ -12,6 +12,8 @@ from tests.released import surface
 from tests.released.golden import RELEASE
 
 RELEASED = json.loads((RELEASE / "surface.json").read_text("utf-8"))
+# None still means 0.5, unless the model has a threshold of its own.
+WIDENED = {("fit()", "threshold=0.5"): "threshold=None"}
 
 
 def test_names_members_and_arguments_remain():
@@ -20,7 +22,7 @@ def test_names_members_and_arguments_remain():
         (name, part)
         for name, parts in RELEASED["library"].items()
         for part in parts
-        if part not in current.get(name, ())
+        if WIDENED.get((name, part), part) not in current.get(name, ())
     ]
     assert missing == []
     newly_required = [

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
+from ceils_core.models.adapters.imported_model import ImportedModel
 from ceils_core.models.adapters.inputs import cast
-from ceils_core.models.adapters.model_file import ModelFile
 from ceils_core.models.forest import Forest
 from ceils_core.types import Floats, Label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BoosterFile(ModelFile):
+class BoosterFile(ImportedModel):
     forest: Forest
     link: str  # What turns the forest's sums into scores.
     levels: dict[str, tuple[Label, ...]]  # Inputs that the forest reads as a place in this list.

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, quote
-from ceils_core.models.adapters.model_file import Array
+from ceils_core.models.adapters.imported_model import Array
+from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
+from ceils_core.types import Label
 
 
 def match_inputs(inputs: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
@@ -24,6 +26,24 @@ def match_inputs(inputs: Sequence[str], columns: Sequence[str]) -> dict[str, str
             if key and len(names) == 1 and len(free[key]) == 1:
                 matched[names[0]] = free[key][0]
     return {name: matched[name] for name in inputs if name in matched}
+
+
+def match_indicators(
+    inputs: Sequence[str], columns: Mapping[str, pd.Series]
+) -> dict[str, tuple[str, Label]]:
+    """The column and level for inputs such as "job_admin", which `pd.get_dummies` makes."""
+    meanings = defaultdict(list)
+    for name, cells in columns.items():
+        stem = _letters_and_digits(str(name))
+        if any(_letters_and_digits(x).startswith(stem) for x in inputs):
+            levels = sorted_levels(cells)
+            for level in levels if len(levels) <= MAX_LEVELS else ():
+                meanings[f"{name}_{level}"].append((name, level))
+    certain = {name: found[0] for name, found in meanings.items() if len(found) == 1}
+    matched = {name: certain[x] for name, x in match_inputs(inputs, list(certain)).items()}
+    counts = Counter(column for column, _ in matched.values())
+    # Beside a number called "x", a lone "x_1" is more likely a column that the table lacks.
+    return {x: y for x, y in matched.items() if counts[y[0]] > 1 or not is_numeric(columns[y[0]])}
 
 
 def as_numpy(column: pd.Series) -> Array:

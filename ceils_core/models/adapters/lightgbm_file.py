@@ -10,15 +10,15 @@ from scipy.special import expit, softmax
 
 from ceils_core.errors import InputError, quote
 from ceils_core.models.adapters.booster_file import BoosterFile, level_codes, own_codes
-from ceils_core.models.adapters.inputs import cast
-from ceils_core.models.adapters.lightgbm_levels import assign_levels
-from ceils_core.models.adapters.model_file import (
+from ceils_core.models.adapters.imported_model import (
     MAX_INPUTS,
     Array,
     numbered_inputs,
     predictions,
     probabilities,
 )
+from ceils_core.models.adapters.inputs import cast
+from ceils_core.models.adapters.lightgbm_levels import assign_levels
 from ceils_core.models.adapters.safety.json_text import load_json
 from ceils_core.models.forest import (
     MAX_CODES,

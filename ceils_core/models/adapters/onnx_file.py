@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
-from ceils_core.models.adapters.inputs import cast
-from ceils_core.models.adapters.model_file import (
+from ceils_core.models.adapters.imported_model import (
     MAX_INPUTS,
     Array,
-    ModelFile,
+    ImportedModel,
     Output,
     as_rows,
     decisions,
@@ -21,6 +20,7 @@ from ceils_core.models.adapters.model_file import (
     predictions,
     probabilities,
 )
+from ceils_core.models.adapters.inputs import cast
 from ceils_core.models.adapters.onnx_margins import Graph, gives_margins, signed_margin
 from ceils_core.models.adapters.safety.onnx_graph import load_graph
 from ceils_core.types import Label
@@ -45,7 +45,7 @@ class InputTensor:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class OnnxFile(ModelFile):
+class OnnxFile(ImportedModel):
     is_converted = True
 
     session: Any
@@ -167,9 +167,8 @@ def _outputs(declared: Sequence[Any], graph: Graph) -> tuple[list[Label], list[O
         outputs = probabilities(chances[0].name, classes.get(chances[0].name) or labels)
     elif pickers:
         if len(labels) == 2:
-            name = f"score of {labels[1]}"
             scores = [x for x in maps if classes[x.name] == labels] + numbers
-            signed = (signed_margin(graph, x.name, pickers[0].name, name) for x in scores)
+            signed = (signed_margin(graph, x.name, pickers[0].name, labels[1]) for x in scores)
             outputs = [output for output in signed if output][:1]
         outputs += decisions(pickers[0].name, labels)
     # Other margins are left out, since nothing says where their boundary is.

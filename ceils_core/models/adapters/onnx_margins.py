@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ceils_core.models.adapters.model_file import Array, Output
+from ceils_core.models.adapters.imported_model import Array, Output, margin
+from ceils_core.types import Label
 
 PASS_THROUGH = ("Identity", "Cast", "Reshape", "Squeeze", "Unsqueeze", "Flatten", "ZipMap")
 # Whatever goes into one of these, what comes out is no margin.
@@ -68,7 +69,7 @@ def gives_margins(graph: Graph, output: str) -> bool:
     return False
 
 
-def signed_margin(graph: Graph, output: str, label_output: str, name: str) -> Output | None:
+def signed_margin(graph: Graph, output: str, label_output: str, label: Label) -> Output | None:
     """The part of a margin that is above 0 just when the model picks the second of two labels."""
     node, picker = graph.maker(output), graph.maker(label_output)
     if node is None or picker is None:
@@ -84,7 +85,7 @@ def signed_margin(graph: Graph, output: str, label_output: str, name: str) -> Ou
         if width == 1:
             return None
         column = 1 - column
-    return Output(name, source=output, column=column, width=width)
+    return margin(output, label, column, width)
 
 
 def _attributes(node: Any) -> dict[str, Any]:

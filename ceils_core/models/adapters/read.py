@@ -6,13 +6,15 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from ceils_core.errors import InputError, quote
+from ceils_core.models.adapters.imported_model import ImportedModel, first_line
 from ceils_core.models.adapters.lightgbm_file import open_lightgbm
-from ceils_core.models.adapters.model_file import ModelFile, first_line
 from ceils_core.models.adapters.onnx_file import open_onnx
 from ceils_core.models.adapters.safety.pickles import refuse_archived_pickle, refuse_pickle
 from ceils_core.models.adapters.safety.skops_archive import SCHEMA
 from ceils_core.models.adapters.skops_file import open_skops
 from ceils_core.models.adapters.xgboost_file import open_xgboost
+from ceils_core.table.io.text import read_bytes, source_name
+from ceils_core.types import Source
 
 MAX_MODEL_BYTES = 200 * 2**20
 LIGHTGBM = re.compile(rb"(\xef\xbb\xbf)?tree\r?\n")
@@ -21,7 +23,42 @@ JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
 XGBOOST_BINARY = re.compile(rb"\{[LlIiU]\x00{0,7}[\x01-\x20][A-Za-z]|binf")
 
 
-def open_model(content: bytes, name: str) -> ModelFile:
+def read_model(source: Source) -> ImportedModel:
+    """Open a model file, to give to `fit` as `model`. Nothing in it is run as code.
+
+    The format is told from the content. LightGBM and XGBoost need not be installed.
+
+    Parameters
+    ----------
+    source : str, path or open file
+        LightGBM text, XGBoost JSON, ONNX or skops, of at most 200 MB.
+
+    Returns
+    -------
+    model
+        `fit` matches its inputs to columns by name. If it only numbers its labels, `fit` works
+        out from the outcome which is which. With no `target`, give a number as `desired`.
+
+    Raises
+    ------
+    InputError
+        If the file is a pickle or is damaged, or has a booster or objective that can't be read.
+
+    Examples
+    --------
+    >>> import ceils_core as ceils, io, lightgbm, networkx as nx, pandas as pd
+    >>> data = pd.DataFrame({"pay": range(100), "loan": ["no"] * 60 + ["yes"] * 40})
+    >>> trained = lightgbm.LGBMClassifier(verbose=-1).fit(data[["pay"]], data["loan"])
+    >>> model = ceils.read_model(io.BytesIO(trained.booster_.model_to_string().encode()))
+    >>> graph = nx.DiGraph([("pay", "loan")])
+    >>> explainer = ceils.fit(data, graph, target="loan", desired="yes", model=model)
+    >>> explainer.explain(data.iloc[[10, 90]]).status.tolist()
+    ['found', 'already']
+    """
+    return open_model(read_bytes(source, MAX_MODEL_BYTES), source_name(source))
+
+
+def open_model(content: bytes, name: str) -> ImportedModel:
     try:
         return _open(content, name)
     except InputError as error:  # Each adapter's refusal is worded to end this sentence.
@@ -45,7 +82,7 @@ def dump_estimator(model: Any) -> bytes | None:
     return content
 
 
-def _open(content: bytes, name: str) -> ModelFile:
+def _open(content: bytes, name: str) -> ImportedModel:
     if not content:
         raise InputError("the file is empty.")
     if len(content) > MAX_MODEL_BYTES:

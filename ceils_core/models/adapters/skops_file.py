@@ -7,23 +7,20 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.inputs import as_numpy
-from ceils_core.models.adapters.model_file import (
+from ceils_core.models.adapters.estimator import class_labels, class_outputs, input_names
+from ceils_core.models.adapters.imported_model import (
     MAX_INPUTS,
-    ModelFile,
-    Output,
-    decisions,
+    ImportedModel,
     numbered_inputs,
     predictions,
-    probabilities,
 )
+from ceils_core.models.adapters.inputs import as_numpy
 from ceils_core.models.adapters.safety.sklearn_objects import parts_of
 from ceils_core.models.adapters.safety.skops_archive import load_estimator
-from ceils_core.types import Label
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SkopsFile(ModelFile):
+class SkopsFile(ImportedModel):
     estimator: Any
     openmp: Any
 
@@ -47,17 +44,17 @@ def open_skops(content: bytes, name: str) -> SkopsFile:
 
     estimator, other_versions = load_estimator(content)
     if _is_classifier(estimator):
-        labels = _labels(estimator)
-        outputs = _class_outputs(estimator, labels)
+        labels, outputs = class_labels(estimator), class_outputs(estimator)
     else:
         labels, outputs = [], predictions("predict", min(_outcome_count(estimator), MAX_INPUTS))
     _run_quietly_on_one_thread(estimator)
-    names = getattr(estimator, "feature_names_in_", None)
+    if (names := input_names(estimator)) is None:
+        raise InputError("it doesn't record its inputs. Fit it on a DataFrame and save it again.")
     return SkopsFile(
         name=name,
         content=content,
-        inputs=_numbered(estimator) if names is None else tuple(map(str, names)),
-        named=names is not None,
+        inputs=numbered_inputs(names) if isinstance(names, int) else names,
+        named=not isinstance(names, int),
         outputs=tuple(outputs),
         labels=tuple(labels),
         notes=tuple(
@@ -92,27 +89,6 @@ def _run_quietly_on_one_thread(estimator: Any) -> None:
     for part in parts_of(estimator):
         state = getattr(part, "__dict__", {})
         state.update({x: value for x, value in (("n_jobs", 1), ("verbose", 0)) if x in state})
-
-
-def _numbered(estimator: Any) -> tuple[str, ...]:
-    if not hasattr(estimator, "n_features_in_"):
-        raise InputError("it doesn't record its inputs. Fit it on a DataFrame and save it again.")
-    return numbered_inputs(estimator.n_features_in_)
-
-
-def _labels(classifier: Any) -> list[Label]:
-    if any(np.ndim(label) for label in classifier.classes_):
-        raise InputError("it predicts several outcomes at once. Save a model of one outcome.")
-    return [c.item() if isinstance(c, np.generic) else c for c in classifier.classes_]
-
-
-def _class_outputs(classifier: Any, labels: list[Label]) -> list[Output]:
-    if hasattr(classifier, "predict_proba"):
-        return probabilities("predict_proba", labels)
-    outputs = decisions("predict", labels)
-    if len(labels) == 2 and hasattr(classifier, "decision_function"):
-        outputs.insert(0, Output(f"score of {labels[1]}", source="decision_function"))
-    return outputs
 
 
 def _outcome_count(regressor: Any) -> int:

@@ -9,16 +9,17 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.models.adapters.booster_file import BoosterFile, level_codes, own_codes
-from ceils_core.models.adapters.inputs import cast
-from ceils_core.models.adapters.model_file import (
+from ceils_core.models.adapters.imported_model import (
     MAX_INPUTS,
     Array,
     Output,
     decisions,
+    margin,
     numbered_inputs,
     predictions,
     probabilities,
 )
+from ceils_core.models.adapters.inputs import cast
 from ceils_core.models.adapters.safety.json_text import load_json
 from ceils_core.models.forest import (
     MAX_CODES,
@@ -150,7 +151,7 @@ def _outputs(objective: str, groups: int, kind: Any) -> tuple[tuple[Label, ...],
     if is_binary and groups > 1:
         raise InputError("it predicts several outcomes at once. Save a model of one outcome.")
     if objective == "binary:hinge":
-        return (0, 1), [Output("score of 1", source="margin"), *decisions("predict", (0, 1))]
+        return (0, 1), [margin("margin", 1), *decisions("predict", (0, 1))]
     if is_binary and LINKS[objective] == "sigmoid":
         return (0, 1), probabilities("predict", (0, 1))
     if is_binary and objective != "binary:logitraw":

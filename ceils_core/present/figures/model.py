@@ -15,7 +15,7 @@ from ceils_core.present.figures.style import (
     histogram,
     named_ticks,
 )
-from ceils_core.types import Floats
+from ceils_core.types import Floats, Mask
 
 DOTS = {
     "mode": "markers",
@@ -27,21 +27,25 @@ LINE_COLOURS = ("#8e6bd1", GREEN, "#cc79a7", "#a6761d", GREY)
 LINE_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 
 
-def score_chart(scores: Floats, goal: Goal, target: str) -> go.Figure:
-    scores, title = scores[~np.isnan(scores)], wording.score_meaning(goal, target)
-    low, high = np.quantile(np.append(scores, goal.cutoff), [0.02, 0.98])
-    reach = min(low, goal.cutoff) - (high - low) / 4, max(high, goal.cutoff) + (high - low) / 4
+def score_chart(scores: Floats, met: Mask, goal: Goal, target: str) -> go.Figure:
+    scored, title = ~np.isnan(scores), wording.score_meaning(goal, target)
+    scores, met = scores[scored], met[scored]
+    low, high = np.quantile(np.append(scores, goal.cutoffs), [0.02, 0.98])
+    reach = (
+        min([low, *goal.cutoffs]) - (high - low) / 4,
+        max([high, *goal.cutoffs]) + (high - low) / 4,
+    )
     if not goal.is_label and np.ptp(scores) > 1.5 * np.ptp(reach) > 0:
         scores, title = scores.clip(*reach), f"{title}; outliers are in the end bars"
-    width = 0.02 if goal.is_label else (np.ptp(np.append(scores, goal.cutoff)) or 1) / BINS
+    width = 0.02 if goal.is_label else (np.ptp(np.append(scores, goal.cutoffs)) or 1) / BINS
     # One edge lies on the cutoff, so that each bar is on one side of it.
     first, last = (np.array([scores.min(), scores.max()]) - goal.cutoff) // width
     edges = goal.cutoff + width * np.arange(first, last + 2)
     chart = figure(260, title, "Rows", barmode="stack", bargap=0.05)
-    met = goal.is_met(scores)
     chart.add_trace(histogram(scores[~met], edges, name="No", marker_color=GREY))
     chart.add_trace(histogram(scores[met], edges, name="Yes", marker_color=GREEN))
-    chart.add_vline(goal.cutoff, line={"dash": "dash", "color": GREY})
+    for cutoff in goal.cutoffs:
+        chart.add_vline(cutoff, line={"dash": "dash", "color": GREY})
     return chart.update_xaxes(tickformat=".0%", range=[0, 1]) if goal.is_label else chart
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ceils_core.analysis.usage import feature_usage, is_change
+from ceils_core.analysis.usage import feature_usage, following, is_change
 from ceils_core.models.fit import Fit
 from ceils_core.present import wording
 from ceils_core.present.context import Context
@@ -46,6 +46,7 @@ def cohort_report(
         total=len(cohort.rows),
         denied=len(cohort.denied),
         costs=costs,
+        following=following(result),
         id_name=cohort.ids.name,
         lines=_lines(context.fit, cohort.ids[:MOST_LISTED], result),
         has_charts=len(costs) > 0,

@@ -4,7 +4,7 @@ import base64
 import functools
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 from importlib.resources import files
@@ -16,6 +16,7 @@ from plotly.offline import get_plotlyjs
 
 from ceils_core.models.fit import Fit
 from ceils_core.present import wording
+from ceils_core.present.caveats import caveats
 from ceils_core.present.context import Context
 from ceils_core.recourse.constraints.constraint_set import ConstraintSet, read_rules
 from ceils_core.recourse.constraints.rules import Rule
@@ -46,9 +47,13 @@ def render(
     has_charts: bool,
     for_analyst: bool = True,
     marks: Mapping[str, str] | None = None,
+    following: Collection[str] = (),
     **content: Any,
 ) -> bytes:
-    """Only a report `for_analyst` names the project and describes its table and model."""
+    """Only a report `for_analyst` names the project and describes its table and model.
+
+    `following` are the features on which its plans have a knock-on effect.
+    """
     fit, svg = context.fit, provenance.graph_svg
     constraints = read_rules(provenance.rules, fit)
     script, script_hash = _script()
@@ -63,6 +68,7 @@ def render(
             graph=re.sub(r"<title>.*?</title>", "", svg[svg.index("<svg") :]),
             rules={x.name: _rule_text(constraints, x) for x in fit.causal.features},
             marks=marks or {},
+            caveats=caveats(fit, following) if for_analyst else [],
             method=_method(provenance, fit),
             script=script if has_charts else None,
             script_hash=script_hash,
@@ -116,7 +122,7 @@ def _method(provenance: Provenance, fit: Fit) -> dict[str, str]:
         "trees": "Boosted trees",
     }
     model = provenance.model
-    kinds = {"neural": "network", "linear": "linear"}
+    kinds = {"neural": "network", "linear": "linear", "trees": "trees"}
     equations = [
         f"{name} ({kinds.get(mechanism.kind, 'given')})"
         for name, mechanism in fit.causal.mechanisms.items()

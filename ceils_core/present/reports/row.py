@@ -29,6 +29,7 @@ def row_report(
         decision=decision_card(context, row, folded=False),
         plans=_sections(context, plans, with_scale=True),
         note=note,
+        following={name for plan in plans.values() for name in plan.following},
         has_charts=any(plan.moving for plan in plans.values()),
     )
 

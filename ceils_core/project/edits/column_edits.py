@@ -8,12 +8,12 @@ import pandas as pd
 
 from ceils_core.analysis.flags import UNKNOWN, holds_numbers
 from ceils_core.errors import InputError, quote
-from ceils_core.models.goal import AtLeast, AtMost
+from ceils_core.models.adapters.wiring import WiredModel
+from ceils_core.models.goal import AtLeast, AtMost, NumberGoal
 from ceils_core.project import guess
 from ceils_core.project.edits import graph_edits
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
-from ceils_core.project.uploaded_model import Upload
 from ceils_core.recourse.constraints.rules import FROZEN, Rule, check_rule
 from ceils_core.table.columns import MAX_LEVELS, Column, describe, is_numeric, sorted_levels
 from ceils_core.table.encoding import check_columns
@@ -48,8 +48,12 @@ def rename(project: Project, old: str, new: str) -> Project:
         key: replace(x, left=name(x.left), right=name(x.right)) if isinstance(x, Formula) else x
         for key, x in keys(project.mechanisms).items()
     }
-    if isinstance(model := project.model, Upload):
-        model = replace(model, columns={key: name(x) for key, x in model.columns.items()})
+    model, set_aside = (
+        replace(x, columns={key: name(column) for key, column in x.columns.items()})
+        if isinstance(x, WiredModel)
+        else x
+        for x in (project.model, project.set_aside)
+    )
     recodes, cutoffs = keys(preparation.recodes), keys(preparation.cutoffs)
     return replace(
         project,
@@ -63,6 +67,7 @@ def rename(project: Project, old: str, new: str) -> Project:
         confirmed=frozenset(map(name, project.confirmed)),
         mechanisms=mechanisms,
         model=model,
+        set_aside=set_aside,
         columns=keys(project.columns),
         positions=keys(project.positions),
         rules=keys(project.rules),
@@ -164,7 +169,7 @@ def _reconcile_goal(project: Project) -> Project:
     outcome = project.data[project.target]
     if project.target in project.preparation.cutoffs:
         return project
-    if isinstance(project.desired, AtLeast | AtMost):
+    if isinstance(project.desired, NumberGoal):
         fits = holds_numbers(outcome)
     else:
         fits = outcome.nunique() <= MAX_LEVELS and project.desired in sorted_levels(outcome)

@@ -1,4 +1,7 @@
-"""The stored format. A change here needs a new FORMAT, and a migration from each older one."""
+"""The stored format. A change here needs a new FORMAT, and a migration from each older one.
+
+Format 2 only adds choices and fields that have defaults, so a file of format 1 reads as it is.
+"""
 
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -15,8 +18,9 @@ from pydantic import (
 )
 
 from ceils_core.errors import InputError, quote
+from ceils_core.table.columns import MAX_LEVELS
 
-FORMAT = 1
+FORMAT = 2
 R = TypeVar("R", bound=BaseModel)
 
 
@@ -102,6 +106,11 @@ class Bound(Record):
     bound: float
 
 
+class Band(Record):
+    low: float
+    high: float
+
+
 class Column(Record):
     kind: Literal["number", "whole", "ordered", "unordered"] | None
     order: tuple[Label, ...] | None
@@ -137,7 +146,9 @@ class Upload(Record):
     name: str
     columns: dict[str, str]
     output: str
-    yes: Bound
+    yes: Bound | Band | Literal["likeliest"]
+    levels: dict[str, Label] = {}
+    meanings: tuple[Label, ...] = ()
 
 
 class Preparation(Record):
@@ -156,7 +167,7 @@ class Settings(Record):
     edges: tuple[tuple[str, str], ...]
     positions: dict[str, tuple[int | float, int | float]]
     tiers: tuple[tuple[str, ...], ...]
-    threshold: float
+    threshold: float | Literal["likeliest"]
     seed: int
     cost: Literal["l1", "l1_mad", "l2", "l2_scaled", "l2_standard"]
     margin: float
@@ -174,14 +185,15 @@ class Manifest(Record):
     table: Table
     applicants: Table | None
     preparation: Preparation
-    desired: Bound | Label | None
+    desired: Bound | Band | Label | None
     columns: dict[str, Column]
     forbidden: list[tuple[str, str]]
     rules: dict[str, Rule]
     confirmed: list[str]
     model: Literal["neural", "logistic", "trees"] | Upload | Absent
-    mechanisms: dict[str, Literal["neural", "linear"] | Formula | Absent]
+    mechanisms: dict[str, Literal["neural", "linear", "trees"] | Formula | Absent]
     trained: Part | None
+    set_aside: Upload | None = None
 
 
 class Feature(Record):
@@ -206,6 +218,8 @@ class Trees(Record):
     columns: list[list[int]]
     thresholds: Matrix
     leaves: Matrix
+    # Format 1 leaves this to the model's `units`.
+    levels: Annotated[int, Field(ge=0, le=MAX_LEVELS)] | None = None
 
 
 class Quality(Record):
@@ -218,8 +232,8 @@ class Quality(Record):
 
 class Mechanism(Record):
     parents: list[str]
-    kind: Literal["neural", "linear"]
-    function: Network
+    kind: Literal["neural", "linear", "trees"]
+    function: Network | Trees
     quality: Quality
     note: str
 
@@ -227,6 +241,7 @@ class Mechanism(Record):
 class Model(Record):
     function: Network | Trees
     units: tuple[float, float] | None
+    wanted: Annotated[int, Field(ge=0)] = 1
 
 
 class Trained(Record):

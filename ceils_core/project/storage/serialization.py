@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,12 +11,13 @@ from ceils_core.errors import InputError, listing
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_acyclic
 from ceils_core.models.adapters.read import open_model
-from ceils_core.models.goal import AtLeast, AtMost
+from ceils_core.models.adapters.wiring import WiredModel
+from ceils_core.models.goal import AtLeast, AtMost, Between
+from ceils_core.project.absent import Absent
 from ceils_core.project.project import Project
 from ceils_core.project.storage import schema
 from ceils_core.project.storage.tables import Parts, deserialize_table, serialize_table
 from ceils_core.project.storage.trained import dump_trained, load_trained
-from ceils_core.project.uploaded_model import Absent, Upload
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.table.columns import Column
 from ceils_core.table.formula import Formula
@@ -50,6 +50,7 @@ def serialize(project: Project, *, with_originals: bool = False) -> tuple[schema
         "model": _serialize_model(project.model, parts),
         "mechanisms": project.mechanisms,
         "trained": trained_part,
+        "set_aside": _serialize_model(project.set_aside, parts),
     }
     return schema.checked(schema.Manifest, record), parts
 
@@ -74,12 +75,9 @@ def deserialize(manifest: schema.Manifest, read: Callable[[str], bytes]) -> Proj
         rules={name: Rule(**dict(x)) for name, x in manifest.rules.items()},
         confirmed=frozenset(manifest.confirmed),
         mechanisms={name: _deserialize_value(x) for name, x in manifest.mechanisms.items()},
-        model=_deserialize_value(manifest.model),
+        model=_deserialize_model(manifest.model, read),
+        set_aside=_deserialize_model(manifest.set_aside, read),
     )
-    if isinstance(stored := manifest.model, schema.Upload):
-        file, yes = open_model(read(stored.part), stored.name), _deserialize_value(stored.yes)
-        upload = Upload(file, stored.columns, stored.output, yes).with_output(stored.output)
-        project = replace(project, model=upload)
     columns = {project.preparation.names.get(name, name) for name in project.table.frame}
     if absent := [name for name in project.features if name not in columns]:
         raise InputError(f"Its table has no column named {listing(absent)}.")
@@ -119,21 +117,38 @@ def _serialize_goal(desired: Any) -> Any:
     for way, kind in BOUNDS.items():
         if isinstance(desired, kind):
             return {"way": way, "bound": desired.bound}
-    return desired
+    return vars(desired) if isinstance(desired, Between) else desired
 
 
 def _serialize_model(model: Any, parts: Parts) -> Any:
-    if not isinstance(model, Upload):
+    if not isinstance(model, WiredModel):
         return model
     part = f"model-{model.file.key}.bin"
     parts[part] = lambda: model.file.content
-    wiring = {"columns": model.columns, "output": model.output, "yes": _serialize_goal(model.yes)}
-    return {"part": part, "name": model.file.name, **wiring}
+    wiring = {name: getattr(model, name) for name in ("columns", "output", "levels", "meanings")}
+    return {"part": part, "name": model.file.name, "yes": _serialize_goal(model.yes), **wiring}
+
+
+def _deserialize_model(record: Any, read: Callable[[str], bytes]) -> Any:
+    if not isinstance(record, schema.Upload):
+        return _deserialize_value(record)
+    file, yes = open_model(read(record.part), record.name), _deserialize_value(record.yes)
+    if record.meanings and len(record.meanings) != len(file.labels):
+        raise InputError("Its model has another number of labels than the project names.")
+    model = WiredModel(file, record.columns, record.output, yes, record.levels, record.meanings)
+    # Format 1 took some classifiers' margins for probabilities. Their own decision stands in.
+    meant = record.output.replace("probability of", "predicts")
+    known = [output.name for output in file.outputs]
+    return model.with_output(
+        meant if meant in known and record.output not in known else record.output
+    )
 
 
 def _deserialize_value(record: Any) -> Any:
     if isinstance(record, schema.Bound):
         return BOUNDS[record.way](record.bound)
+    if isinstance(record, schema.Band):
+        return Between(record.low, record.high)
     if isinstance(record, schema.Formula):
         return Formula(**dict(record))
     return Absent(record.kind) if isinstance(record, schema.Absent) else record

@@ -12,6 +12,7 @@ from ceils_core.project.storage.serialization import serialize
 
 NO_EFFECT_ON_PLANS: dict[str, Any] = {
     **dict.fromkeys(("format", "applicants", "forbidden", "confirmed", "trained"), True),
+    "set_aside": True,
     "table": {"origin"},
     "settings": {"name", "label_column", "positions", "tiers"}
     | {"about_people", "simulated", "credit", "units"},
@@ -19,7 +20,7 @@ NO_EFFECT_ON_PLANS: dict[str, Any] = {
 
 
 def to_snapshot(project: Project, fit: Fit) -> bytes:
-    return to_archive(project.with_training(fit.trained))
+    return to_archive(replace(project, set_aside=None).with_training(fit.trained))
 
 
 def from_snapshot(content: bytes) -> tuple[Project, Fit]:
@@ -31,5 +32,7 @@ def project_fingerprint(project: Project) -> str:
     """Stands for all that plans depend on. It goes by the stored form, so saving can't alter it."""
     edges = tuple(sorted(project.feature_graph.edges))
     manifest = serialize(replace(project, edges=edges, rules=project.active_rules))[0]
-    record = manifest.model_dump(mode="json", exclude=NO_EFFECT_ON_PLANS)
+    record = manifest.model_dump(mode="json", exclude=NO_EFFECT_ON_PLANS, exclude_defaults=True)
+    # A later format's fields count only where they are used, so old reports keep their fingerprint.
+    record["settings"].setdefault("max_actions", None)
     return fingerprint(json.dumps(record, sort_keys=True))

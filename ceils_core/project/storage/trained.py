@@ -27,6 +27,7 @@ def dump_trained(trained: Trained) -> bytes:
     model = trained.model and {
         "function": _dump_function(trained.model.function),
         "units": trained.model.units,
+        "wanted": trained.model.wanted,
     }
     record = {"features": trained.features, "model": model, "mechanisms": mechanisms}
     return schema.checked(schema.Trained, record).model_dump_json().encode()
@@ -39,31 +40,30 @@ def load_trained(content: bytes, data: pd.DataFrame) -> Trained:
     mechanisms, model = {}, None
     for name, x in record.mechanisms.items():
         parents = tuple(features[parent] for parent in x.parents)
-        function, quality = _load_network(x.function), Quality(**dict(x.quality))
+        function, quality = _load_function(x.function), Quality(**dict(x.quality))
         mechanisms[name] = Mechanism(features[name], parents, x.kind, function, quality, x.note)
         # Arrays that don't fit together fail here, and not later in a search.
         mechanisms[name].predict(np.hstack([ends[parent] for parent in x.parents]))
     if record.model:
-        stored = record.model.function
-        decision = (
-            _load_trees(stored) if isinstance(stored, schema.Trees) else _load_network(stored)
-        )
-        model = TrainedModel(tuple(features.values()), decision, record.model.units)
+        units, wanted = record.model.units, record.model.wanted
+        decision = _load_function(record.model.function, levels_unless_stored=0 if units else 2)
+        model = TrainedModel(tuple(features.values()), decision, units, wanted)
         model.score(np.hstack(list(ends.values())))
     return Trained(tuple(features.values()), model, mechanisms)
 
 
 def _dump_function(function: object) -> schema.Network | schema.Trees:
     if isinstance(function, Trees):
-        return schema.Trees(**{name: array.tolist() for name, array in vars(function).items()})
+        return schema.Trees(**{name: np.asarray(x).tolist() for name, x in vars(function).items()})
     assert isinstance(function, Network)
     return schema.Network(layers=[(x.tolist(), bias.tolist()) for x, bias in function.layers])
 
 
-def _load_network(record: schema.Network) -> Network:
-    return Network(tuple((np.array(weights), np.array(bias)) for weights, bias in record.layers))
-
-
-def _load_trees(record: schema.Trees) -> Trees:
+def _load_function(
+    record: schema.Network | schema.Trees, levels_unless_stored: int = 0
+) -> Network | Trees:
+    if isinstance(record, schema.Network):
+        return Network(tuple((np.array(x), np.array(bias)) for x, bias in record.layers))
     columns = np.array(record.columns, dtype=np.intp)
-    return Trees(columns, np.array(record.thresholds), np.array(record.leaves))
+    levels = levels_unless_stored if record.levels is None else record.levels
+    return Trees(columns, np.array(record.thresholds), np.array(record.leaves), levels)

@@ -30,6 +30,8 @@ def read_engine(choice: str | PointFinder | Engine, space: str) -> Engine:
     match choice:
         case Engine():
             engine = choice
+        case type():
+            raise InputError(f"engine must be an instance, such as {choice.__name__}().")
         case _ if callable(choice):
             engine = FunctionEngine(choice)
         case _:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,18 +41,18 @@ class SampledWorlds(Propagator):
         self.draws = draws
         super().__init__(causal, room.take(np.repeat(np.arange(len(room.factual)), WORLDS)))
 
-    def scores(
-        self, rows: Indices, actions: Floats, score: Callable[[Indices, Floats], Floats]
+    def measure(
+        self, rows: Indices, actions: Floats, measure: Callable[[Indices, Floats], Any]
     ) -> Floats:
-        """By plan and world. `score` takes rows and their final values."""
-        scores = np.empty((len(rows), WORLDS))
+        """Scores and rivals, each by plan and world. `measure` takes rows and final values."""
+        measures = np.empty((2, len(rows), WORLDS))
         for start in range(0, len(rows), PLANS_AT_ONCE):
             block = slice(start, start + PLANS_AT_ONCE)
             copies = (rows[block, None] * WORLDS + np.arange(WORLDS)).ravel()
             # Where a knock-on has used up the room, the person goes as far as the rules allow.
             flow = self.propagate(copies, np.repeat(actions[block], WORLDS, axis=0), shorten=True)
-            scores[block] = score(copies // WORLDS, flow.values).reshape(-1, WORLDS)
-        return scores
+            measures[:, block] = np.reshape(measure(copies // WORLDS, flow.values), (2, -1, WORLDS))
+        return measures
 
     def _predict(self, j: int, rows: Indices, parent_values: Floats) -> Floats:
         if refits := self.draws.refits.get(j):

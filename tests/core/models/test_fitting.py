@@ -142,7 +142,7 @@ def test_a_keras_model(data, desired, start, end):
         ({"desired": pd.NA}, "<NA> is not one of"),
         ({"columns": ["x"]}, "columns must map"),
         (
-            {"desired": ceils.AtLeast(0.8), "model": LogisticRegression().fit([[0], [1]], [0, 1])},
+            {"desired": ceils.AtLeast(0.8), "model": LogisticRegression().fit(np.eye(2), [0, 1])},
             "predicts one of two labels",
         ),
         ({"mechanisms": {"x": "cubic"}}, "mechanism for 'x'"),

@@ -14,4 +14,4 @@ def test_trees_as_arrays_agree_with_scikit_learn():
     theirs = HistGradientBoostingClassifier(**settings).fit(inputs, answers)
     fresh = random.normal(size=(2000, 3)).round(2)
     ours = fit_trees(Examples(inputs, answers, 2), seed=0)
-    assert ours(fresh) == pytest.approx(theirs.decision_function(fresh), abs=1e-12)
+    assert ours(fresh)[:, 1] == pytest.approx(theirs.decision_function(fresh), abs=1e-12)

@@ -74,4 +74,4 @@ def test_proto_waits_to_be_asked_and_sets_everyones_margin():
     app = choose(open_sample("german", "compare"), "Native", "Proto")
     assert list(metrics(app)) == ["Native"]
     assert labelled(app.button, "Run Proto")
-    assert any("at 76%" in caption.value for caption in app.caption)
+    assert any("aims 0.06 past the goal" in caption.value for caption in app.caption)

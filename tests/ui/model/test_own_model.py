@@ -1,10 +1,14 @@
 import io
 import pickle
+from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 import ceils_core as ceils
+from ceils_core.project.storage.archive import from_archive, to_archive
 from ceils_ui.cli import main
+from tests import libraries
 from tests.dashboard import (
     go,
     labelled,
@@ -35,7 +39,7 @@ def test_the_model_page_takes_a_model_file():
     right = (loans_pipeline().predict(loans_inputs()) == loans_table()["decision"]).mean()
     assert labelled(app.metric, "Agreement").value == f"{right:.1%}"
     labelled(app.button_group, "A good result").set_value("low").run()
-    assert "go against decision being approved" in unescaped(app.warning[0])
+    assert "worse than chance at predicting decision" in unescaped(app.warning[0])
     labelled(app.selectbox, "Output of").set_value("probability of denied").run()
     assert not app.warning
 
@@ -62,3 +66,59 @@ def test_a_project_whose_model_was_a_function_asks_for_it(tmp_path):
     assert len(go(app, "model").warning) == 2
     assert len(labelled(app.button, "Learn the equation").click().run().warning) == 1
     assert go(app, "data").selectbox
+
+
+def with_lightgbm(theirs=lambda chances: chances.round(5)):
+    made, data = libraries.made("lightgbm file"), libraries.table(2)
+    data = data.assign(ours=theirs(made.chances(data)[:, 1])).dropna()
+    app = start()
+    columns = ["ours", *libraries.SHUFFLED, "grade"]
+    app.file_uploader[0].upload("t.csv", data[columns].to_csv(index=False).encode()).run()
+    go(app, "data")
+    app.session_state.project = replace(app.session_state.project, model="logistic")
+    labelled(go(app, "model").button_group, "Kind of model").set_value("own").run()
+    assert labelled(app.button_group, "Kind of model").value == "logistic"
+    app.file_uploader[0].upload("model.txt", made.model.content).run()
+    return app
+
+
+def test_an_uploaded_model_and_its_wiring_survive_a_look_at_another_kind():
+    app = with_lightgbm()
+    labelled(app.number_input, "Cut-off").set_value(0.7).run()
+    wired = repr(app.session_state.project.model)
+    labelled(app.button_group, "Kind of model").set_value("logistic").run()
+    app.session_state.project = from_archive(to_archive(app.session_state.project), "p")
+    assert labelled(app.run().button_group, "Kind of model").value == "logistic"
+    labelled(app.button_group, "Kind of model").set_value("own").run()
+    assert repr(app.session_state.project.model) == wired
+    assert labelled(app.number_input, "Cut-off").value == 0.7
+
+
+def test_the_scores_can_be_compared_with_a_column():
+    app = with_lightgbm()
+    labelled(app.selectbox, "Or compare").select("ours").run()
+    assert "All 533 rows match" in said(app.success)
+    labelled(app.selectbox, "net").select(libraries.DEBT).run()
+    assert "of 533 rows differ" in said(app.error)
+
+
+def test_a_labels_meaning_can_be_turned_round():
+    app = with_lightgbm()
+    assert not app.warning
+    labelled(app.selectbox, "The model's 0 means").select("good").run()
+    assert app.session_state.project.model.output == "probability of 0"
+    assert "worse than chance" in said(app.warning)
+
+
+def test_the_command_line_takes_a_boosters_file(tmp_path, capsys):
+    made, data = libraries.made("xgboost file", 3), libraries.table(3).dropna()
+    data.to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "m.json").write_bytes(made.model.content)
+    (tmp_path / "g.csv").write_text("".join(f"{x},grade\n" for x in libraries.SHUFFLED), "utf-8")
+    files = [tmp_path / "t.csv", "--graph", tmp_path / "g.csv", "--model", tmp_path / "m.json"]
+    plans = run(
+        capsys, *map(str, files), "--target", "grade", "--likeliest", "fair", "--rows", ":8"
+    )
+    assert plans["score_before"].tolist() == pytest.approx(made.chances(data[:8])[:, 1], abs=1e-6)
+    approved = [label == "fair" for label in made.decisions(data[:8], 3)]
+    assert (plans["status"] == "already").tolist() == approved

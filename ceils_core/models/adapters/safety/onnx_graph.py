@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.model_file import Array
+from ceils_core.models.adapters.imported_model import Array
 
 SIDES = ("true", "false")
 

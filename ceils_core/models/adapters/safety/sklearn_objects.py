@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.model_file import Array
+from ceils_core.models.adapters.imported_model import Array
 
 BITSET_WORDS = 8
 LEAF = -1

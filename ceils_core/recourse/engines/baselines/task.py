@@ -92,8 +92,8 @@ class Task:
         ndarray of shape (points,)
         """
         rows = np.full(len(points := np.atleast_2d(points)), row)
-        scores = judge_fractions(self.problem, rows, self.actions(rows, points)).scores
-        return np.nan_to_num(recentre(self.problem, row, scores))
+        verdict = judge_fractions(self.problem, rows, self.actions(rows, points))
+        return np.nan_to_num(recentre(self.problem, row, verdict.scores, verdict.rivals)).clip(0)
 
     def cost(self, row: int, points: Floats) -> Floats:
         """What it costs `row` to move to each point.
@@ -171,14 +171,14 @@ def score_unit(goal: Goal, example_scores: Floats) -> float:
     return 2 * float(np.nanstd(example_scores)) or 1.0
 
 
-def recentre(problem: Problem, row: int, scores: Any, library: Any = np) -> Any:
+def recentre(problem: Problem, row: int, scores: Any, rivals: Any, library: Any = np) -> Any:
     """Map the score that `row` needs to 0.5. At a threshold of 0.5, a probability stays as it is.
 
     The slope above 0.5 is the same for either label, so a margin there means one thing for both.
     """
     side, unit = float(problem.sides[row]), score_unit(problem.goal, problem.example_scores)
-    needed = problem.goal.cutoff + side * problem.margin
-    lead = side * (scores - needed)
+    needed = problem.goal.edge(side) + side * problem.margin
+    lead = problem.goal.lead(scores, rivals, side) - problem.margin
     if problem.goal.is_label:
         below = lead / (needed if side > 0 else 1 - needed)
     else:

@@ -16,8 +16,9 @@ from ceils_core.table.columns import Feature
 
 
 def network_of(model: DecisionModel) -> Network | None:
+    """If it was trained here as a network for a number or for two labels."""
     trained = isinstance(model, TrainedModel) and model.function
-    return trained if isinstance(trained, Network) else None
+    return trained if isinstance(trained, Network) and len(trained.layers[-1][1]) <= 2 else None
 
 
 def run_layers(layers: Sequence[tuple[Any, Any]], signal: Any) -> Any:

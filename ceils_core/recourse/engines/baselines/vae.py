@@ -105,7 +105,7 @@ def _train(problem: Problem, random: np.random.Generator) -> Generator:
             problem.take(np.zeros(len(examples), dtype=np.intp)),
             values=examples,
             scores=scores,
-            sides=np.where(scores > problem.goal.cutoff, -1.0, 1.0),
+            sides=np.where(scores > problem.goal.edge(1), -1.0, 1.0),
             examples=examples,
             example_scores=scores,
         )

@@ -33,13 +33,14 @@ class Objective:
         levels = goal.level(problem.example_scores)
         levels = levels.clip(-SURE, SURE) if goal.is_label else levels
         self.spread = float(levels.std()) or 1.0
-        self.needed = goal.level(goal.cutoff + np.array([-1, 1]) * problem.margin)
+        sides = np.array([-1.0, 1.0])
+        self.needed = goal.level(goal.edge(sides) + sides * problem.margin)
         model = problem.model
         if network_of(model) is None:
             levels = levels + np.linspace(0, 1e-9, len(levels))  # A constant can't be learned.
             split = split_rows(len(task), seed)
             model = train_model(
-                task.features, problem.examples, levels, False, "neural", split, seed
+                task.features, problem.examples, levels, 0, 0, "neural", split, seed
             )
         assert isinstance(model, TrainedModel)
         assert isinstance(model.function, Network)

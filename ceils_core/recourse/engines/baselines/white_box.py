@@ -21,11 +21,15 @@ from ceils_core.types import Floats
 def is_white_box(task: Task) -> bool:
     """Whether everything between a point and its score is a network with a gradient."""
     problem = task.problem
-    return network_of(problem.model) is not None and all(
-        (feature.kind == "unordered" or j not in problem.room.levels)
-        and isinstance(problem.causal.mechanisms[feature.name].function, Network)
-        for j, feature in enumerate(task.features)
-        if problem.propagator.follows[j]
+    return (
+        problem.goal.is_threshold
+        and network_of(problem.model) is not None
+        and all(
+            (feature.kind == "unordered" or j not in problem.room.levels)
+            and isinstance(problem.causal.mechanisms[feature.name].function, Network)
+            for j, feature in enumerate(task.features)
+            if problem.propagator.follows[j]
+        )
     )
 
 
@@ -57,7 +61,7 @@ def chance_tensor(task: Task, row: int, points: Any) -> Any:
         scores = outputs[:, 0] * model.units[1] + model.units[0]
     else:
         scores = tf.sigmoid(outputs[:, 1] - outputs[:, 0])
-    return recentre(task.problem, row, scores, tf)
+    return recentre(task.problem, row, scores, None, tf)
 
 
 def _expected(task: Task, j: int, parts: dict[int, Any]) -> Any:

@@ -1,5 +1,6 @@
 """The order of the native search: enumerate, or else open, rescue, improve and tighten."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,10 +35,9 @@ class NativeSearch(Engine):
 
     def propose(self, problem: Problem) -> Proposal:
         incumbents, exhaustive = self._search(problem)
-        if problem.worlds:
-            # The cheapest plan may hold as it is, and the search among worlds can miss it.
-            cheapest, _ = self._search(replace(problem, holds=None))
-            incumbents.attempt(incumbents.rows, cheapest.moves[:, None])
+        for easier in _easier_problems(problem):
+            # Its plan may do for the real problem too, whose own search can miss it.
+            incumbents.attempt(incumbents.rows, self._search(easier)[0].moves[:, None])
         actions = incumbents.actions(incumbents.moves)
         return Proposal(actions, incumbents.solved(incumbents.rows), exhaustive)
 
@@ -48,6 +48,13 @@ class NativeSearch(Engine):
             for attempt in range(self.budget):
                 _search_by_sampling(incumbents, rows, attempt)
         return incumbents, exhaustive
+
+
+def _easier_problems(problem: Problem) -> Iterator[Problem]:
+    if problem.worlds:
+        yield replace(problem, holds=None)
+    if goal := problem.goal.easier:
+        yield replace(problem, goal=goal)
 
 
 def _search_by_sampling(incumbents: Incumbents, rows: Indices, attempt: int) -> None:

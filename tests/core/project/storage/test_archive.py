@@ -160,7 +160,7 @@ def test_what_cannot_be_stored_is_named_and_the_old_file_stays(tmp_path, extra, 
 @pytest.mark.parametrize(
     ("part", "change", "message"),
     [
-        ("project", lambda x: x.update(format=2, extra=1), "newer CEILS Studio, in format 2"),
+        ("project", lambda x: x.update(format=3, extra=1), "newer CEILS Studio, in format 3"),
         ("project", lambda x: x["rules"]["age"].update(mode="x"), "damaged.*rules.age.mode"),
         ("project", lambda x: x["table"].update(part="../x"), "damaged.*table.part"),
         ("project", lambda x: x["settings"]["edges"].append(["job", "age"]), "cycle"),

@@ -1,4 +1,4 @@
-"""What an opened model file offers, whatever its library."""
+"""What a model from another library offers, whether it came as a file or as an object."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ class Output:
     column: int = 0
     width: int = 1
     is_decision: bool = False  # The source gives a class, which counts as 1 if it is `label`.
+    margin_of: Label = None  # For a number, the class that the model picks where it is high.
+    threshold: float | None = None  # Where the model's own decision turns, if not at 0.5 or 0.
 
     def select(self, results: Array) -> Array:
         values = results[:, self.column]
@@ -37,14 +39,14 @@ class Output:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ModelFile(ABC):
+class ImportedModel(ABC):
     """An adapter fills in these fields and implements `_run`."""
 
     # A copy in single precision, whose splits may lie a hair from the original's.
     is_converted: ClassVar[bool] = False
 
     name: str
-    content: bytes
+    content: bytes  # The file, or nothing for an object.
     inputs: tuple[str, ...]
     named: bool  # False if the inputs are merely numbered.
     outputs: tuple[Output, ...]
@@ -129,6 +131,10 @@ def probabilities(source: str, labels: Sequence[Label]) -> list[Output]:
 def decisions(source: str, labels: Sequence[Label]) -> list[Output]:
     """For a classifier that has no probabilities."""
     return [Output(f"predicts {label}", label, source=source, is_decision=True) for label in labels]
+
+
+def margin(source: str, label: Label, column: int = 0, width: int = 1) -> Output:
+    return Output(f"score of {label}", source=source, column=column, width=width, margin_of=label)
 
 
 def predictions(source: str, count: int, stem: str = "prediction") -> list[Output]:

@@ -1,0 +1,45 @@
+"""Fitted models that are passed as Python objects, with one file for each library.
+
+Each file's `adapt` returns a `LiveModel`. No library is imported unless the model comes from it.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ceils_core.errors import InputError, listing
+from ceils_core.models.adapters.imported_model import ImportedModel
+from ceils_core.models.adapters.objects import (
+    catboost_model,
+    keras_model,
+    lightgbm_model,
+    sklearn_model,
+    statsmodels_model,
+    xgboost_model,
+)
+from ceils_core.models.decision import MODELS
+
+BY_LIBRARY = {
+    "lightgbm": lightgbm_model.adapt,
+    "xgboost": xgboost_model.adapt,
+    "catboost": catboost_model.adapt,
+    "statsmodels": statsmodels_model.adapt,
+}
+
+
+def adapt(model: Any, features: Sequence[str]) -> ImportedModel | None:
+    """None for a plain function. A model that knows nothing of its inputs gets the `features`."""
+    if isinstance(model, ImportedModel):
+        return model
+    for kind in type(model).__mro__:
+        if adapter := BY_LIBRARY.get(kind.__module__.partition(".")[0]):
+            return adapter(model)
+    if hasattr(model, "predict_on_batch"):
+        return keras_model.adapt(model, len(features))
+    if hasattr(model, "predict"):
+        return sklearn_model.adapt(model, len(features))
+    if callable(model):
+        return None
+    raise InputError(
+        f"model must be one of {listing(MODELS)}, what read_model returns, a fitted model or a "
+        f"function; got {type(model).__name__}."
+    )

@@ -1,0 +1,37 @@
+"""A scikit-learn estimator or pipeline, or any object that has its methods."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ceils_core.errors import InputError
+from ceils_core.models.adapters.estimator import class_outputs, input_names
+from ceils_core.models.adapters.imported_model import Output
+from ceils_core.models.adapters.objects.live_model import LiveModel, live
+from ceils_core.models.adapters.read import dump_estimator
+
+
+def adapt(model: Any, feature_count: int) -> LiveModel:
+    inputs = input_names(model) or feature_count
+    outputs = estimator_outputs(model)
+
+    def call(method: str, table: pd.DataFrame) -> Any:
+        return getattr(model, method)(table.to_numpy() if isinstance(inputs, int) else table)
+
+    methods = {x: partial(call, x) for x in ("predict", "predict_proba")}
+    return live(
+        f"a {type(model).__name__}", inputs, outputs, methods, export=partial(dump_estimator, model)
+    )
+
+
+def estimator_outputs(model: Any) -> list[Output]:
+    """A label may serve as a number too, such as a grade, unless there are only two."""
+    try:
+        outputs = class_outputs(model) if hasattr(model, "classes_") else []
+    except InputError as error:
+        raise InputError(f"The {type(model).__name__} cannot be used: {error}") from error
+    # An object with no probabilities scores 0 or 1, so that either label can still be aimed at.
+    outputs = [output for output in outputs if output.margin_of is None]
+    is_binary = len(getattr(model, "classes_", ())) == 2
+    return outputs if is_binary else [*outputs, Output("prediction", source="predict")]

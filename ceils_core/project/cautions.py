@@ -1,0 +1,32 @@
+"""What a fit's caller may not expect, as sentences for a warning or a terminal."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ceils_core.errors import listing, quote
+from ceils_core.models.fit import Fit
+from ceils_core.models.goal import out_of_range
+from ceils_core.present.caveats import caveats
+
+
+def left_out(data: pd.DataFrame, learned: Fit) -> Iterator[str]:
+    used = {*learned.causal.positions, *learned.model.other_columns, learned.target}
+    if unused := [name for name in data.columns.unique() if name not in used]:
+        yield (
+            f"The graph has no node for {listing(unused, most=60)}, so no model or plan uses "
+            f"{'it' if len(unused) == 1 else 'them'}. Add a node for each column that is a feature."
+        )
+
+
+def cautions(learned: Fit) -> Iterator[str]:
+    goal = learned.goal
+    if remark := out_of_range(goal, learned.example_scores, learned.example_rivals, goal.side):
+        yield remark
+    for name, levels in learned.unscorable_levels.items():
+        yield (
+            f"No plan will make {quote(name)} {listing(levels)}: no row has that, and the model or "
+            "an equation fails on it."
+        )
+    yield from learned.doubts
+    yield from caveats(learned, learned.causal.mechanisms)
