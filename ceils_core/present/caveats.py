@@ -2,6 +2,9 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
+from ceils_core.models.adapters.own_model import OwnModel
 from ceils_core.models.fit import Fit
 from ceils_core.models.quality import Quality
 from ceils_core.present import wording
@@ -29,6 +32,27 @@ def weak_model(fit: Fit) -> str:
     )
 
 
+def codes_as_numbers(fit: Fit) -> str:
+    """A warning if plans could give one of the model's categories a number between its codes."""
+    if not isinstance(fit.model, OwnModel):
+        return ""
+    names = [
+        feature.name
+        for feature, values in zip(fit.causal.features, fit.sample.T, strict=True)
+        if not feature.is_category
+        and feature.name in fit.model.wired.category_columns
+        and (np.diff(np.unique(values)) > 1.5 * feature.step).any()
+    ]
+    if not names:
+        return ""
+    one = len(names) == 1
+    return (
+        f"The model takes {wording.join(names)} as {'a category' if one else 'categories'}, so a "
+        f"plan could ask for a code that doesn't exist. Make {'its' if one else 'their'} kind "
+        '"unordered", on the Data page or with columns= in Python.'
+    )
+
+
 def weak_equations(fit: Fit, following: Collection[str]) -> str:
     """Of the features that are `following` in some plan, those that their causes explain little."""
     weak = [
@@ -43,7 +67,8 @@ def weak_equations(fit: Fit, following: Collection[str]) -> str:
 
 
 def caveats(fit: Fit, following: Collection[str]) -> list[str]:
-    return list(filter(None, [backwards(fit), weak_model(fit), weak_equations(fit, following)]))
+    notes = backwards(fit), codes_as_numbers(fit), weak_model(fit), weak_equations(fit, following)
+    return list(filter(None, notes))
 
 
 def _figure(quality: Quality) -> str:

@@ -22,7 +22,7 @@ def left_out(data: pd.DataFrame, learned: Fit) -> Iterator[str]:
 def cautions(learned: Fit) -> Iterator[str]:
     goal = learned.goal
     if remark := out_of_range(goal, learned.example_scores, learned.example_rivals, goal.side):
-        yield remark
+        yield f"{remark} A plan may still reach it, with a mix of values that no row has."
     for name, levels in learned.unscorable_levels.items():
         yield (
             f"No plan will make {quote(name)} {listing(levels)}: no row has that, and the model or "

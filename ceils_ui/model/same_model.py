@@ -44,7 +44,7 @@ def show_agreement(fitted: Fitted) -> None:
         boxes[2].metric("AUC", f"{auc:.2f}", help="0.5 is chance, and 1 is perfect.", border=True)
     table = pd.DataFrame(counts, ["Model says yes", "Model says no"], ["Wanted outcome", "Other"])
     boxes[3].table(table.map("{:,}".format), border="horizontal")
-    if warning := caveats.backwards(fitted.fit) or caveats.weak_model(fitted.fit):
+    for warning in caveats.caveats(fitted.fit, following=()):
         st.warning(escape_markdown(warning), icon=":material/warning:")
 
 
@@ -52,14 +52,17 @@ def show_scores(fitted: Fitted) -> None:
     project, rows = fitted.project, fitted.rows
     used = {project.target, project.label_column, *project.model.columns.values()}
     words_box, table_box = st.container(border=True).columns([3, 2], gap="large")
-    words_box.markdown("**Is it the same model?**  \nYour own system should give these scores.")
+    words_box.markdown(
+        "**Is it the same model?**  \nCheck that your own system gives these rows the same scores."
+    )
+    spare = [name for name in rows if name not in used and is_numeric(rows[name])]
     column = words_box.selectbox(
         "Or compare every row with a column of its scores",
-        [name for name in rows if name not in used and is_numeric(rows[name])],
+        spare,
         index=None,
         key="their scores",
-        placeholder="Choose a column",
-        help="Add the column to your table before you upload it.",
+        placeholder="Choose a column" if spare else "Add one to your table, and upload that again",
+        disabled=not spare,
         persist_state="session",
     )
     shown, scores = np.flatnonzero(~np.isnan(fitted.scores)), {"Score here": fitted.scores}

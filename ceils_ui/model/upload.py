@@ -10,9 +10,9 @@ from ceils_ui.shell.markdown import escape_markdown
 
 ASKING = "asking for a model file"
 HOW_TO_SAVE = """\
-booster.save_model("model.txt")      # LightGBM; a classifier has .booster_
-model.save_model("model.json")       # XGBoost
-skops.io.dump(model, "model.skops")  # scikit-learn"""
+model.booster_.save_model("model.txt")  # LightGBM
+model.save_model("model.json")          # XGBoost
+skops.io.dump(model, "model.skops")     # scikit-learn"""
 
 
 def ask_for_file() -> None:
@@ -29,7 +29,7 @@ def model_uploader() -> None:
     """Any type of file is let in, so that a pickle can be answered with how to convert it."""
     key = f"model file {st.session_state.get('models taken', 0)}"
     if not (upload := st.file_uploader("LightGBM text, XGBoost JSON, ONNX or skops", key=key)):
-        st.caption("Its inputs are matched to your columns by name. To save one:")
+        st.caption("Its inputs are matched to your columns by name. To save a model in Python:")
         st.code(HOW_TO_SAVE)
         return
     try:

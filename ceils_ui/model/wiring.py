@@ -1,10 +1,12 @@
 """Wiring a model file to the table: its inputs, its output and what counts as a yes."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ceils_core import AtLeast, AtMost, Between
@@ -59,13 +61,13 @@ def _goal_editor(model: WiredModel) -> None:
     ways = ["high", "low", *["in a band"] * is_number]
     ways += ["likeliest"] * (not is_number and (len(model.labels) > 2 or model.yes == LIKELIEST))
     bound(
-        st.segmented_control,
+        st.selectbox,
         "A good result is",
         ways,
         key="model way",
         value=WAYS[type(model.yes)],
         save=_save_way,
-        required=True,
+        width=170,
     )
     for end, value in () if isinstance(model.yes, str) else vars(model.yes).items():
         bound(
@@ -102,15 +104,23 @@ def _inputs(project: Project, model: WiredModel) -> None:
                     placeholder="Choose a column",
                     width=210,
                 )
-        for column in dict.fromkeys(model.columns[name] for name in model.levels):
-            own = [name for name in model.levels if model.columns[name] == column]
-            levels = wording.join([wording.label(model.levels[name]) for name in own])
-            feeds = f"has a 0/1 input for {'each of ' * (len(own) > 1)}{levels}"
-            st.caption(f"**{escape_markdown(column)}** {escape_markdown(feeds)}.")
+        if model.levels:
+            _indicators(model)
     passing = [x for x in dict.fromkeys(model.columns.values()) if x not in project.features]
     if passing and not unmatched:
         names = wording.join(passing)
         st.caption(escape_markdown(f"Not features, and so given to the model unchanged: {names}."))
+
+
+def _indicators(model: WiredModel) -> None:
+    levels = defaultdict(list)
+    for name, level in model.levels.items():
+        levels[model.columns[name]].append(wording.label(level))
+    table = pd.DataFrame(
+        [(column, ", ".join(own)) for column, own in levels.items()],
+        columns=["Column", "Levels that each have an input of 0 or 1"],
+    )
+    st.table(table.map(escape_markdown), border="horizontal", hide_index=True)
 
 
 def _meanings(model: WiredModel) -> None:

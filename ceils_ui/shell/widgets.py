@@ -120,7 +120,7 @@ def goal_caption(goal: Goal, target: str) -> str:
 
 
 def show_caveats(fit: Fit, following: Collection[str]) -> None:
-    if warning := caveats.backwards(fit):
+    if warning := caveats.backwards(fit) or caveats.codes_as_numbers(fit):
         st.warning(escape_markdown(warning), icon=":material/warning:")
     if weak := f"{caveats.weak_model(fit)} {caveats.weak_equations(fit, following)}".strip():
         st.caption(f":orange[:material/warning:] {escape_markdown(weak)}")

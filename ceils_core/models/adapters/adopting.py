@@ -13,7 +13,11 @@ from ceils_core.models.adapters.imported_model import ImportedModel
 from ceils_core.models.adapters.meanings import are_codes, by_name, likely_orders, usual_orders
 from ceils_core.models.adapters.objects import function_model
 from ceils_core.models.adapters.objects.live_model import LiveModel
-from ceils_core.models.adapters.same_model import checked_copy, decides_otherwise
+from ceils_core.models.adapters.same_model import (
+    checked_copy,
+    decides_otherwise,
+    depends_on_other_rows,
+)
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.goal import NumberGoal
 from ceils_core.table.names import match
@@ -39,8 +43,8 @@ class Adoption:
         self, model: Any, desired: Label, threshold: float | Literal["likeliest"] | None
     ) -> WiredModel:
         """`desired` is a goal for a number, or else a label as the outcome spells it."""
+        probe = self.rows.iloc[spread(len(self.rows), PROBE_ROWS)]
         if (file := objects.adapt(model, self.features)) is None:
-            probe = self.rows.iloc[spread(len(self.rows), PROBE_ROWS)]
             file = function_model.adapt(model, probe, self.features, desired, self._labels(desired))
             wired = WiredModel(file, {x: x for x in file.inputs}, file.outputs[0].name, desired)
         else:
@@ -50,8 +54,13 @@ class Adoption:
                 wired = _for_number(wired, desired)
             else:
                 wired = self._for_label(wired, desired, threshold)
-            if isinstance(file, LiveModel) and file.becomes_arrays:
+            if not isinstance(file, LiveModel):
+                return wired
+            if file.becomes_arrays:
                 return checked_copy(wired, self.rows) or wired
+            if file.doubts:
+                self.doubts += file.doubts(wired.inputs(self.rows))
+            self.doubts += depends_on_other_rows(wired, probe)
         except InputError:
             raise
         except Exception as error:

@@ -17,8 +17,8 @@ from ceils_core.types import Floats, Label
 class BoosterFile(ImportedModel):
     forest: Forest
     link: str  # What turns the forest's sums into scores.
-    levels: dict[str, tuple[Label, ...]]  # Inputs that the forest reads as a place in this list.
-    coded: frozenset[str]  # Categories whose values are their own codes.
+    # Inputs that the forest reads as a place in this list. Other categories are their own codes.
+    levels: dict[str, tuple[Label, ...]]
 
 
 def level_codes(column: pd.Series, levels: Sequence[Label]) -> Floats:

@@ -12,6 +12,7 @@ from ceils_core.types import Label
 
 # scikit-learn's thresholds are reached, where ours are exceeded.
 HAIR = 1e-12
+THRESHOLD_WRAPPERS = ("FixedThresholdClassifier", "TunedThresholdClassifierCV")
 
 
 def input_names(estimator: Any) -> tuple[str, ...] | int | None:
@@ -25,6 +26,27 @@ def input_names(estimator: Any) -> tuple[str, ...] | int | None:
         if (count := getattr(part, "n_features_in_", None)) is not None:
             return int(count)
     return None
+
+
+def first_reader(estimator: Any) -> Any:
+    """The fitted part that gets the rows as they are given."""
+    kind = type(estimator).__name__
+    if kind == "CalibratedClassifierCV":
+        inner = [x.estimator for x in getattr(estimator, "calibrated_classifiers_", ())]
+    elif kind in THRESHOLD_WRAPPERS and hasattr(estimator, "estimator_"):
+        inner = [estimator.estimator_]
+    else:
+        inner = _inner(estimator)
+    return first_reader(inner[0]) if inner else estimator
+
+
+def encoded_inputs(estimator: Any) -> frozenset[str]:
+    """The columns that go straight to an encoder of categories."""
+    first = first_reader(estimator)
+    if hasattr(first, "categories_"):
+        return frozenset(getattr(first, "feature_names_in_", ()))
+    parts = [part for _, part, _ in getattr(first, "transformers_", ())]
+    return frozenset().union(*map(encoded_inputs, parts))
 
 
 def class_labels(classifier: Any) -> list[Label]:

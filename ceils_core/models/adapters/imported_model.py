@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
@@ -52,6 +52,8 @@ class ImportedModel(ABC):
     outputs: tuple[Output, ...]
     labels: tuple[Label, ...]
     notes: tuple[str, ...]
+    # Inputs that it is known to take as categories, even if they hold numbers.
+    categories: frozenset[str] = field(default=frozenset(), kw_only=True)
 
     def __post_init__(self) -> None:
         if not self.inputs:

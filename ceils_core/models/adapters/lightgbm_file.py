@@ -73,7 +73,7 @@ class LightGBMFile(BoosterFile):
         if column.name in self.levels:
             codes = level_codes(column, self.levels[column.name])
             return np.where(codes < 0, np.nan, codes)  # LightGBM takes an unseen level for a blank.
-        if column.name in self.coded:
+        if column.name in self.categories:
             return np.trunc(own_codes(column, NO_NAMES))
         return cast(column, np.dtype(float))
 
@@ -114,7 +114,7 @@ def open_lightgbm(content: bytes, name: str) -> LightGBMFile:
         forest=forest,
         link=link,
         levels=_levels(footer, spans),
-        coded=frozenset(x for x, span in spans.items() if not span.startswith(("[", "none"))),
+        categories=frozenset(x for x, span in spans.items() if not span.startswith(("[", "none"))),
         slope=slope,
         ignored=frozenset(x for x, span in spans.items() if span == "none") - used,
     )

@@ -58,7 +58,8 @@ def probed(
     if wired.chosen.label is not None and ((scores < 0) | (scores > 1)).any():
         raise InputError(
             f"The model gave scores from {scores.min():g} to {scores.max():g}, which are not "
-            "probabilities. For a model that gives points, use desired=ceils.AtLeast(...)."
+            "probabilities. If they are logits, pass a function that converts them. "
+            "For a model that gives points, use desired=ceils.AtLeast(...)."
         )
     return replace(
         own,

@@ -11,6 +11,7 @@ from ceils_core.models.adapters.read import open_model
 from ceils_core.models.adapters.wiring import WiredModel
 
 SAME = 1e-6
+NOTICEABLE = 1e-4  # More than single precision varies by from one batch to the next.
 
 
 def checked_copy(wired: WiredModel, rows: pd.DataFrame) -> WiredModel | None:
@@ -60,6 +61,21 @@ def decides_otherwise(wired: WiredModel, rows: pd.DataFrame) -> str:
         f"threshold of {wired.goal.cutoff:.10g} disagree on whether the answer is {meaning}. "
         f"{mend}"
     )
+
+
+def depends_on_other_rows(wired: WiredModel, rows: pd.DataFrame) -> list[str]:
+    """A remark if the lower half of the scores change when their rows are scored on their own."""
+    scores = wired.scores(rows).astype(float)
+    lower = np.argsort(scores)[: (len(rows) + 1) // 2]
+    size = np.abs(scores[np.isfinite(scores)]).max(initial=0)
+    again = wired.scores(rows.iloc[lower])
+    if np.allclose(again, scores[lower], rtol=0, atol=NOTICEABLE * size, equal_nan=True):
+        return []
+    return [
+        "The model gives a row another score when it is scored with other rows, so its plans "
+        "can't be trusted. It may be random, or take a mean, a rank or levels from the rows that "
+        "it is given. Use those of the training data."
+    ]
 
 
 def _plays_the_part(copy: WiredModel, wired: WiredModel) -> bool:

@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.estimator import class_labels, class_outputs, input_names
+from ceils_core.models.adapters.estimator import (
+    class_labels,
+    class_outputs,
+    encoded_inputs,
+    input_names,
+)
 from ceils_core.models.adapters.imported_model import (
     MAX_INPUTS,
     ImportedModel,
@@ -62,6 +67,7 @@ def open_skops(content: bytes, name: str) -> SkopsFile:
             f"{sklearn.__version__}, so its scores may differ."
             for version in sorted(other_versions)
         ),
+        categories=encoded_inputs(estimator),
         estimator=estimator,
         openmp=ThreadpoolController().select(user_api="openmp"),
     )

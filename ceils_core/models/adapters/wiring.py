@@ -127,6 +127,11 @@ class WiredModel:
             )
         return tuple(dict.fromkeys(self.columns.values()))
 
+    @property
+    def category_columns(self) -> set[str]:
+        """Those that the model is known to take as categories."""
+        return {y for x, y in self.columns.items() if x in self.file.categories or x in self.levels}
+
     def inputs(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table as the model takes it."""
         if not self.levels:

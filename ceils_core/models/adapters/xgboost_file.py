@@ -84,7 +84,7 @@ class XGBoostFile(BoosterFile):
                     f"{listing(column[codes < 0].unique())}."
                 )
             return codes.astype(np.float32)
-        if column.name in self.coded:
+        if column.name in self.categories:
             return np.floor(own_codes(column, NO_NAMES).astype(np.float32))
         return cast(column, np.dtype(np.float32))
 
@@ -132,7 +132,7 @@ def open_xgboost(content: bytes, name: str) -> XGBoostFile:
             for name, levels in (zip(inputs, stored, strict=True) if stored else ())
             if levels["values"]
         },
-        coded=frozenset(name for name, kind in zip(inputs, types, strict=True) if kind == "c"),
+        categories=frozenset(name for name, kind in zip(inputs, types, strict=True) if kind == "c"),
         missing=np.nan if wrapper.get("missing") is None else float(wrapper["missing"]),
     )
 

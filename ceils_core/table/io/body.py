@@ -9,6 +9,7 @@ from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.io import totals
 from ceils_core.table.io.cells import NO_NUMBER, spell
 from ceils_core.table.io.header import RowSample, find_header
+from ceils_core.table.io.notes import Doubt
 from ceils_core.types import Mask
 
 MARGIN = 60  # The most rows that a title or a footer may take.
@@ -187,7 +188,7 @@ def _subtotal_notes(body: pd.DataFrame) -> list[str]:
     if last not in labels and totals.LABEL.fullmatch(last) and (words == last).sum() == 1:
         labels.append(last)
     note = f"Kept the {body.index.name}s that start {listing(labels, most=3)}, which may be totals."
-    return [note] if labels else []
+    return [Doubt(note)] if labels else []
 
 
 def _check_widths(first: pd.Series, body: pd.DataFrame, name: str, is_header: bool) -> None:

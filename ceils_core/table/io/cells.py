@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from ceils_core.errors import InputError, check_choice, quote
 from ceils_core.table.io import numbers
+from ceils_core.table.io.notes import Doubt
 from ceils_core.table.io.numbers import AMBIGUOUS, GLANCE, MARKS, NUMBER, all_match, matches
 from ceils_core.types import Indices, Mask
 
@@ -53,7 +54,7 @@ def find_decimal(columns: list[pd.Series], expect_point: bool) -> tuple[str | No
             unclear = "".join(words.filter(matches(words, AMBIGUOUS)).to_pylist())
             doubtful |= {mark for mark in MARKS if mark in unclear}
     if len(proven) > 1:
-        return None, ["Some numbers have a decimal point and others a decimal comma."]
+        return None, [Doubt("Some numbers have a decimal point and others a decimal comma.")]
     if not proven and expect_point and doubtful == {"."}:
         return ".", ["Took the point in numbers such as 1.200 for a decimal point."]
     return next(iter(proven), None), []

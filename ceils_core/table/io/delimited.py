@@ -28,6 +28,8 @@ SEPARATORS = ",\t;|"
 DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE)
 NUMBER = re.compile("|".join(map(numbers.pattern, numbers.MARKS)))
 BLOCK = 2**20
+SAMPLE_LINES = 200
+MOST_WORDS = 3  # Lines of names rarely all have the same number of words, if that is more.
 ALL_TEXT = {f"f{n}": pa.string() for n in range(limits.MAX_COLUMNS)}
 
 
@@ -41,6 +43,8 @@ def read_grid(text: TextIO, name: str, separator: str | None) -> tuple[pd.DataFr
         raise InputError(
             f"The separator must be one character, such as ',' or ';'; got {quote(separator)}."
         )
+    if lines and lines[0].strip() and _lacks_first_name(lines[:SAMPLE_LINES], separator):
+        lines[0] = f'""{separator}{lines[0]}'
     blocks, start, rows, width = [], 1, 0, 0
     while lines:
         if "\0" in "".join(lines):
@@ -66,7 +70,7 @@ def read_grid(text: TextIO, name: str, separator: str | None) -> tuple[pd.DataFr
 
 def find_separator(lines: list[str], *, spaces: bool) -> str:
     """The separator that splits most lines evenly, into cells that hold no other separator."""
-    lines = [line.strip("\n ")[:10_000] for line in lines[:200] if line.strip()]
+    lines = [line.strip("\n ")[:10_000] for line in lines[:SAMPLE_LINES] if line.strip()]
 
     def fit(separator: str) -> float:
         rows = [next(csv.reader([line], delimiter=separator)) for line in lines]
@@ -84,12 +88,44 @@ def find_separator(lines: list[str], *, spaces: bool) -> str:
     best = max(fits, key=fits.__getitem__)
     if lines and "," not in lines[0] and best == "," and all(map(NUMBER.fullmatch, lines[1:])):
         return ";" if fits[","] else ","  # One column, with decimal commas.
-    if spaces and fits[best] * 4 < len(lines):
-        spaced = csv.reader(lines, delimiter=" ", skipinitialspace=True)
-        with suppress(csv.Error):
-            if len(widths := set(map(len, spaced))) == 1 and widths != {1}:
-                return " "
-    return best
+    return " " if spaces and fits[best] * 4 < len(lines) and _is_spaced(lines) else best
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces part cells, and not just the words of one column such as "New York"."""
+    rows = _sample_rows(lines, " ")
+    if len(widths := set(map(len, rows))) != 1 or widths == {1}:
+        return _lacks_first_name(lines, " ")
+    return (
+        len(rows[0]) > MOST_WORDS
+        or any('"' in line or "  " in line for line in lines)
+        or any(NUMBER.fullmatch(cell) for row in rows for cell in row)
+    )
+
+
+def _lacks_first_name(lines: list[str], separator: str) -> bool:
+    """R's write.table starts each row with its name, and puts nothing above those names."""
+    if len(rows := _sample_rows(lines, separator)) < 2:
+        return False
+    header, *body = rows
+    names = [row[0] for row in body]
+    is_quoted = all(line.startswith('"') for line in lines if line.strip())
+    is_counted = separator == " " and names == [str(n + 1) for n in range(len(body))]
+    return (
+        (is_quoted or is_counted)
+        and {len(row) for row in body} == {len(header) + 1}
+        and len(set(names)) == len(names)
+        and any(row[-1] for row in body)
+        and (separator == " " or lines[0].count('"') == 2 * len(header) > 2)
+    )
+
+
+def _sample_rows(lines: list[str], separator: str) -> list[list[str]]:
+    trimmed = (line.strip("\n ") for line in lines if line.strip())
+    try:
+        return list(csv.reader(trimmed, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return []
 
 
 def read_records(

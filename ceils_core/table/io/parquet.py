@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from ceils_core.errors import InputError, listing
 from ceils_core.table.io import limits
+from ceils_core.table.io.notes import Doubt
 
 
 def is_parquet(content: bytes) -> bool:
@@ -54,7 +55,7 @@ def read_columns(content: bytes, name: str) -> tuple[list[pd.Series], list[str]]
     left_out = [t for t in stored if t.strip() not in kept and not t.startswith("__index_level_")]
     if not columns or not len(table):
         raise InputError(f"{name} is empty.")
-    note = f"Left out {listing(left_out)}: a column can't hold lists, records or raw bytes."
+    note = Doubt(f"Left out {listing(left_out)}: a column can't hold lists, records or raw bytes.")
     return columns, [note] if left_out else []
 
 

@@ -4,6 +4,7 @@ A new format is a function that gives its `Columns`, an entry in `FORMATS`, and 
 `file_format`. Naming and typing the columns is the same for all.
 """
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -18,6 +19,7 @@ from ceils_core.table.io import arff, delimited, labelled, limits, parquet, work
 from ceils_core.table.io.body import find_table
 from ceils_core.table.io.cells import find_decimal, parse_cells, sign_notes
 from ceils_core.table.io.header import unique_names
+from ceils_core.table.io.notes import Doubt
 from ceils_core.table.io.numbers import MARKS
 from ceils_core.table.io.text import open_text, read_bytes, source_name
 from ceils_core.types import Source
@@ -71,8 +73,9 @@ def read_table(
     sheet : str, optional
         The name of a workbook's sheet. By default, the first visible one that holds a table.
     encoding : str, optional
-        A text file's encoding. Unicode and Windows' Western, Cyrillic, Japanese, Chinese and
-        Korean encodings are detected. Any other, such as ``"cp1250"``, must be given.
+        A text file's encoding. Unicode is detected. Otherwise it is guessed among Windows'
+        Western, Cyrillic, Japanese, Chinese and Korean, which can go wrong if few letters are
+        outside ASCII. Any other, such as ``"cp1250"``, must be given.
     separator : str, optional
         The character between a text file's cells. Commas, tabs, semicolons, bars and spaces
         are detected.
@@ -93,6 +96,12 @@ def read_table(
         If the file is missing, damaged or past a limit, if an option doesn't apply to it, or if
         its decimal mark or header is ambiguous. The message names the cause.
 
+    Warns
+    -----
+    UserWarning
+        If the encoding is a guess, a row that may be a total is kept, a column is left out, or
+        the numbers have both decimal marks.
+
     Examples
     --------
     >>> import ceils_core as ceils
@@ -109,7 +118,11 @@ def read_table(
     0  Anna  1200
     """
     reading = Reading(sheet, encoding, separator, decimal, header)
-    return load_table(read_bytes(source, limits.MAX_BYTES), source_name(source), reading).frame
+    loaded = load_table(read_bytes(source, limits.MAX_BYTES), source_name(source), reading)
+    for note in loaded.notes:
+        if isinstance(note, Doubt):
+            warnings.warn(str(note), stacklevel=2)
+    return loaded.frame
 
 
 def load_table(content: bytes, name: str, reading: Reading = Reading()) -> Loaded:
@@ -164,7 +177,8 @@ def _decoded(content: bytes, name: str, reading: Reading) -> Iterator[tuple[Text
     try:
         text = open_text(content, name, reading.encoding)
         note = f"Took the encoding to be {text.encoding}. If letters look wrong, choose it."
-        yield text, [note] * (reading.encoding is None and not text.encoding.startswith("utf"))
+        is_guess = reading.encoding is None and not text.encoding.startswith("utf")
+        yield text, [Doubt(note)] * is_guess
     except UnicodeError as error:
         expected = reading.encoding or "one known encoding"
         raise InputError(f"{name} is not written in {expected}. Choose the encoding.") from error

@@ -38,7 +38,7 @@ def test_the_model_page_takes_a_model_file():
     app.file_uploader[0].set_value(("m.skops", as_skops(loans_pipeline()), "application/zip")).run()
     right = (loans_pipeline().predict(loans_inputs()) == loans_table()["decision"]).mean()
     assert labelled(app.metric, "Agreement").value == f"{right:.1%}"
-    labelled(app.button_group, "A good result").set_value("low").run()
+    labelled(app.selectbox, "A good result").set_value("low").run()
     assert "worse than chance at predicting decision" in unescaped(app.warning[0])
     labelled(app.selectbox, "Output of").set_value("probability of denied").run()
     assert not app.warning

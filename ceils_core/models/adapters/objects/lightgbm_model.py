@@ -13,6 +13,7 @@ from ceils_core.models.adapters.objects.live_model import (
     not_fitted,
     per_label,
     text_as_categories,
+    with_only_categories,
 )
 from ceils_core.models.adapters.objects.sklearn_model import estimator_outputs
 
@@ -27,8 +28,10 @@ def adapt(model: Any) -> LiveModel:
     names = booster.feature_name()
     is_named = names != [f"Column_{j}" for j in range(len(names))]
 
+    typed = typing_for(model)
+
     def call(method: str, table: pd.DataFrame) -> Any:
-        return getattr(model, method)(text_as_categories(table))
+        return getattr(model, method)(typed(table))
 
     methods: dict[str, Method] = {x: partial(call, x) for x in ("predict", "predict_proba")}
     if is_wrapper:
@@ -48,6 +51,25 @@ def adapt(model: Any) -> LiveModel:
     )
 
 
+def typing_for(model: Any) -> Method:
+    """LightGBM pairs a table's categorical columns with those in training, by their order alone."""
+    booster = getattr(model, "booster_", model)
+    count, spans = len(booster.pandas_categorical or ()), _summary(booster)["feature_infos"]
+    places = [j for j, x in enumerate(booster.feature_name()) if spans.get(x, {}).get("values")]
+
+    def typed(table: pd.DataFrame) -> pd.DataFrame:
+        coded = text_as_categories(table)
+        if (coded.dtypes == "category").sum() == count or count not in (0, len(places)):
+            return coded
+        return with_only_categories(table, list(table.columns[places[:count]]))
+
+    return typed
+
+
+def _summary(booster: Any) -> Any:
+    return booster.dump_model(num_iteration=1)
+
+
 def _objective(booster: Any) -> str:
     """`params` may hold an alias of it, or nothing."""
-    return str(booster.dump_model(num_iteration=1).get("objective", "custom")).split()[0]
+    return str(_summary(booster).get("objective", "custom")).split()[0]

@@ -1,6 +1,6 @@
 """A model that is scored by calling its own library."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError
 from ceils_core.models.adapters.imported_model import Array, ImportedModel, Output, numbered_inputs
+from ceils_core.models.adapters.inputs import cast
 from ceils_core.types import Label
 
 Method = Callable[[pd.DataFrame], Any]
@@ -20,11 +21,13 @@ class LiveModel(ImportedModel):
 
     `export` writes the model as a file that we can read. If that `becomes_arrays`, the file is
     scored in place of the model, once it has been seen to give the same scores.
+    `doubts` says what it may misread in some rows, which have its inputs as columns.
     """
 
     methods: Mapping[str, Method]
     export: Callable[[], bytes | None] | None = None
     becomes_arrays: bool = False
+    doubts: Callable[[pd.DataFrame], list[str]] | None = None
 
     def predict_all(self, table: pd.DataFrame, names: Sequence[str]) -> Array:
         """The caller's errors and numbers pass as they are, since the caller can look into them."""
@@ -49,7 +52,7 @@ def live(
     outputs: Sequence[Output],
     methods: Mapping[str, Method],
     labels: Sequence[Label] | None = None,
-    **exporting: Any,
+    **options: Any,
 ) -> LiveModel:
     """`inputs` are their names, or else how many there are."""
     if labels is None:
@@ -63,7 +66,7 @@ def live(
         labels=tuple(labels),
         notes=(),
         methods=methods,
-        **exporting,
+        **options,
     )
 
 
@@ -79,6 +82,16 @@ def per_label(method: Method) -> Method:
 
 def text_as_categories(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype({name: "category" for name in table if table[name].dtype.kind in "OU"})
+
+
+def with_only_categories(table: pd.DataFrame, categories: Collection[str]) -> pd.DataFrame:
+    """Other categories become their numbers, where a booster would take their codes."""
+    numbers = {
+        name: cast(table[name], np.dtype(float))
+        for name in table
+        if name not in categories and table[name].dtype.kind in "OU"
+    }
+    return table.assign(**numbers).astype(dict.fromkeys(categories, "category"))
 
 
 def not_fitted(model: Any) -> InputError:

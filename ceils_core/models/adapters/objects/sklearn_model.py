@@ -6,22 +6,29 @@ from typing import Any
 import pandas as pd
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.estimator import class_outputs, input_names
+from ceils_core.models.adapters.estimator import class_outputs, encoded_inputs, input_names
 from ceils_core.models.adapters.imported_model import Output
-from ceils_core.models.adapters.objects.live_model import LiveModel, live
+from ceils_core.models.adapters.objects.live_model import LiveModel, Method, live
 from ceils_core.models.adapters.read import dump_estimator
 
 
-def adapt(model: Any, feature_count: int) -> LiveModel:
+def adapt(model: Any, feature_count: int, typed: Method | None) -> LiveModel:
     inputs = input_names(model) or feature_count
     outputs = estimator_outputs(model)
 
     def call(method: str, table: pd.DataFrame) -> Any:
-        return getattr(model, method)(table.to_numpy() if isinstance(inputs, int) else table)
+        if isinstance(inputs, int):
+            return getattr(model, method)(table.to_numpy())
+        return getattr(model, method)(typed(table) if typed else table)
 
     methods = {x: partial(call, x) for x in ("predict", "predict_proba")}
     return live(
-        f"a {type(model).__name__}", inputs, outputs, methods, export=partial(dump_estimator, model)
+        f"a {type(model).__name__}",
+        inputs,
+        outputs,
+        methods,
+        export=partial(dump_estimator, model),
+        categories=encoded_inputs(model),
     )
 
 

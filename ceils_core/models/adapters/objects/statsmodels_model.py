@@ -26,9 +26,11 @@ def adapt(results: Any) -> LiveModel:
                 "given one. Pass a function that gives it."
             )
     inputs, predict = _by_formula(results) if hasattr(model, "formula") else _by_matrix(results)
+    outputs, methods = predictions("prediction", 1), {"prediction": predict}
     if labels := _labels(model):
-        return live(kind, inputs, probabilities("chances", labels), {"chances": per_label(predict)})
-    return live(kind, inputs, predictions("prediction", 1), {"prediction": predict})
+        outputs, methods = probabilities("chances", labels), {"chances": per_label(predict)}
+    categories = re.findall(r"\bC\((\w+)[,)]", str(getattr(model, "formula", "")))
+    return live(kind, inputs, outputs, methods, categories=frozenset(categories))
 
 
 def _by_formula(results: Any) -> tuple[Sequence[str], Method]:
@@ -54,10 +56,11 @@ def _by_matrix(results: Any) -> tuple[Sequence[str] | int, Method]:
     names = data.xnames[: len(data.xnames) - getattr(results.model, "k_levels", 1) + 1]
     constant = [j for j, name in enumerate(names) if j == data.const_idx]
     inputs = [name for j, name in enumerate(names) if j not in constant]
+    value = 1.0 if data.exog is None else np.atleast_2d(data.exog)[0, constant]
 
     def predict(table: pd.DataFrame) -> Any:
         matrix = np.column_stack([cast(table[name], np.dtype(float)) for name in table])
-        return results.predict(np.insert(matrix, constant, 1.0, axis=1))
+        return results.predict(np.insert(matrix, constant, value, axis=1))
 
     # For an array it makes up x1, x2 and so on.
     is_named = hasattr(data.orig_exog, "columns") or inputs[:1] != ["x1"]

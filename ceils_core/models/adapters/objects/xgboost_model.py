@@ -14,7 +14,7 @@ from ceils_core.models.adapters.objects.live_model import (
     live,
     not_fitted,
     per_label,
-    text_as_categories,
+    with_only_categories,
 )
 from ceils_core.models.adapters.objects.sklearn_model import estimator_outputs
 
@@ -27,8 +27,10 @@ def adapt(model: Any) -> LiveModel:
         raise not_fitted(model)
     booster = model.get_booster() if is_wrapper else model
 
+    typed = typing_for(model)
+
     def call(method: str, table: pd.DataFrame) -> Any:
-        rows = _with_categories(table, booster) if booster.feature_names else table.to_numpy()
+        rows = typed(table)
         if is_wrapper:
             return getattr(model, method)(rows)
         return booster.predict(xgboost.DMatrix(rows, enable_categorical=True))
@@ -57,13 +59,25 @@ def _booster_outputs(booster: Any) -> list[Output]:
     return predictions("prediction", 1)
 
 
-def _with_categories(table: pd.DataFrame, booster: Any) -> pd.DataFrame:
+def typing_for(model: Any) -> Method:
+    booster = model.get_booster() if hasattr(model, "get_booster") else model
+    return partial(_with_categories, booster) if booster.feature_names else pd.DataFrame.to_numpy
+
+
+def _with_categories(booster: Any, table: pd.DataFrame) -> pd.DataFrame:
     """XGBoost finds a level by its name only since 3.1, and garbles names that aren't ASCII."""
-    coded = text_as_categories(table)
-    made = [name for name in table if table[name].dtype != coded[name].dtype]
+    kinds = booster.feature_types or ["float"] * table.shape[1]
     knows_names = (
-        made and hasattr(booster, "get_categories") and not booster.get_categories().empty()
+        "c" in kinds and hasattr(booster, "get_categories") and not booster.get_categories().empty()
     )
+    # A model that was trained on codes, and so has no names, takes numbers as they are.
+    categories = [
+        name
+        for name, kind in zip(table, kinds, strict=True)
+        if kind == "c" and (knows_names or table[name].dtype.kind in "OU")
+    ]
+    coded = with_only_categories(table, categories)
+    made = [name for name in categories if table[name].dtype != "category"]
     if unsafe := [
         x for x in made if not (knows_names and str(list(coded[x].cat.categories)).isascii())
     ]:

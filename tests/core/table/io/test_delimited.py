@@ -25,3 +25,34 @@ def test_a_record_that_runs_past_its_block_is_held_to_the_limit_of_a_line(monkey
     monkeypatch.setattr(delimited, "BLOCK", 6)
     with pytest.raises(ceils.InputError, match="a line past the limit"):
         load('a,b\n1,"two\nlines"' + ",x" * 2**20)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"a" "b"\n"1" 3 4\n"2" 5 6\n',
+        '"a"\t"b"\n"1"\t3\t4\n"2"\t5\t6\n',
+        '"a","b"\n"1",3,4\n"2",5,6\n',
+        "a b\n1 3 4\n2 5 6\n",
+    ],
+)
+def test_the_row_names_that_r_writes_get_a_column(text):
+    assert load(text).frame.to_dict("list") == {"Column 1": [1, 2], "a": [3, 5], "b": [4, 6]}
+
+
+def test_decimal_commas_are_not_taken_for_row_names():
+    with pytest.raises(ceils.InputError, match="has 3 cells"):
+        load("id,debt\n1,3,5\n2,4,5\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("home city\nNew York\nLos Angeles\n", ["home city"]),
+        ("city age\nYork 31\nLeeds 45\n", ["city", "age"]),
+        ('"home" "city"\n"own" "New York"\n"rent" "Leeds"\n', ["home", "city"]),
+        ("a b c d\nw x y z\nz y x w\n", ["a", "b", "c", "d"]),
+    ],
+)
+def test_spaces_part_columns_only_where_they_are_not_just_between_words(text, names):
+    assert list(load(text).frame) == names

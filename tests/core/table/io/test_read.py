@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -150,3 +152,22 @@ def test_options_override_what_is_worked_out():
 def test_a_wrong_option_is_refused(option, message):
     with pytest.raises(ceils.InputError, match=message):
         load(CLEAN, **option)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("town,n\nSão Paulo,1\nYork,2\n".encode("cp1252"), "Took the encoding to be cp1252"),
+        (b"name,n\nAnna,1\nBen,2\nTotal,9\n", "may be totals"),
+        (b"a;b\n1.5;1,5\n2.5;2,5\n", "others a decimal comma"),
+    ],
+)
+def test_a_python_caller_is_warned_of_what_may_be_wrong(content, warning):
+    with pytest.warns(UserWarning, match=warning):
+        ceils.read_table(io.BytesIO(content))
+
+
+def test_a_python_caller_is_not_warned_of_what_is_sure(recwarn):
+    content = "Towns\n\ntown,n\nSão Paulo,1\nYork,2\nTotal,3\n".encode("cp1252")
+    assert len(ceils.read_table(io.BytesIO(content), encoding="cp1252")) == 2
+    assert not recwarn
