@@ -36,7 +36,8 @@ def skill(
     known = np.isfinite(scores) & rows[target].notna().to_numpy()
     scores, rivals, outcome = scores[known], rivals[known], rows[target][known]
     sides = goal.sides(scores)
-    merits, yes = goal.lead(scores, rivals, sides), goal.clears(scores, rivals, sides)
+    # Rows are ranked by the wanted label's chance alone, as they are on the Model page.
+    merits, yes = goal.lead(scores, 0 * rivals, sides), goal.clears(scores, rivals, sides)
     if not is_number:
         wanted = outcome.isin([desired]).to_numpy(dtype=float)
         return Skill(level_quality(wanted, 1.0 * yes, merits), concordance(merits, wanted) < -CLEAR)

@@ -9,7 +9,7 @@ from ceils_core import AtLeast, AtMost, Between
 from ceils_core.analysis.diagnostics import MechanismSample, decision_quality
 from ceils_core.models.goal import LIKELIEST
 from ceils_core.models.mechanisms import MECHANISMS, Mechanism
-from ceils_core.present import wording
+from ceils_core.present import caveats, wording
 from ceils_core.present.figures.model import residual_chart, response_chart
 from ceils_core.project.project import Project
 from ceils_ui.data.outcome import band_editor, bound_editor
@@ -57,10 +57,13 @@ def show_quality(fitted: Fitted) -> None:
             "change this model's answer, which may say little about the real outcome.",
             icon=":material/warning:",
         )
+    elif weak := caveats.weak_model(fitted.fit):
+        st.warning(escape_markdown(weak), icon=":material/warning:")
 
 
 def threshold_editor(project: Project) -> None:
     if isinstance(project.desired, Between):
+        st.markdown("A yes needs a prediction in this band.")
         band_editor(project.desired)
         return
     if project.threshold == LIKELIEST and not isinstance(project.desired, AtLeast | AtMost):

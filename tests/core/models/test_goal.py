@@ -94,3 +94,23 @@ def test_a_goal_that_cannot_be_judged_is_refused(model, desired, message):
     data = GRID.assign(y=GRID["a"] % 3)
     with pytest.raises(ceils.InputError, match=message):
         ceils.fit(data, graph_of(GRID), target="y", desired=desired, model=model).score(one(a=1))
+
+
+def test_a_band_with_nothing_to_change_has_no_plan():
+    rules = {"a": "immutable", "b": "immutable"}
+    result = explained(lambda rows: rows["a"], ceils.Between(3, 4), rules=rules)
+    assert (result.status == "already").tolist() == GRID["a"].between(3, 4).tolist()
+    assert "found" not in set(result.status)
+
+
+def test_the_auc_of_a_likeliest_label_is_that_of_its_chance():
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import roc_auc_score
+
+    noisy = GRID["a"] + np.random.default_rng(0).normal(0, 6, len(GRID))
+    data = GRID.assign(y=pd.qcut(noisy, 3, labels=["x", "y", "z"]).astype(str))
+    model = LogisticRegression().fit(GRID, data["y"])
+    with pytest.warns(UserWarning, match="poorly") as caught:
+        ceils.fit(data, graph_of(GRID), target="y", desired=ceils.Likeliest("y"), model=model)
+    auc = roc_auc_score(data["y"] == "y", model.predict_proba(GRID)[:, 1])
+    assert any(f"AUC {auc:.2f}" in str(x.message) for x in caught)

@@ -89,7 +89,7 @@ class Incumbents:
     def attempt(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Trials:
         """Score the wanted moves, and keep any that reaches the goal for less than the best."""
         shape = moves.shape[:2]
-        made = self._cap(moves * self.open[rows, None]).reshape(-1, moves.shape[2])
+        made = self._cap(moves * self.open[rows, None]).reshape(np.prod(shape), moves.shape[2])
         success, kept = np.zeros((2, len(made)), dtype=bool)
         slack = np.full(len(made), -np.inf)
         chosen = np.arange(len(made)) if wanted is None else np.flatnonzero(wanted)
