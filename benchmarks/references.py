@@ -42,10 +42,10 @@ def _dense_row(problem: Problem, row: int) -> Floats:
             offsets = np.append(np.sign(line) * np.abs(line) ** power, [0, -centre[j]])
             axes.append(np.unique(np.rint((centre[j] + offsets) / step)) * step)
         grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(steps))
-        grid = grid[problem.cost(grid) < best_cost]
+        grid = grid[problem.prices.simple(grid) < best_cost]
         if len(grid):
             flow, verdict = problem.judge(np.full(len(grid), row), grid)
-            costs = np.where(verdict.success, problem.cost(flow.actions), np.inf)
+            costs = np.where(verdict.success, problem.prices.simple(flow.actions), np.inf)
             if costs.min() < best_cost:
                 best, best_cost = flow.actions[costs.argmin()], costs.min()
 
@@ -54,9 +54,9 @@ def _dense_row(problem: Problem, row: int) -> Floats:
     scan(origin, up - down, power=3)
     if np.isfinite(best_cost):
         for _ in range(2):
-            scan(origin, best_cost / problem.cost.weights)
+            scan(origin, best_cost / problem.prices.simple.weights)
         for zoom in range(1, ZOOMS + 1):
-            scan(best, best_cost / problem.cost.weights / 5**zoom)
+            scan(best, best_cost / problem.prices.simple.weights / 5**zoom)
     return best
 
 

@@ -11,11 +11,13 @@ from ceils_core.models.adapters.read import read_model
 from ceils_core.models.goal import OPPOSITE, AtLeast, AtMost, Between, Likeliest
 from ceils_core.project.api import fit, load, save
 from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.together import Together
 from ceils_core.recourse.engines.baselines.task import Task
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.way_out import WayOut
 from ceils_core.table.columns import Column
+from ceils_core.table.formula import Formula
 from ceils_core.table.io.read import read_table
 
 __all__ = [
@@ -26,11 +28,13 @@ __all__ = [
     "Column",
     "Explainer",
     "Fairness",
+    "Formula",
     "InputError",
     "Likeliest",
     "Result",
     "Rule",
     "Task",
+    "Together",
     "WayOut",
     "compare",
     "fairness",

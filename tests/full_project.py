@@ -47,7 +47,7 @@ def full_project(**changes):
     project = column_edits.recode(project, "age", {"?": None})
     project = column_edits.recode(project, "job", {"STAFF": "staff"})
     project = column_edits.set_cutoff(replace(project, desired=AtLeast(10)), 10)
-    project = column_edits.set_formula(project, "dti", Formula("ratio", "debt", "income", 100))
+    project = column_edits.set_formula(project, "dti", Formula("100 * (debt / income)"))
     for effect in ("income", "grade", "job"):
         project = graph_edits.add_edge(project, "age", effect)
     project = graph_edits.move(graph_edits.forbid(project, ("job", "age")), "debt", (40, 300))

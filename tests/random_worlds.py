@@ -11,6 +11,7 @@ import pandas as pd
 import ceils_core as ceils
 from ceils_core.recourse.constraints.rules import FROZEN, MODES, ONE_WAY
 
+TIMELESS = [mode for mode in MODES if mode != "clock"]
 LEVELS = {"two": ["no", "yes"], "ordered": list("dcba"), "unordered": ["p", "q", "r"]}
 STEPS = {"number": 0.5, "whole": 1, "ordered": 1}
 
@@ -50,7 +51,7 @@ class RandomWorld:
 
     def draw_rule(self, name, random):
         kind, top = self.kinds[name], (self.sizes[name] - 1) * STEPS.get(self.kinds[name], 1)
-        modes = [mode for mode in MODES if kind != "unordered" or mode not in ONE_WAY]
+        modes = [mode for mode in TIMELESS if kind != "unordered" or mode not in ONE_WAY]
         mode = str(random.choice([*modes, "actionable", "actionable"]))
         options = {"effort": random.uniform(0.5, 2)}
         options["bind_value"] = mode in ONE_WAY and random.random() < 0.5

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ceils_core.models.examples import is_learnable
 from ceils_core.models.fit import Fit
 from ceils_core.models.fitting import outcome_values
 from ceils_core.models.goal import Goal, NumberGoal
 from ceils_core.models.mechanisms import Mechanism
 from ceils_core.models.quality import Quality, level_quality, number_quality
 from ceils_core.table.columns import is_numeric
-from ceils_core.table.encoding import encode
 from ceils_core.types import Floats, Indices, Label, Mask
 
 SAMPLE_ROWS = 600
@@ -53,12 +53,12 @@ class MechanismSample:
     actual: Floats
 
     @classmethod
-    def draw(cls, fit: Fit, data: pd.DataFrame, name: str) -> "MechanismSample":
+    def draw(cls, fit: Fit, name: str) -> "MechanismSample":
         mechanism = fit.causal.mechanisms[name]
-        rows = data.iloc[np.random.default_rng(fit.seed).permutation(fit.used)[:SAMPLE_ROWS]]
-        return cls(
-            mechanism, encode(mechanism.parents, rows), encode([mechanism.child], rows)[:, 0]
-        )
+        parents, j = fit.causal.parents[fit.causal.positions[name]], fit.causal.positions[name]
+        cells = fit.sample[:, [*parents, j]]
+        cells = cells[is_learnable((*mechanism.parents, mechanism.child), cells)][:SAMPLE_ROWS]
+        return cls(mechanism, cells[:, :-1], cells[:, -1])
 
     def response(self, parent: int) -> tuple[Floats, Floats]:
         """The mean prediction as one parent sweeps its range and the others keep their values."""

@@ -13,6 +13,7 @@ from ceils_core.models.network import Network, model_inputs, softmax
 from ceils_core.models.training import train_network
 from ceils_core.models.trees import Trees, fit_trees
 from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import with_typical
 from ceils_core.types import Floats, Indices
 
 MODELS = ("neural", "logistic", "trees")
@@ -68,7 +69,7 @@ class TrainedModel:
         return tuple(feature.kind != "unordered" for feature in self.features)
 
     def score(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
-        outputs = self.function(model_inputs(self.features, values))
+        outputs = self.function(decision_inputs(self.features, values))
         if self.units:
             return outputs[:, 0] * self.units[1] + self.units[0]
         if outputs.shape[1] > 2:
@@ -76,7 +77,19 @@ class TrainedModel:
         return 1 / (1 + np.exp(np.minimum(outputs[:, 0] - outputs[:, 1], 700)))
 
     def chances(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
-        return softmax(self.function(model_inputs(self.features, values)))
+        return softmax(self.function(decision_inputs(self.features, values)))
+
+
+def decision_inputs(features: tuple[Feature, ...], values: Floats) -> Floats:
+    """Each code, and a blank where that was learned, is a 0/1 input beside a typical value."""
+    marks = [
+        np.isnan(values[:, j]) if code is None else values[:, j] == code
+        for j, feature in enumerate(features)
+        for code in (*feature.special, *[None] * feature.takes_blank)
+    ]
+    if not marks:
+        return model_inputs(features, values)
+    return np.column_stack([model_inputs(features, with_typical(features, values)), *marks])
 
 
 def train_model(
@@ -102,7 +115,7 @@ def train_model(
         )
     units = None if levels else (float(outcome.mean()), float(outcome.std()))
     answers = (outcome - units[0]) / units[1] if units else outcome
-    examples = Examples(model_inputs(features, values), answers, levels)
+    examples = Examples(decision_inputs(features, values), answers, levels)
     function: Network | Trees
     if kind == "neural":
         function = train_network(examples.take(split.train), examples.take(split.stop), seed)

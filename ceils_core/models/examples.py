@@ -1,11 +1,14 @@
 """What a model learns from, and which rows are kept back from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ceils_core.models.network import softmax
-from ceils_core.types import Floats, Indices
+from ceils_core.table.columns import Feature, is_wild
+from ceils_core.table.encoding import gaps_in
+from ceils_core.types import Floats, Indices, Mask
 
 MIN_ROWS = 20  # Fewer leave nothing to stop a network on or to judge it by.
 
@@ -41,6 +44,21 @@ class Split:
     @property
     def seen(self) -> Indices:
         return np.concatenate([self.train, self.stop])
+
+
+def is_learnable(features: Sequence[Feature], values: Floats) -> Mask:
+    """The rows that an equation of these features learns from."""
+    gaps = gaps_in(features, values)
+    return ~gaps.any(axis=1) & is_tame(features, values)
+
+
+def is_tame(features: Sequence[Feature], values: Floats) -> Mask:
+    """The rows with no wild value, which would outweigh all the others."""
+    values = np.where(gaps_in(features, values), np.nan, values)
+    wild = [
+        is_wild(cells) for x, cells in zip(features, values.T, strict=True) if not x.is_category
+    ]
+    return ~np.any([np.zeros(len(values), dtype=bool), *wild], axis=0)
 
 
 def split_rows(count: int, seed: int, strata: Floats | None = None) -> Split:

@@ -1,6 +1,5 @@
 """All that is learned from a table and a graph."""
 
-import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +14,8 @@ from ceils_core.models.mechanisms import MECHANISMS, Mechanism
 from ceils_core.models.neighbours import Neighbours
 from ceils_core.models.skill import Skill
 from ceils_core.table.columns import Feature
-from ceils_core.table.encoding import encode
+from ceils_core.table.encoding import encode, with_typical
+from ceils_core.table.percentiles import Percentiles
 from ceils_core.types import Floats, Indices, Label, Mask
 
 SCORED_AT_ONCE = 50_000
@@ -32,9 +32,10 @@ class Trained:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Row numbers are positions in the data. `sample` has some of the rows learned from.
+    """Row numbers are positions in the data. `sample` has some of the rows, with NaN for each gap.
 
-    `example_scores` are the model's for the first few of those, the `examples`.
+    `examples` are some that the model learned from, with a typical value for each gap, and
+    `example_scores` are the model's for those.
     `unscorable_levels` are declared levels that the caller's model or an equation fails on.
     `doubts` say what had to be assumed of the caller's model.
     """
@@ -45,6 +46,7 @@ class Fit:
     model: DecisionModel
     seed: int
     sample: Floats
+    examples: Floats
     example_scores: Floats
     example_rivals: Floats
     used: Indices
@@ -56,13 +58,13 @@ class Fit:
     skill: Skill
     doubts: tuple[str, ...]
 
-    @property
-    def examples(self) -> Floats:
-        return self.sample[: len(self.example_scores)]
+    @cached_property
+    def percentiles(self) -> list[Percentiles]:
+        return list(map(Percentiles.of, self.causal.features, self.sample.T))
 
     @cached_property
     def neighbours(self) -> Neighbours:
-        return Neighbours(self.causal.features, self.sample)
+        return Neighbours(self.causal.features, with_typical(self.causal.features, self.sample))
 
     @property
     def trained(self) -> Trained:
@@ -85,14 +87,26 @@ class Fit:
         """
         measures, gaps = np.full((2, len(rows)), np.nan), np.isnan(values)
         self._measure_into(measures, np.flatnonzero(~gaps.any(axis=1)), rows, values)
-        if self.freezes_blanks:
+        if self.freezes_blanks and gaps.any():
             blanks = rows[list(self.causal.positions)].isna().to_numpy()
+            if isinstance(self.model, TrainedModel):
+                blanks = blanks & [feature.takes_blank for feature in self.causal.features]
             holed = np.flatnonzero(blanks.any(axis=1) & (gaps == blanks).all(axis=1))
-            patterns = np.unique(gaps[holed], axis=0, return_inverse=True)[1].ravel()
-            for pattern in np.unique(patterns):
-                with contextlib.suppress(Exception):  # Each model has its own way of refusing.
-                    self._measure_into(measures, holed[patterns == pattern], rows, values)
+            if not self._measured(measures, holed, rows, values):
+                # The model may take blanks in some columns and not in others.
+                patterns = np.unique(gaps[holed], axis=0, return_inverse=True)[1].ravel()
+                for pattern in np.unique(patterns):
+                    self._measured(measures, holed[patterns == pattern], rows, values)
         return measures
+
+    def _measured(
+        self, measures: Floats, positions: Indices, rows: pd.DataFrame, values: Floats
+    ) -> bool:
+        try:
+            self._measure_into(measures, positions, rows, values)
+        except Exception:  # Each model has its own way of refusing.
+            return False
+        return True
 
     def _measure_into(
         self, measures: Floats, positions: Indices, rows: pd.DataFrame, values: Floats

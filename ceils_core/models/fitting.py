@@ -18,7 +18,7 @@ from ceils_core.models.adapters.own_model import probed
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.causal_model import CausalModel
 from ceils_core.models.decision import FLOAT32_TOLERANCE, DecisionModel, other_inputs, train_model
-from ceils_core.models.examples import split_rows
+from ceils_core.models.examples import is_tame, split_rows
 from ceils_core.models.fit import Fit, Trained
 from ceils_core.models.goal import Contest, Goal
 from ceils_core.models.mechanisms import Choice, Mechanism, fit_mechanism
@@ -33,7 +33,7 @@ from ceils_core.models.recipe import (
 from ceils_core.models.skill import skill
 from ceils_core.models.unseen_levels import unscorable_levels
 from ceils_core.table.columns import Column, Feature, describe, level_codes
-from ceils_core.table.encoding import encode
+from ceils_core.table.encoding import encode, gaps_in, with_typical
 from ceils_core.types import Floats, Indices, Progress
 
 MOST_ROWS_LEARNED = 250_000  # More would cost memory, and change these small models little.
@@ -60,13 +60,15 @@ def learn(
     choices = mechanism_choices(graph, recipe.mechanisms)
     desired, threshold = checked_wish(None if target is None else data[target], recipe)
     recipe = replace(recipe, desired=desired, threshold=threshold)
-    needed = [feature.name for feature in features]
-    if target is not None and isinstance(recipe.model, str):
-        needed.append(target)
-    used, blanks, left_out = _usable_rows(data, needed, seed)
-    rows = data.iloc[used]
+    if isinstance(recipe.model, str) and recipe.freeze_blanks and not stored:
+        features = tuple(replace(x, takes_blank=bool(data[x.name].hasnans)) for x in features)
+    used, blanks, left_out = _usable_rows(data, features, target, recipe)
+    rows, pool = data.iloc[used], _at_most(np.arange(len(data)), seed)
     values = encode(features, rows)
-    learner = Learner(features, values, seed, {} if cache is None else cache, stored)
+    pooled = values if np.array_equal(pool, used) else encode(features, data.iloc[pool])
+    if isinstance(recipe.model, str) and not (tame := is_tame(features, values)).all():
+        used, rows, values = used[tame], rows[tame], values[tame]
+    learner = Learner(features, values, pooled, seed, {} if cache is None else cache, stored)
 
     def report(done: int, doing: str) -> None:
         if progress:
@@ -91,7 +93,9 @@ def learn(
         mechanisms[name] = learner.mechanism(graph, name, choice)
     seen = np.delete(np.arange(len(used)), held_out)
     shuffled = np.random.default_rng(seed).permutation(seen)
-    chosen, sample = shuffled[:EXAMPLE_ROWS], np.append(shuffled, held_out)[:SAMPLE_ROWS]
+    chosen, sample = shuffled[:EXAMPLE_ROWS], values[np.append(shuffled, held_out)[:SAMPLE_ROWS]]
+    if not np.array_equal(pool, used):
+        sample = pooled[np.random.default_rng(seed).permutation(len(pool))[:SAMPLE_ROWS]]
     causal = CausalModel(features, graph, mechanisms)
     scores, rivals = goal.measure(model, values[chosen], other_inputs(model, rows, chosen))
     goal = goal.sized_for(scores, single_precision=model.tolerance == FLOAT32_TOLERANCE)
@@ -102,7 +106,8 @@ def learn(
         causal=causal,
         model=model,
         seed=seed,
-        sample=values[sample],
+        sample=np.where(gaps_in(features, sample), np.nan, sample),
+        examples=with_typical(features, values[chosen]),
         example_scores=scores,
         example_rivals=rivals,
         used=used,
@@ -110,7 +115,7 @@ def learn(
         blanks=blanks,
         rows_left_out=left_out,
         freezes_blanks=recipe.freeze_blanks,
-        unscorable_levels=unscorable_levels(causal, model, rows, values),
+        unscorable_levels=unscorable_levels(causal, model, rows, with_typical(features, values)),
         skill=skill(model, goal, values[judged], rows.iloc[judged], target, desired),
         doubts=tuple(doubts),
     )
@@ -135,8 +140,11 @@ def _wired(
 
 @dataclass(frozen=True, eq=False)
 class Learner:
+    """The decision model learns from `values`, and each equation from its rows of `pooled`."""
+
     features: tuple[Feature, ...]
     values: Floats
+    pooled: Floats
     seed: int
     cache: Cache
     stored: Trained | None
@@ -155,7 +163,7 @@ class Learner:
         return self._cached(self.stored and self.stored.model, train, *given), split.held_out
 
     def mechanism(self, graph: nx.DiGraph, name: str, choice: Choice) -> Mechanism:
-        features, values = self.features, self.values
+        features, values = self.features, self.pooled
         j = [feature.name for feature in features].index(name)
         causes = [i for i, feature in enumerate(features) if graph.has_edge(feature.name, name)]
         parents = tuple(features[i] for i in causes)
@@ -187,18 +195,27 @@ def unused_name(data: pd.DataFrame) -> str:
 
 
 def _usable_rows(
-    data: pd.DataFrame, needed: list[str], seed: int
+    data: pd.DataFrame, features: tuple[Feature, ...], target: str | None, recipe: Recipe
 ) -> tuple[Indices, dict[str, int], int]:
-    """The rows to learn from, each column's count of blanks, and how many rows have any."""
+    """The decision model's rows, each column's count of blanks, and how many rows those cost."""
+    needed = [feature.name for feature in features if not feature.takes_blank]
+    if is_trained := isinstance(recipe.model, str):
+        assert target is not None
+        needed.append(target)
     blanks = pd.DataFrame({name: data[name].isna().to_numpy() for name in needed})
     complete = np.flatnonzero(~blanks.any(axis=1))
+    if recipe.freeze_blanks and not is_trained:  # It is only tried out, on whole rows if it can be.
+        return _at_most(complete if len(complete) else np.arange(len(data)), recipe.seed), {}, 0
     if not len(complete):
-        raise InputError(
-            f"Every row has a blank in one of {listing(blanks.columns[blanks.any()])}."
-        )
+        mend = " To use such rows, let the model take blanks." * (not recipe.freeze_blanks)
+        names = listing(blanks.columns[blanks.any()])
+        raise InputError(f"Every row has a blank in one of {names}.{mend}")
     counts = {name: int(count) for name, count in blanks.sum().items() if count}
-    used = np.sort(np.random.default_rng(seed).permutation(complete)[:MOST_ROWS_LEARNED])
-    return used, counts, len(data) - len(complete)
+    return _at_most(complete, recipe.seed), counts, len(data) - len(complete)
+
+
+def _at_most(rows: Indices, seed: int) -> Indices:
+    return np.sort(np.random.default_rng(int(seed)).permutation(rows)[:MOST_ROWS_LEARNED])
 
 
 def outcome_values(outcome: pd.Series, goal: Goal) -> Floats:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.models.estimator_equation import EstimatorEquation, fit_estimator, is_estimator
-from ceils_core.models.examples import MIN_ROWS, Examples, split_rows
+from ceils_core.models.examples import MIN_ROWS, Examples, is_learnable, split_rows
 from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs, softmax
 from ceils_core.models.quality import Quality, level_quality, number_quality
@@ -17,7 +17,7 @@ from ceils_core.models.training import train_network
 from ceils_core.models.trees import Trees, fit_trees
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import decode
-from ceils_core.table.formula import Formula
+from ceils_core.table.formula import Formula, evaluate
 from ceils_core.types import Floats
 
 Equation: TypeAlias = Callable[[pd.DataFrame], Any]
@@ -59,9 +59,8 @@ class Mechanism:
         return replace(self, quality=number_quality(actual, predicted))
 
     def _evaluate_formula(self, formula: Formula, parent_values: Floats) -> Floats:
-        names = [parent.name for parent in self.parents]
-        left, right = (parent_values[:, names.index(x)] for x in (formula.left, formula.right))
-        numbers = formula.evaluate(left, right)
+        columns = zip(self.parents, parent_values.T, strict=True)
+        numbers = evaluate(formula, {x.name: x.amounts(cells) for x, cells in columns})
         # A division by zero gives a number past the range, with which no plan passes.
         return np.where(np.isfinite(numbers), numbers, self.child.high + 100 * self.child.std)
 
@@ -97,6 +96,13 @@ def fit_mechanism(
     if isinstance(choice, Formula):
         _check_operands(child, parents, choice)
         return Mechanism(child, parents, "exact", choice)
+    cells = np.column_stack([parent_values, actual])
+    known = is_learnable((*parents, child), cells)
+    if not known.any():
+        names = listing(feature.name for feature in (child, *parents))
+        raise InputError(f"No row has all of {names}, so there is none to learn an equation from.")
+    if not known.all():
+        parent_values, actual = parent_values[known], actual[known]
     split = split_rows(len(actual), seed)
     held_out = parent_values[split.held_out], actual[split.held_out]
     if is_estimator(choice):
@@ -130,11 +136,11 @@ def fit_mechanism(
 
 def _check_operands(child: Feature, parents: tuple[Feature, ...], formula: Formula) -> None:
     what = f"{quote(child.name)} is declared to be {formula}"
-    if {parent.name for parent in parents} != {formula.left, formula.right}:
+    if {str(parent.name) for parent in parents} != set(formula.names):
         mend = "Otherwise, remove the formula."
-        raise InputError(f"{what}, so those two must be features, and its only causes. {mend}")
-    if any(feature.is_category for feature in (child, *parents)):
-        raise InputError(f"{what}, so none of the three can be a category.")
+        raise InputError(f"{what}, so those must be features, and its only causes. {mend}")
+    if child.is_category or not all(parent.is_amount for parent in parents):
+        raise InputError(f"{what}, so it and they must be numbers.")
 
 
 def _beats(network: Network, line: Network, held_out: Examples) -> bool:

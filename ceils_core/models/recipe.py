@@ -15,8 +15,8 @@ from ceils_core.models.goal import LIKELIEST, Goal, Likeliest, NumberGoal
 from ceils_core.models.mechanisms import MECHANISMS, Choice
 from ceils_core.table.columns import MAX_LEVELS, Column, Feature, describe, sorted_levels
 from ceils_core.table.encoding import check_columns
-from ceils_core.table.formula import Formula
-from ceils_core.table.names import match, match_all
+from ceils_core.table.formula import Formula, checked_formula, operands
+from ceils_core.table.names import match, match_all, spelling
 from ceils_core.types import Label
 
 MAX_FEATURES = 60
@@ -43,8 +43,6 @@ def checked_target(data: pd.DataFrame, recipe: Recipe) -> str | None:
         check_choice("model", recipe.model, MODELS)
         if recipe.target is None:
             raise InputError("Training a model needs an outcome. Choose one, or bring a model.")
-        if recipe.freeze_blanks:
-            raise InputError("A model trained here takes no blanks, so they can't be frozen.")
     if recipe.target is None:
         return None
     target: str = match(recipe.target, data.columns.unique(), "The outcome", "the table's columns")
@@ -62,6 +60,31 @@ def describe_features(
     names = match_all(columns, data.columns.unique(), "The column", "the table's columns")
     overrides = {names[key]: column for key, column in columns.items()}
     return tuple(describe(data[name], overrides.get(name)) for name in data if name in graph)
+
+
+def with_formulas(
+    data: pd.DataFrame,
+    graph: nx.DiGraph,
+    mechanisms: Mapping[str, Choice],
+    columns: Mapping[str, Column],
+) -> tuple[nx.DiGraph, Mapping[str, Choice]]:
+    """Each formula is checked against the table, and its names become its only causes."""
+    is_usable = isinstance(data, pd.DataFrame) and isinstance(mechanisms, Mapping)
+    if not is_usable or not any(isinstance(x, Formula) for x in mechanisms.values()):
+        return graph, mechanisms
+    names, checked = data.columns.unique(), dict(mechanisms)
+    spelled = match_all(columns, names, "The column", "the table's columns")
+    columns = {spelled[key]: x for key, x in columns.items() if isinstance(x, Column)}
+    graph = nx.DiGraph(graph)
+    for key, formula in mechanisms.items():
+        if isinstance(formula, Formula):
+            name = match(key, names, "The formula's column", "the table's columns")
+            checked[key] = formula = checked_formula(formula, data, name, columns)
+            node = {spelling(x): x for x in graph}
+            child, *causes = (node.get(spelling(x), x) for x in (name, *operands(formula, names)))
+            graph.remove_edges_from(list(graph.in_edges([child])))
+            graph.add_edges_from((cause, child) for cause in causes)
+    return graph, checked
 
 
 def mechanism_choices(graph: nx.DiGraph, mechanisms: Mapping[str, Choice]) -> dict[str, Choice]:

@@ -14,12 +14,14 @@ MODE_NAMES = {
     "decrease_only": "Down only",
     "non_actionable": "Follows only",
     "immutable": "Fixed",
+    "clock": "Clock",
 }
 MODE_HELP = (
     "**Can change** (actionable): a plan may move it either way.\n\n"
     "**Up only**, **Down only** (increase-only, decrease-only): it may be moved one way.\n\n"
     "**Follows only** (non-actionable): no one can set it, but it moves when its causes do.\n\n"
-    "**Fixed** (immutable): it never changes."
+    "**Fixed** (immutable): it never changes.\n\n"
+    "**Clock**: it grows by itself as the months pass, as an age does."
 )
 KIND_NAMES = {
     "number": "Number",
@@ -33,6 +35,7 @@ COST_NAMES = {
     "l2_standard": "Squared change, in standard deviations",
     "l2_scaled": "Squared change, divided by the standard deviation",
     "l2": "Squared change, in the columns' own units",
+    "percentile": "Total change, in percentiles of each column",
 }
 ACTION, KNOCK_ON = "What you do", "What follows"
 

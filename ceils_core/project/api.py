@@ -1,7 +1,7 @@
 """`fit`, `save` and `load`: a project as Python callers meet it."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,14 +12,15 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing
 from ceils_core.graph.dag import align
+from ceils_core.models.adapters.objects import takes_blanks
 from ceils_core.models.adapters.own_model import OwnModel
 from ceils_core.models.adapters.same_model import checked_copy
 from ceils_core.models.estimator_equation import is_estimator
 from ceils_core.models.fit import Fit
 from ceils_core.models.fitting import EXAMPLE_ROWS, learn
 from ceils_core.models.goal import LIKELIEST, Goal, Likeliest
-from ceils_core.models.mechanisms import Equation
-from ceils_core.models.recipe import Recipe
+from ceils_core.models.mechanisms import Choice, Equation
+from ceils_core.models.recipe import Recipe, with_formulas
 from ceils_core.project.absent import Absent
 from ceils_core.project.cautions import cautions, left_out
 from ceils_core.project.project import Project
@@ -28,6 +29,8 @@ from ceils_core.project.storage.tables import check_storable
 from ceils_core.project.table import Table
 from ceils_core.recourse.constraints.constraint_set import read_rules
 from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.constraints.stated import as_list, spelled
+from ceils_core.recourse.constraints.together import Together
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.table.columns import Column
 from ceils_core.table.io.atomic import write_atomically
@@ -44,9 +47,10 @@ def fit(
     desired: Label,
     threshold: float | None = None,
     model: Any = None,
-    mechanisms: Mapping[str, str | Equation] | None = None,
+    mechanisms: Mapping[str, Choice] | None = None,
     columns: Mapping[str, Column] | None = None,
-    freeze_blanks: bool = False,
+    constraints: Sequence[str | Together] = (),
+    freeze_blanks: bool | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Explainer:
@@ -59,8 +63,8 @@ def fit(
     Parameters
     ----------
     data : DataFrame
-        Rows with a blank in a feature are not learned from. Training needs 20 complete rows,
-        and uses at most 250,000.
+        Each equation learns from the rows that are complete in its own columns. A decision model
+        needs 20 rows to learn from, and uses at most 250,000.
     graph : networkx.DiGraph
         An edge goes from a cause to its effect. Its nodes, other than `target`, are the features,
         so add a node even for a feature that has no edges. There may be 60.
@@ -78,15 +82,20 @@ def fit(
         also be a function from a DataFrame to a number for each row, to the desired label's
         probability, or to a probability for each label.
     mechanisms : dict, optional
-        For any feature with causes, "neural" (the default), "linear", "trees", a scikit-learn
-        estimator or a function. A copy of the estimator is fitted here: a classifier for an
-        unordered category, and otherwise a regressor. The function goes from a DataFrame of the
-        causes to the expected value. For an ordered category that is a rank, and for a category
-        with two levels it is the probability of the second.
+        For any feature with causes, "neural" (the default), "linear", "trees", a `Formula`, a
+        scikit-learn estimator or a function. A copy of the estimator is fitted here: a classifier
+        for an unordered category, and otherwise a regressor. The function goes from a DataFrame
+        of the causes to the expected value. For an ordered category that is a rank, and for a
+        category with two levels it is the probability of the second.
     columns : dict of str to Column, optional
         Corrections to the kind, order, step or range that is inferred for a feature.
-    freeze_blanks : bool, default False
-        Give blanks to a model of your own and keep them as they are, instead of skipping the row.
+    constraints : list, optional
+        Facts that bind every plan. Each is a `Together` group, or a condition on the final values
+        such as "`cards paid` <= cards". A condition has names, numbers, quoted labels, `+ - * /`,
+        comparisons, `and`, `or`, `not`, `in`, `min`, `max`, `abs` and `before(name)`.
+    freeze_blanks : bool, optional
+        Give blanks to the model and keep them as they are, instead of skipping the row. A model
+        trained here then learns from them. It is on by default only for another library's model.
     seed : int, default 0
         For the held-out rows, the training and the search.
     progress : function, optional
@@ -132,6 +141,10 @@ def fit(
         mechanisms or {},
         columns or {},
     )
+    facts = as_list(constraints)
+    if freeze_blanks is None:
+        freeze_blanks = takes_blanks(model)
+    graph, mechanisms = with_formulas(data, graph, mechanisms, columns)
     recipe = Recipe(target, desired, threshold, model, mechanisms, columns, freeze_blanks, seed)
     learned = learn(data, graph, recipe, progress)
     features, names = tuple(learned.causal.positions), data.columns.unique()
@@ -150,6 +163,8 @@ def fit(
         seed=learned.seed,
         blanks="freeze" if freeze_blanks else "skip",
     )
+    read_rules(None, learned).with_stated(data, facts).room(learned.examples[:0])
+    project = replace(project, facts=tuple(spelled(x, features) for x in facts))
     for caution in (*left_out(data, learned), *cautions(learned)):
         warnings.warn(caution, stacklevel=2)
     return Explainer(project, learned)

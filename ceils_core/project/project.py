@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import networkx as nx
 import pandas as pd
@@ -17,7 +18,10 @@ from ceils_core.models.mechanisms import Choice
 from ceils_core.models.recipe import Recipe
 from ceils_core.project.absent import Absent
 from ceils_core.project.table import Prepared, Table
-from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.clocks import HORIZON, MONTH_COST, checked_horizon
+from ceils_core.recourse.constraints.constraint_set import ConstraintSet, read_rules
+from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.constraints.stated import Stated, names_of
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.table.columns import Column
 from ceils_core.table.encoding import check_columns
@@ -26,6 +30,8 @@ from ceils_core.table.prepare import Preparation, conform, fill_blanks
 from ceils_core.types import Label, Progress
 
 Blanks = Literal["skip", "fill", "freeze"]
+# Finding a group's combinations takes a pass over the table, so each fit keeps its last reading.
+_READ: WeakKeyDictionary[Fit, tuple[Any, ConstraintSet]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,8 @@ class Project:
     `forbidden` edges are never suggested, nor are edges from one of the `tiers` to an earlier one.
     `confirmed` holds the features whose rules the user has seen and accepted. `applicants` are
     further rows to explain. `trained` spares a fit its training while its key is the `fit_key`.
-    An uploaded model is `set_aside` while one that is trained here decides.
+    An uploaded model is `set_aside` while one that is trained here decides. `facts` and
+    `policies` both bind every plan, but a way out may lift a policy.
     """
 
     name: str
@@ -67,6 +74,10 @@ class Project:
     applicants: Table | None = None
     trained: tuple[str, Trained] | None = None
     set_aside: WiredModel | None = None
+    facts: tuple[Stated, ...] = ()
+    policies: tuple[Stated, ...] = ()
+    horizon: int = HORIZON
+    month_cost: float = MONTH_COST
 
     @property
     def prepared(self) -> Prepared:
@@ -149,8 +160,24 @@ class Project:
     @property
     def plan_key(self) -> str:
         return fingerprint(
-            self.fit_key, self.active_rules, self.cost, self.margin, self.max_actions
+            self.fit_key,
+            self.active_rules,
+            (self.cost, self.margin, self.max_actions, self.horizon, self.month_cost),
+            (self.facts, self.policies),
         )
+
+    def constraints(self, fit: Fit, rules: Rules | None = None) -> ConstraintSet:
+        """Under the project's own rules, unless others are given."""
+        stated = self.in_force(self.facts), self.in_force(self.policies)
+        read = read_rules(self.active_rules if rules is None else rules, fit)
+        if any(stated):
+            read = _with_stated(read, fit, self.data, stated)
+        return replace(read, horizon=checked_horizon(self.horizon))
+
+    def in_force(self, constraints: Iterable[Stated]) -> tuple[Stated, ...]:
+        """Those that name no column which has stopped being a feature."""
+        others = {str(name) for name in self.data} - set(map(str, self.features))
+        return tuple(x for x in constraints if others.isdisjoint(map(str, names_of(x))))
 
     @property
     def _recipe(self) -> Recipe:
@@ -216,3 +243,11 @@ class Project:
         if self.label_column not in rows:
             return rows.index.rename("row")
         return pd.Index(rows[self.label_column], name=self.label_column)
+
+
+def _with_stated(
+    read: ConstraintSet, fit: Fit, data: pd.DataFrame, stated: tuple[tuple[Stated, ...], ...]
+) -> ConstraintSet:
+    if (kept := _READ.get(fit)) is None or kept[0] != stated:
+        kept = _READ[fit] = stated, read.with_stated(data, *stated)
+    return replace(read, facts=kept[1].facts, policies=kept[1].policies)

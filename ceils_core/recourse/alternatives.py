@@ -26,12 +26,16 @@ Features: TypeAlias = frozenset[int]
 
 @dataclass(frozen=True, eq=False)
 class Barred(Constraint):
-    """By row and feature, what may not be acted on although the rules allow it."""
+    """By row and feature, the actions that may not be taken although the rules allow them."""
 
     marks: Mask
 
     def narrow(self, room: Room) -> None:
-        room.open &= ~self.marks
+        is_clock, marks = room.timing.is_clock, self.marks.copy()
+        for group in room.groups:
+            marks[:, group.positions] = marks[:, group.positions[:1]]
+        room.open &= ~marks | is_clock
+        room.may_wait &= ~marks[:, is_clock].any(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,7 @@ def alternatives(problem: Problem, count: int) -> Result:
 
 def _rank(problem: Problem, count: int) -> tuple[list[Candidate], bool]:
     """Best first, over sets of barred features. With no plan, the one failed search is returned."""
-    free = np.flatnonzero(problem.room.actionable).tolist()
+    free = np.unique(problem.room.leader[problem.room.actionable]).tolist()
     sizes = range(max(len(free), 1) if len(free) <= FEW_FEATURES else 1)
     searched = _search(
         problem, (frozenset(x) for n in sizes for x in itertools.combinations(free, n))
@@ -77,11 +81,12 @@ def _search(problem: Problem, bars: Iterable[Features]) -> dict[Features, Candid
     marks = np.array([np.isin(np.arange(len(problem.features)), list(bar)) for bar in bars])
     copies = problem.take(np.zeros(len(bars), dtype=np.intp))
     plans, found = solve(NativeSearch(), copies.under(Barred(marks))), {}
-    for i, (bar, actions) in enumerate(zip(bars, plans.actions, strict=True)):
-        parts = problem.cost.by_feature(actions)
+    costs = problem.cost.by_action(np.zeros(len(bars), dtype=np.intp), plans.actions)
+    taken = problem.room.acts(plans.actions)
+    for i, (bar, acts, parts) in enumerate(zip(bars, taken, costs * taken, strict=True)):
         acts_on, main = (
             frozenset(np.flatnonzero(chosen).tolist())
-            for chosen in (actions, parts >= MAIN_SHARE * parts.max())
+            for chosen in (acts, parts >= MAIN_SHARE * parts.max())
         )
         found[bar] = Candidate(plans.take(np.array([i])), plans.cost[i], acts_on, main)
     return found

@@ -14,8 +14,8 @@ from ceils_core.models.fit import Fit
 from ceils_core.recourse.actions import align, encode_actions
 from ceils_core.recourse.alternatives import alternatives
 from ceils_core.recourse.constraints.constraint import Constraint
-from ceils_core.recourse.constraints.constraint_set import read_rules
 from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.constraints.stated import Stated
 from ceils_core.recourse.engines import read_engine
 from ceils_core.recourse.engines.baselines.function import PointFinder
 from ceils_core.recourse.engines.engine import Engine
@@ -24,9 +24,10 @@ from ceils_core.recourse.posing import Defaults, as_table, one_row, pose, read_r
 from ceils_core.recourse.result import STATUSES, Result
 from ceils_core.recourse.solving import solve_in_chunks
 from ceils_core.recourse.streaming import PlanStream, check_suffix
+from ceils_core.recourse.timeline import timeline
 from ceils_core.recourse.uncertainty.robustness import robustness
 from ceils_core.recourse.way_out import WayOut, way_out
-from ceils_core.recourse.what_if import what_if
+from ceils_core.recourse.what_if import what_if, with_time
 from ceils_core.recourse.workers import check_workers
 from ceils_core.types import Label, Progress
 
@@ -36,8 +37,8 @@ MOST_ALTERNATIVES = 5
 class Explainer:
     """A decision model and the causal model around it. Get one from `fit` or `load`.
 
-    One from a project file uses that project's rules, cost, margin and cap on actions unless a
-    call gives others. It also corrects the rows that it is given as the project's table was.
+    One from a project file uses that project's rules, constraints and options unless a call
+    gives others. It also corrects the rows that it is given as the project's table was.
 
     Attributes
     ----------
@@ -144,7 +145,7 @@ class Explainer:
         actions : DataFrame
             It has the index of `rows` and any of the features as columns. A cell holds a shift,
             or an unordered category's new level. Shifts apply as given, even off the column's
-            step or past its range.
+            step or past its range. All clocks run for as long as the actions take.
         rules : dict, optional
             As for `explain`. They decide which knock-on effects are cut.
 
@@ -156,7 +157,8 @@ class Explainer:
         Raises
         ------
         InputError
-            If an action is on a feature that the rules freeze, or on a row with a blank.
+            If an action is on a feature that the rules freeze, a code or a row with a blank, or
+            if the outcome breaks a constraint that was given to `fit`.
 
         Examples
         --------
@@ -170,7 +172,7 @@ class Explainer:
            hours  pay
         0     20   40
         """
-        constraints = read_rules(self.rules if rules is None else rules, self._fit)
+        constraints = self._project.constraints(self._fit, rules)
         return what_if(self._fit, self._project.prepare(as_table(rows)), actions, constraints)
 
     def explain(
@@ -185,7 +187,9 @@ class Explainer:
         max_actions: int | None = None,
         holds: float | None = None,
         desired: Label = None,
-        constraints: Sequence[Constraint] = (),
+        constraints: Sequence[Stated | Constraint] = (),
+        horizon: int | None = None,
+        month_cost: float | None = None,
         jobs: int = 1,
         cluster: str | None = None,
         progress: Progress | None = None,
@@ -202,18 +206,24 @@ class Explainer:
             The others are baselines from the literature. A function takes a `Task`.
         space : {"latent", "feature"}, default "latent"
             In feature space the search ignores the graph, as non-causal tools do.
-        cost : {"l1", "l1_mad", "l2", "l2_scaled", "l2_standard"}, optional
-            The default, "l1", sums the actions' sizes in standard deviations.
+        cost : {"l1", "l1_mad", "l2", "l2_scaled", "l2_standard", "percentile"}, optional
+            The default, "l1", sums the actions' sizes in standard deviations. "percentile" sums
+            how far they move the row in each column's distribution.
         margin : float, optional
             How far past the goal the score must go. The default is 0.
         max_actions : int, optional
-            The most features that a plan may act on.
+            The most actions in a plan. A move within a group is one, and so is waiting.
         holds : float, optional
             The share of sampled worlds in which a plan must also work. See `robustness`.
         desired : label, OPPOSITE, AtLeast, AtMost or Between, optional
             Another goal than the one given to `fit`.
         constraints : list, optional
-            Further constraints on every plan, of the kinds in docs/architecture.md.
+            Conditions such as "debt <= 2 * income" and `Together` groups, on top of those given
+            to `fit`. A row that already breaks one may stay as it is, or come closer.
+        horizon : int, optional
+            The most months that a plan may take, if any rule has a pace. The default is 120.
+        month_cost : float, optional
+            What a month adds to the cost. The default is 1/12. Clocks cost nothing else.
         jobs : int, default 1
             How many processes search. -1 means one a core.
         cluster : str, optional
@@ -259,6 +269,8 @@ class Explainer:
             holds=holds,
             desired=desired,
             constraints=constraints,
+            horizon=horizon,
+            month_cost=month_cost,
         )
         plans = solve_in_chunks(read_engine(engine, space), problem, jobs, cluster, progress)
         return plans.result(problem)
@@ -324,7 +336,9 @@ class Explainer:
         max_actions: int | None = None,
         holds: float | None = None,
         desired: Label = None,
-        constraints: Sequence[Constraint] = (),
+        constraints: Sequence[Stated | Constraint] = (),
+        horizon: int | None = None,
+        month_cost: float | None = None,
     ) -> Result:
         """Find several plans for one row. Each does without a main action of those before it.
 
@@ -334,7 +348,7 @@ class Explainer:
             One row.
         count : int, default 5
             The most plans to give, up to 5.
-        rules, cost, margin, max_actions, holds, desired, constraints
+        rules, cost, margin, max_actions, holds, desired, constraints, horizon, month_cost
             As for `explain`.
 
         Returns
@@ -372,6 +386,8 @@ class Explainer:
             holds=holds,
             desired=desired,
             constraints=constraints,
+            horizon=horizon,
+            month_cost=month_cost,
         )
         return alternatives(problem, int(count))
 
@@ -384,7 +400,9 @@ class Explainer:
         margin: float | None = None,
         max_actions: int | None = None,
         desired: Label = None,
-        constraints: Sequence[Constraint] = (),
+        constraints: Sequence[Stated | Constraint] = (),
+        horizon: int | None = None,
+        month_cost: float | None = None,
     ) -> WayOut:
         """For a row with no plan, find the smallest change of rules that gives it one.
 
@@ -395,8 +413,9 @@ class Explainer:
         ----------
         row : DataFrame or Series
             One row.
-        rules, cost, margin, max_actions, desired, constraints
-            As for `explain`. Only the rules are loosened.
+        rules, cost, margin, max_actions, desired, constraints, horizon, month_cost
+            As for `explain`. The rules and the horizon may be loosened, and a constraint that is
+            given here may be lifted. One that was given to `fit` never is.
 
         Returns
         -------
@@ -429,8 +448,62 @@ class Explainer:
             max_actions=max_actions,
             desired=desired,
             constraints=constraints,
+            horizon=horizon,
+            month_cost=month_cost,
         )
         return way_out(problem)
+
+    def timeline(
+        self, row: pd.DataFrame | pd.Series, action: pd.DataFrame, rules: Rules | None = None
+    ) -> pd.DataFrame:
+        """Follow one plan month by month.
+
+        An action with a pace is spread evenly over the plan's months, and one with none is done in
+        the first. A new level of a category with a pace is reached in the last.
+
+        Parameters
+        ----------
+        row : DataFrame or Series
+            One row.
+        action : DataFrame or Series
+            One line of actions, such as of `Result.action`.
+        rules : dict, optional
+            Those that the action was found under. They say what is a clock, and each pace.
+
+        Returns
+        -------
+        DataFrame
+            The features and the "score", indexed by month from 0, which is the row as it is. A plan
+            that takes no time has just that one line, with the plan carried out. If a feature is
+            called "score", the last column is "model score".
+
+        Raises
+        ------
+        InputError
+            As for `simulate`, or if there is not exactly one row and one line of actions.
+
+        Examples
+        --------
+        >>> import ceils_core as ceils, networkx as nx, pandas as pd
+        >>> data = pd.DataFrame({"debt": [0, 100, 900], "since late": [30, 1, 4]})
+        >>> explainer = ceils.fit(
+        ...     data, nx.empty_graph(data.columns, nx.DiGraph), desired=ceils.AtMost(0),
+        ...     model=lambda rows: rows["debt"] / 100 - rows["since late"],
+        ... )
+        >>> rules = {"debt": ceils.Rule(pace=100), "since late": ceils.Rule("clock", pace=1)}
+        >>> explainer.timeline(data.tail(1), pd.DataFrame({"debt": [-200]}), rules)
+               debt  since late  score
+        month
+        0       900           4    5.0
+        1       800           5    3.0
+        2       700           6    1.0
+        """
+        row = one_row(row)
+        action = one_row(as_table(action, "action")).set_axis(row.index)
+        self.simulate(row, action, rules)  # It refuses what can't be done.
+        problem = pose(self._project, self._fit, row, rules, margin=0.0)
+        shifts = encode_actions(problem.room, action, row.index)
+        return timeline(problem, with_time(problem.room, shifts))
 
     def robustness(
         self,
@@ -481,7 +554,7 @@ class Explainer:
         actions = as_table(actions, "actions")
         if len(problem) == 1:
             problem = problem.first_row_as(actions.index)
-        shifts = encode_actions(problem.room, actions, problem.rows.index)
+        shifts = with_time(problem.room, encode_actions(problem.room, actions, problem.rows.index))
         given = np.asarray(align(actions, problem.rows.index).notna().any(axis=1))
         return robustness(self._fit, problem, shifts, given)
 

@@ -7,6 +7,7 @@ from ceils_core.recourse.constraints.room import Room
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.propagation import Flow, Propagator
+from ceils_core.table.steps import STEP_DUST
 from ceils_core.types import Floats, Mask
 
 
@@ -36,7 +37,10 @@ def ex_post(problem: Problem, values: Floats, eligible: Mask) -> Plans:
     verdict = problem.judge_values(np.arange(len(problem)), values)
     flow = Propagator(problem.causal, room).trace(values)
     plans = Plans.judged(flow, verdict.scores, eligible & verdict.success, problem.cost)
-    plans.broken[:] = broken_rules(room, flow) & plans.found[:, None]
+    broken, rows = broken_rules(room, flow), np.arange(len(problem))
+    for constraint, mask in problem.constraints.breaches(room, rows, flow.actions, values):
+        broken[:, list(constraint.blames(room))] |= mask[:, None]
+    plans.broken[:] = broken & plans.found[:, None]
     for row in np.flatnonzero(plans.broken.any(axis=1)):
         names = listing(problem.features[j].name for j in np.flatnonzero(plans.broken[row]))
         plans.reason[row] = f"Getting there breaks the rule or range of {names}."
@@ -58,13 +62,16 @@ def _stays_inside(room: Room, flow: Flow, j: int) -> Mask:
         within = room.may_become(j, np.arange(len(final)), final)
     else:
         within = (final >= room.low[:, j]) & (final <= room.high[:, j])
+    if feature.kind != "unordered" and room.has_limits:
+        most = np.where(action > 0, room.most_up[:, j], room.most_down[:, j])
+        within &= np.abs(action) <= most + feature.step * STEP_DUST
     direction = np.where(action > 0, room.may_raise[j], room.may_lower[j])
     return within & ((action == 0) | (direction & room.open[:, j]))
 
 
 def _leans_on_levels(problem: Problem, flow: Flow, passed: Mask) -> Mask:
     """The plans that fail unless an unordered category follows by itself."""
-    leans = passed & flow.knock_on[:, problem.cost.sets_level].any(axis=1)
+    leans = passed & flow.knock_on[:, problem.prices.simple.sets_level].any(axis=1)
     if len(rows := np.flatnonzero(leans)):
         held = problem.propagator.propagate(rows, flow.actions[rows], hold_levels=True)
         leans[rows] = ~problem.judge_values(rows, held.values).success

@@ -1,7 +1,7 @@
 """What the gate says of each row, as arrays, and the way from those to a `Result`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.propagation import Flow
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
-from ceils_core.table.encoding import decode, explain_gap
+from ceils_core.table.encoding import decode, encode, explain_gap
 from ceils_core.types import Floats, Indices, Mask
 
 
@@ -42,7 +42,7 @@ class Plans:
             values=flow.values,
             actions=flow.actions,
             knock_on=flow.knock_on,
-            cost=np.where(passed, cost(flow.actions), np.inf),
+            cost=np.where(passed, cost(np.arange(len(passed)), flow.actions), np.inf),
             scores=scores,
             exhaustive=np.zeros(len(passed), dtype=bool),
             broken=np.zeros(flow.values.shape, dtype=bool),
@@ -81,7 +81,10 @@ class Plans:
             vars(self)[name][rows] = array
 
     def result(self, problem: Problem) -> Result:
-        return self.result_for(problem.rows, problem.features, problem.scores, problem.space)
+        result = self.result_for(problem.rows, problem.features, problem.scores, problem.space)
+        if not (timing := problem.constraints.timing).matters:
+            return result
+        return replace(result, months=result.months + timing.months(self.actions), _has_time=True)
 
     def result_for(
         self, rows: pd.DataFrame, features: Sequence[Feature], scores_before: Floats, space: str
@@ -94,6 +97,10 @@ class Plans:
             for x in (self.values, self.actions, self.knock_on)
         )
         values[factual.isna().to_numpy()] = np.nan
+        for j, feature in enumerate(features):  # The search had a typical value for each code.
+            if feature.special:
+                own = encode([feature], factual)[:, 0]
+                values[:, j] = np.where(np.isin(own, feature.special) & ~no_plan, own, values[:, j])
         broken_rules: list[tuple[str, ...]] = [()] * len(index)
         for row in np.flatnonzero(self.broken.any(axis=1)):
             broken_rules[row] = tuple(features[j].name for j in np.flatnonzero(self.broken[row]))
@@ -101,6 +108,7 @@ class Plans:
             "status": self.status,
             "reason": self.reason,
             "cost": np.where(no_plan, np.nan, self.cost),
+            "months": np.where(no_plan, np.nan, 0.0),
             "score_before": scores_before,
             "score_after": np.where(no_plan, np.nan, self.scores),
             "exhaustive": self.exhaustive,

@@ -1,6 +1,7 @@
 """From a caller's rows, rules and options to a problem. Each is checked here, once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import pandas as pd
@@ -8,10 +9,12 @@ import pandas as pd
 from ceils_core.errors import InputError, check_choice, check_whole
 from ceils_core.models.fit import Fit
 from ceils_core.recourse.constraints.action_cap import ActionCap
+from ceils_core.recourse.constraints.clocks import checked_horizon
 from ceils_core.recourse.constraints.constraint import Constraint
-from ceils_core.recourse.constraints.constraint_set import read_rules
+from ceils_core.recourse.constraints.constraint_set import ConstraintSet
 from ceils_core.recourse.constraints.rules import Rule, Rules
-from ceils_core.recourse.costs import make_cost
+from ceils_core.recourse.constraints.stated import Stated, as_list
+from ceils_core.recourse.costs import make_prices
 from ceils_core.recourse.problem import SPACES, Problem
 from ceils_core.recourse.uncertainty.sampling import draws_for
 from ceils_core.recourse.uncertainty.worlds import Holds, check_holds
@@ -36,6 +39,9 @@ class Defaults(Protocol):
     def margin(self) -> float: ...
     @property
     def max_actions(self) -> int | None: ...
+    @property
+    def month_cost(self) -> float: ...
+    def constraints(self, fit: Fit, rules: Rules | None = None) -> ConstraintSet: ...
     def prepare(self, rows: pd.DataFrame) -> pd.DataFrame: ...
 
 
@@ -51,17 +57,24 @@ def pose(
     max_actions: int | None = None,
     holds: float | None = None,
     desired: Label = None,
-    constraints: Sequence[Constraint] = (),
+    constraints: Sequence[Stated | Constraint] = (),
+    horizon: int | None = None,
+    month_cost: float | None = None,
 ) -> Problem:
     check_choice("space", space, SPACES)
     check_holds(holds)
     if holds is not None and space != "latent":
         raise InputError("holds needs space='latent': in feature space nothing follows.")
-    read = read_rules(defaults.active_rules if rules is None else rules, fit)
-    read = read.plus(*_checked(constraints))
+    given = as_list(constraints, Constraint)
+    read = defaults.constraints(fit, rules).plus(*(x for x in given if isinstance(x, Constraint)))
+    if stated := [x for x in given if not isinstance(x, Constraint)]:
+        read = read.with_stated(defaults.data, (), stated)
+    if horizon is not None:
+        read = replace(read, horizon=checked_horizon(horizon))
     if (cap := defaults.max_actions if max_actions is None else max_actions) is not None:
         read = read.plus(ActionCap(check_whole("max_actions", cap, 1)))
-    costs = make_cost(defaults.cost if cost is None else cost, fit.causal.features, read.rules)
+    month_cost = defaults.month_cost if month_cost is None else month_cost
+    prices = make_prices(defaults.cost if cost is None else cost, month_cost, fit, read.rules)
     margin = defaults.margin if margin is None else margin
 
     rows, values = read_rows(defaults, fit, rows)
@@ -76,7 +89,7 @@ def pose(
         scores=scores,
         rivals=rivals,
         constraints=read,
-        cost=costs,
+        prices=prices,
         goal=goal,
         sides=sides,
         margin=margin,
@@ -108,11 +121,3 @@ def one_row(row: pd.DataFrame | pd.Series) -> pd.DataFrame:
     if len(row := as_table(row, "row")) != 1:
         raise InputError(f"Give one row, such as data.iloc[[0]]; got {len(row):,}.")
     return row
-
-
-def _checked(constraints: Sequence[Constraint]) -> Sequence[Constraint]:
-    if not isinstance(constraints, Sequence) or not all(
-        isinstance(x, Constraint) for x in constraints
-    ):
-        raise InputError(f"constraints must be a list of Constraint objects; got {constraints!r}.")
-    return constraints

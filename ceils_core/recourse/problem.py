@@ -9,16 +9,18 @@ import pandas as pd
 from ceils_core.models.causal_model import CausalModel
 from ceils_core.models.decision import DecisionModel, other_inputs
 from ceils_core.models.goal import Goal
-from ceils_core.recourse.constraints.constraint import Constraint
+from ceils_core.recourse.constraints.constraint import Constraint, Trial
 from ceils_core.recourse.constraints.constraint_set import ConstraintSet
 from ceils_core.recourse.constraints.room import Room
-from ceils_core.recourse.costs import Cost
+from ceils_core.recourse.costs import Cost, Prices
 from ceils_core.recourse.propagation import Flow, Propagator
 from ceils_core.recourse.uncertainty.worlds import Holds, SampledWorlds
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Indices, Mask
 
 SPACES = ("latent", "feature")
+REPAIRS = 3  # Rounds. Mending one constraint can break another.
+BROKEN = -1e30  # The slack of a plan that breaks a constraint, so that no search builds on it.
 
 
 @dataclass(eq=False)
@@ -51,7 +53,7 @@ class Problem:
     scores: Floats
     rivals: Floats
     constraints: ConstraintSet
-    cost: Cost
+    prices: Prices
     goal: Goal
     sides: Floats
     margin: float
@@ -96,6 +98,10 @@ class Problem:
         return self.constraints.room(self.values)
 
     @cached_property
+    def cost(self) -> Cost:
+        return Cost(self.prices, self.room)
+
+    @cached_property
     def propagator(self) -> Propagator:
         causal = self.causal if self.space == "latent" else self.causal.without_edges()
         return Propagator(causal, self.room)
@@ -107,9 +113,9 @@ class Problem:
             return None
         return SampledWorlds(self.causal, self.room, self.holds.draws)
 
-    @cached_property
+    @property
     def steps(self) -> Floats:
-        return np.array([feature.step for feature in self.features])
+        return self.room.steps
 
     def whole_steps(self, actions: Floats) -> Floats:
         numerators, denominators = self._step_fractions
@@ -121,12 +127,13 @@ class Problem:
         """What happens if row `rows[i]` takes `actions[i]`, and whether that is a plan.
 
         Engines and the gate both ask this, so they can't disagree on rounding or on the goal.
-        Actions are rounded to whole steps, and cut to the room unless `shorten` is off.
+        Actions are rounded to whole steps. Unless `shorten` is off, they are also cut to the room,
+        and a plan that breaks a constraint is mended if it can be.
         """
         flow = self.propagator.propagate(rows, self.whole_steps(actions), shorten=shorten)
+        broken = self._mend(rows, flow, REPAIRS * shorten)
         verdict = self.judge_values(rows, flow.values)
-        verdict.kept = self.constraints.kept_by(self.room, rows, flow.actions, flow.values)
-        verdict.success &= verdict.kept
+        verdict.kept[broken], verdict.success[broken], verdict.slack[broken] = False, False, BROKEN
         self._require_unrounded(rows, flow, verdict)
         self._require_input_tolerance(rows, flow, verdict)
         self._require_holds(rows, flow, verdict)
@@ -153,6 +160,30 @@ class Problem:
     def measure(self, rows: Indices, values: Floats) -> tuple[Floats, Floats]:
         others = other_inputs(self.model, self.rows, rows)
         return self.goal.measure(self.model, self.room.with_blanks(rows, values), others)
+
+    def _mend(self, rows: Indices, flow: Flow, rounds: int) -> Indices:
+        """Change the flow in place, and say which plans still break a constraint."""
+        plans, part, lost = np.arange(len(rows)), flow, []
+        while breaches := self.constraints.breaches(
+            self.room, rows[plans], part.actions, part.values
+        ):
+            broken, actions = np.any([mask for _, mask in breaches], axis=0), part.actions.copy()
+            for constraint, mask in breaches if rounds else ():
+                trial = Trial(rows[plans[mask]], part.actions[mask], part.values[mask])
+                mended = constraint.repair(self.room, trial)
+                actions[mask] = np.where(mended == trial.actions, actions[mask], mended)
+            changed = (actions != part.actions).any(axis=1)
+            lost.append(plans[broken & ~changed])
+            if not changed.any():
+                break
+            plans, rounds = plans[changed], rounds - 1
+            actions = self.whole_steps(actions[changed])
+            if self.room.timing.is_clock.any():
+                actions = self.room.with_clocks(rows[plans], actions)
+            part = self.propagator.propagate(rows[plans], actions, shorten=True)
+            for name, array in vars(part).items():
+                vars(flow)[name][plans] = array
+        return np.concatenate([plans[:0], *lost])
 
     def _require_unrounded(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
         """A plan gets no credit for the way in which its knock-ons were rounded."""

@@ -38,7 +38,7 @@ class Propagator:
         self._expected = {
             j: self._predict(j, rows, room.factual[:, parents])
             for j, parents in causal.parents.items()
-            if room.movable[j] or j in causal.formulas
+            if (room.movable[j] and room.listens[j]) or j in causal.formulas
         }
         self._shifts = {j: room.shifts(j) for j in self._expected}
         self.follows = np.zeros(len(causal.features), dtype=bool)

@@ -33,6 +33,9 @@ class Result:
         and `ex_post` give such plans.
     space : str
         "latent" or "feature".
+    months : Series
+        How many whole months each plan takes. It is 0 where nothing has a pace. The clocks'
+        shifts over that time stand in `action`.
 
     Examples
     --------
@@ -63,6 +66,8 @@ class Result:
     exhaustive: pd.Series
     broken_rules: pd.Series
     space: str
+    months: pd.Series = None
+    _has_time: bool = False
 
     def to_frame(self) -> pd.DataFrame:
         """Everything in one table, with a feature's columns named like `action:income`.
@@ -70,9 +75,11 @@ class Result:
         Returns
         -------
         DataFrame
-            The status, cost, scores, `exhaustive` and reason, and then the four tables.
+            The status, cost, scores, `exhaustive` and reason, and then the four tables. If any
+            rule has a pace, the months come after the cost.
         """
-        summary = ("status", "cost", "score_before", "score_after", "exhaustive", "reason")
+        summary = ["status", "cost", *["months"] * self._has_time]
+        summary += ["score_before", "score_after", "exhaustive", "reason"]
         columns = {name: getattr(self, name).array for name in summary}
         for table in TABLES:
             for feature, cells in getattr(self, table).items():

@@ -71,7 +71,7 @@ def solve(engine: Engine, problem: Problem) -> Plans:
         refused &= proposal.success & ~plans.found & is_new
     plans.exhaustive[:] = exhaustive
 
-    too_many = np.count_nonzero(proposal.actions, axis=1) > problem.room.max_actions
+    too_many = problem.room.count_actions(proposal.actions) > problem.room.max_actions
     aim, found = _aim(problem), plans.found
     why_not = np.select(
         [too_many, exhaustive], [TOO_MANY, NONE_EXISTS.format(aim)], NONE_FOUND.format(aim)
@@ -98,6 +98,8 @@ def _aim(problem: Problem) -> str:
     aim = "the goal"
     if problem.margin:
         aim += f" by a margin of {problem.margin:g}"
+    if problem.room.timing.matters:
+        aim += f" within {problem.room.horizon} month{'s' * (problem.room.horizon != 1)}"
     if problem.holds and problem.worlds:
         aim += f" in {problem.holds.share * 100:g}% of worlds"
     if (cap := problem.room.max_actions) < problem.room.actionable.sum():

@@ -1,19 +1,23 @@
 """For a row with no plan: how close it can get, and the smallest change of rules that gives one.
 
-Smallest means the fewest changes, then the fewest changes of mode, then the least widening. A
-feature that only follows is made actionable only if nothing else will do.
+Smallest means the fewest changes, then the fewest changes of a mode or a constraint, then the least
+widening. A feature that only follows is made actionable only if nothing else will do.
 """
 
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.recourse.actions import decode_changes
-from ceils_core.recourse.constraints.loosening import Loosening
-from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.constraints.clocks import HORIZON
+from ceils_core.recourse.constraints.constraint_set import ConstraintSet
+from ceils_core.recourse.constraints.loosening import Lifting, Loosening
+from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.stated import Stated
 from ceils_core.recourse.constraints.value_range import ValueRange
 from ceils_core.recourse.engines.native.search import NativeSearch
 from ceils_core.recourse.plans import Plans
@@ -25,6 +29,7 @@ from ceils_core.types import Floats
 GRID = 64  # Settings of the bounds that are searched in one batch.
 MOST_SETS = 64  # Sets of changes tried one by one, before the rest are pruned greedily.
 FIRST = np.zeros(1, dtype=np.intp)
+Change: TypeAlias = Loosening | Lifting
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +50,12 @@ class WayOut:
     rules : dict of str to Rule
         All the rules, with those changes made.
     plan : Result
-        The row's plan under `rules`.
+        The row's plan under `rules`, without the `lifted` constraints and within `horizon`.
+    lifted : tuple
+        The conditions and groups that must go, as they were given. A fact given to `fit` is never
+        among them.
+    horizon : int
+        The most months that the plan may take. It is the one asked for, unless that is too short.
 
     Examples
     --------
@@ -66,35 +76,37 @@ class WayOut:
     changes: dict[str, Rule]
     rules: dict[str, Rule]
     plan: Result
+    lifted: tuple[Stated, ...] = ()
+    horizon: int = HORIZON
 
 
 @dataclass(frozen=True, eq=False)
 class Opening:
-    rules: dict[str, Rule]
+    terms: ConstraintSet
     widening: float
     cost: float
 
 
 def way_out(problem: Problem) -> WayOut:
-    rules, changes = problem.constraints.rules, {}
+    asked = terms = problem.constraints
     plans = solve(NativeSearch(), problem) if len(problem.pending) else Plans.unsearched(problem)
     plan = plans.result(problem)
     score, action = plan.score_after.iloc[0], plan.action
     if plans.status[0] == "not_found":
         score, action = _closest(problem, plans)
-        if opening := _smallest_opening(problem, rules):
-            loosened = _with_levels_used(problem, rules, opening.rules)
-            changes = {name: rule for name, rule in loosened.items() if rule != rules[name]}
-            plan = _solve(problem, loosened).result(problem)
-    return WayOut(float(score), action, bool(plans.exhaustive[0]), changes, rules | changes, plan)
+        if opening := _smallest_opening(problem):
+            terms = _with_shortest_horizon(problem, _with_just_what_is_used(problem, opening.terms))
+            plan = _solve(problem, terms).result(problem)
+    changes = {name: rule for name, rule in terms.rules.items() if rule != asked.rules[name]}
+    lifted = tuple(policy for policy in asked.policies if policy not in terms.policies)
+    exhaustive = bool(plans.exhaustive[0])
+    return WayOut(
+        float(score), action, exhaustive, changes, terms.rules, plan, lifted, terms.horizon
+    )
 
 
-def _under(problem: Problem, rules: Rules) -> Problem:
-    return replace(problem, constraints=problem.constraints.with_rules(rules))
-
-
-def _solve(problem: Problem, rules: Rules) -> Plans:
-    return solve(NativeSearch(), _under(problem, rules))
+def _solve(problem: Problem, terms: ConstraintSet) -> Plans:
+    return solve(NativeSearch(), replace(problem, constraints=terms))
 
 
 def _closest(problem: Problem, miss: Plans) -> tuple[float, pd.DataFrame]:
@@ -106,55 +118,60 @@ def _closest(problem: Problem, miss: Plans) -> tuple[float, pd.DataFrame]:
     return verdict.scores[verdict.slack.argmin()], table
 
 
-def _smallest_opening(problem: Problem, rules: dict[str, Rule]) -> Opening | None:
+def _smallest_opening(problem: Problem) -> Opening | None:
     options = problem.constraints.loosenings(problem.room)
     mild = [option for option in options if not option.last_resort]
-    opening = _smallest_among(problem, rules, mild)
-    return opening or (None if mild == options else _smallest_among(problem, rules, options))
+    opening = _smallest_among(problem, mild)
+    return opening or (None if mild == options else _smallest_among(problem, options))
 
 
-def _smallest_among(
-    problem: Problem, rules: dict[str, Rule], options: list[Loosening]
-) -> Opening | None:
+def _smallest_among(problem: Problem, options: list[Change]) -> Opening | None:
     tried = 0
     for size in range(1, len(options) + 1):
         sets = list(itertools.islice(itertools.combinations(options, size), MOST_SETS + 1))
         if size > 1 and (tried := tried + len(sets)) > MOST_SETS:
-            return _pruned(problem, rules, options)
-        for _, alike in itertools.groupby(sorted(sets, key=_modes_changed), _modes_changed):
-            if openings := [x for changes in alike if (x := _open(problem, rules, changes))]:
+            return _pruned(problem, options)
+        for _, alike in itertools.groupby(sorted(sets, key=_drastic_changes), _drastic_changes):
+            if openings := [x for changes in alike if (x := _open(problem, changes))]:
                 return min(openings, key=lambda x: (round(x.widening, 9), x.cost))
     return None
 
 
-def _modes_changed(changes: Sequence[Loosening]) -> int:
-    return sum(change.field == "mode" for change in changes)
+def _drastic_changes(changes: Sequence[Change]) -> int:
+    return sum(change.field in ("mode", "constraint") for change in changes)
 
 
-def _pruned(problem: Problem, rules: dict[str, Rule], options: list[Loosening]) -> Opening | None:
-    """Loosen everything, then put back each rule that isn't needed, the modes first."""
+def _pruned(problem: Problem, options: list[Change]) -> Opening | None:
+    """Loosen everything, then put back whatever isn't needed, the drastic changes first."""
 
-    def works(changes: list[Loosening]) -> bool:
-        return bool(_solve(problem, _loosened(rules, changes)).found[0])
+    def works(changes: list[Change]) -> bool:
+        return bool(_solve(problem, _loosened(problem.constraints, changes)).found[0])
 
     if not works(options):
         return None
-    for option in sorted(options, key=lambda option: option.field != "mode"):
+    for option in sorted(options, key=lambda option: -_drastic_changes([option])):
         if works(rest := [other for other in options if other is not option]):
             options = rest
-    return _open(problem, rules, options)
+    return _open(problem, options)
 
 
-def _loosened(rules: dict[str, Rule], changes: Sequence[Loosening]) -> dict[str, Rule]:
+def _loosened(terms: ConstraintSet, changes: Sequence[Change]) -> ConstraintSet:
+    rules = terms.rules
     for change in changes:
-        rules = change.apply(rules)
-    return rules
+        if isinstance(change, Loosening):
+            rules = change.apply(rules)
+        elif change.field == "horizon":
+            terms = replace(terms, horizon=HORIZON)
+        else:
+            terms = terms.without(change.stated)
+    return terms.with_rules(rules)
 
 
-def _open(problem: Problem, rules: dict[str, Rule], changes: Sequence[Loosening]) -> Opening | None:
+def _open(problem: Problem, changes: Sequence[Change]) -> Opening | None:
     """Make these changes, with the bounds among them moved as little as will do."""
-    rules, bounds = _loosened(rules, changes), [change for change in changes if change.is_bound]
-    problem = _under(problem, rules)
+    problem = replace(problem, constraints=_loosened(problem.constraints, changes))
+    rules = problem.constraints.rules
+    bounds = [x for x in changes if isinstance(x, Loosening) and x.is_bound]
     enough = np.array([float(bound.stop_count) for bound in bounds])
     widest = _search(problem, bounds, enough[None])
     # With few moves, narrower bounds are tried even so: they can stop a harmful knock-on.
@@ -172,8 +189,8 @@ def _open(problem: Problem, rules: dict[str, Rule], changes: Sequence[Loosening]
         return None
     for bound, number in zip(bounds, enough, strict=True):
         rules = bound.apply(rules, float(bound.stops(np.array([number]))[0]))
-    widening = _widening(bounds, enough[None])[0] + sum(x.field == "levels" for x in changes)
-    return Opening(rules, widening, cost)
+    widening = _widening(bounds, enough[None])[0] + len(changes) - len(bounds)
+    return Opening(problem.constraints.with_rules(rules), widening, cost)
 
 
 def _grid(too_few: Floats, enough: Floats) -> tuple[Floats, Floats]:
@@ -205,14 +222,28 @@ def _search(problem: Problem, bounds: Sequence[Loosening], grid: Floats) -> Plan
     return solve(NativeSearch(), problem.take(np.zeros(len(grid), dtype=np.intp)).under(*ranges))
 
 
-def _with_levels_used(
-    problem: Problem, rules: dict[str, Rule], loosened: dict[str, Rule]
-) -> dict[str, Rule]:
-    """Where a list of levels was lifted, add to it just the one that the plan ends on."""
-    for name, rule in rules.items():
-        if rule.levels is not None and loosened[name].levels is None:
-            level = _solve(problem, loosened).result(problem).counterfactual[name].tolist()[0]
-            narrow = {**loosened, name: replace(loosened[name], levels=(*rule.levels, level))}
-            if _solve(problem, narrow).found[0]:
-                loosened = narrow
-    return loosened
+def _with_just_what_is_used(problem: Problem, terms: ConstraintSet) -> ConstraintSet:
+    """Where a list of levels or a largest action was lifted, widen it only as the plan needs."""
+    for j, (name, old) in enumerate(problem.constraints.rules.items()):
+        for field in ("levels", "max_increase", "max_decrease"):
+            if getattr(old, field) is None or getattr(terms.rules[name], field) is not None:
+                continue
+            plans = _solve(problem, terms)
+            used: Any = abs(float(plans.actions[0, j]))
+            if field == "levels":
+                used = (*(old.levels or ()), problem.features[j].levels[int(plans.values[0, j])])
+            rule = replace(terms.rules[name], **{field: used})
+            if _solve(problem, narrow := terms.with_rules({**terms.rules, name: rule})).found[0]:
+                terms = narrow
+    return terms
+
+
+def _with_shortest_horizon(problem: Problem, terms: ConstraintSet) -> ConstraintSet:
+    too_short = problem.constraints.horizon
+    while terms.horizon - too_short > 1:
+        shorter = replace(terms, horizon=(too_short + terms.horizon) // 2)
+        if _solve(problem, shorter).found[0]:
+            terms = shorter
+        else:
+            too_short = shorter.horizon
+    return terms

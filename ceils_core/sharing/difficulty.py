@@ -11,7 +11,7 @@ from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.constraint_set import read_rules
 from ceils_core.recourse.constraints.room import Room
-from ceils_core.recourse.constraints.rules import Rule, with_mode
+from ceils_core.recourse.constraints.rules import Rule, with_effort_times, with_mode
 from ceils_core.table.encoding import encode
 
 Ease = Literal["easy", "hard", "impossible"]
@@ -32,7 +32,7 @@ def tightened(project: Project, fit: Fit, row: pd.DataFrame, eases: Mapping[str,
         ease, j = eases.get(name, "easy"), fit.causal.positions[name]
         check_choice(f"The mark on {quote(name)}", ease, EASES)
         if ease == "hard":
-            rules[name] = replace(rules[name], effort=rules[name].effort * HARD_EFFORT)
+            rules[name] = with_effort_times(rules[name], HARD_EFFORT, room.features[j])
         elif ease == "impossible":
             rules[name] = _no_action(rules[name], room, j)
     return replace(project, rules=rules)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -12,12 +13,13 @@ import pandas as pd
 from ceils_core.errors import InputError, check_choice, check_number, check_positive, listing, quote
 from ceils_core.table.names import match
 from ceils_core.table.steps import as_fraction, decimals, infer_step
-from ceils_core.types import Floats, Label
+from ceils_core.types import Floats, Label, Mask
 
 Kind = Literal["number", "whole", "ordered", "unordered"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 MAX_LEVELS = 100
 MANY_NUMBERS = 12
+WILD, ROWS_FOR_A_WILD_ONE, FEWEST_ROWS_TO_TELL = 50, 500, 30
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Column:
         The smallest change of a number that a plan may ask for.
     minimum, maximum : number or level, optional
         The ends of the column's range, in place of those in the data.
+    special : list of numbers, optional
+        Codes that are not amounts, such as -7 for "never". They count in no range, step or
+        spread. A cell that holds one stays as it is, and no plan moves into one.
 
     Raises
     ------
@@ -60,6 +65,7 @@ class Column:
     step: float | None = None
     minimum: Label = None
     maximum: Label = None
+    special: Sequence[float] | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,8 @@ class Feature:
     """A column as the models see it. A category is coded by its position in `levels`.
 
     `typical` is its median or its commonest level. Sparsity counts only changes above
-    `small_change` (the paper's equation 17).
+    `small_change` (the paper's equation 17). A trained model knows its `special` codes, and a
+    blank if it `takes_blank`, as facts of their own.
     """
 
     name: str
@@ -82,6 +89,8 @@ class Feature:
     small_change: float
     typical: float
     dtype: Any = field(repr=False)
+    special: tuple[float, ...] = ()
+    takes_blank: bool = False
 
     @property
     def is_category(self) -> bool:
@@ -90,6 +99,16 @@ class Feature:
     @property
     def has_direction(self) -> bool:
         return self.kind != "unordered" or len(self.levels) <= 2
+
+    @cached_property
+    def is_amount(self) -> bool:
+        """Whether sums can be done with it, as they can with a category of 0 and 1."""
+        return all(isinstance(level, Real | np.bool_) for level in self.levels)
+
+    def amounts(self, codes: Floats) -> Floats:
+        if not self.is_category:
+            return codes
+        return np.array(self.levels, dtype=float).take(codes.astype(np.intp), mode="clip")
 
     @cached_property
     def decimals(self) -> int:
@@ -138,15 +157,20 @@ def describe(values: pd.Series, column: Column | None = None) -> Feature:
     what = f"Column {quote(values.name)}"
     if not isinstance(column, Column):
         raise InputError(f"{what} must be described by a ceils.Column; got {quote(column)}.")
-    filled = values.dropna().infer_objects()
+    filled, special = values.dropna().infer_objects(), _codes(column, what)
+    if special:
+        filled = filled[~pd.to_numeric(filled, errors="coerce").isin(special)]
     if filled.empty:
-        raise InputError(f"{what} is blank throughout. Leave it out of the features.")
+        blank = "blank or coded" if special else "blank"
+        raise InputError(f"{what} is {blank} throughout. Leave it out of the features.")
     if filled.dtype.kind in "mM":
         raise InputError(f"{what} holds dates or times. Turn it into a number, such as an age.")
     kind = column.kind or _infer_kind(filled, column)
     check_choice(f"{what}: its kind", kind, KINDS)
     if kind in ("number", "whole"):
-        feature = _describe_number(filled, kind, column, what)
+        feature = replace(_describe_number(filled, kind, column, what), special=special)
+    elif special:
+        raise InputError(f"{what} is a category, so a code is one of its levels and not special.")
     else:
         feature = _describe_category(filled, kind, column, what)
     low, high = feature.bounds(column.minimum, column.maximum, what)
@@ -165,14 +189,33 @@ def is_numeric(values: pd.Series) -> bool:
     return values.dtype.kind in "iuf"
 
 
+def is_wild(numbers: Floats) -> Mask:
+    """The few values, if any, that lie many times further out than all the others span."""
+    known = np.sort(numbers[~np.isnan(numbers)])
+    few = max(len(known) // ROWS_FOR_A_WILD_ONE, 1)
+    if len(known) < FEWEST_ROWS_TO_TELL or (low := known[few]) == (high := known[-few - 1]):
+        return np.zeros(len(numbers), dtype=bool)
+    return (numbers < low - WILD * (high - low)) | (numbers > high + WILD * (high - low))
+
+
+def _codes(column: Column, what: str) -> tuple[float, ...]:
+    if isinstance(given := () if column.special is None else column.special, str | Real):
+        raise InputError(f"{what} needs its special codes as a list; got {quote(given)}.")
+    return tuple(sorted({check_number(f"{what}: a special code", code) for code in given}))
+
+
 def _infer_kind(filled: pd.Series, column: Column) -> Kind:
     if column.order is not None or getattr(filled.dtype, "ordered", False):
         return "ordered"
-    if not is_numeric(filled) or (filled.nunique() == 2 and column.step is None):
+    if not is_numeric(filled) or (filled.nunique() == 2 and not _is_given_as_number(column)):
         return "unordered"
     on_whole_steps = not isinstance(column.step, float) or column.step.is_integer()
     numbers = filled.to_numpy(dtype=float)
     return "whole" if on_whole_steps and (numbers == np.rint(numbers)).all() else "number"
+
+
+def _is_given_as_number(column: Column) -> bool:
+    return column.step is not None or bool(_codes(column, "A column"))
 
 
 def _describe_number(filled: pd.Series, kind: Kind, column: Column, what: str) -> Feature:
@@ -184,6 +227,7 @@ def _describe_number(filled: pd.Series, kind: Kind, column: Column, what: str) -
             f"{what} can't be read as numbers: row {quote(filled.index[~usable][0])} holds "
             f"{quote(filled[~usable].iloc[0])}. Correct it, or mark it as missing."
         )
+    numbers = numbers[~is_wild(numbers)]
     feature = _measure(filled, kind, (), numbers)
     if column.step is None:
         step = infer_step(numbers, feature.std)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.table.columns import Feature, level_codes
-from ceils_core.types import Floats, Label
+from ceils_core.types import Floats, Label, Mask
 
 TIMES = (date, time, timedelta, np.datetime64, np.timedelta64, pd.Period)
 
@@ -48,15 +48,26 @@ def _check_no_times(cells: pd.Series) -> None:
         )
 
 
+def gaps_in(features: Sequence[Feature], values: Floats) -> Mask:
+    """The cells that hold no amount or level: blanks, and special codes."""
+    gaps: Mask = np.isnan(values)
+    for j, feature in enumerate(features):
+        if feature.special:
+            gaps[:, j] |= np.isin(values[:, j], feature.special)
+    return gaps
+
+
 def with_typical(features: Sequence[Feature], values: Floats) -> Floats:
-    """An equation needs some value for a blank, even where the decision model doesn't."""
-    return np.where(np.isnan(values), [feature.typical for feature in features], values)
+    """An equation needs some value for a gap, even where the decision model doesn't."""
+    return np.where(gaps_in(features, values), [feature.typical for feature in features], values)
 
 
 def explain_gap(feature: Feature, cell: Label) -> str:
     """Why `encode` made NaN of this cell."""
     if pd.isna(cell):
         return f"{quote(feature.name)} is blank."
+    if feature.special and cell in feature.special:
+        return f"{quote(feature.name)} holds the code {cell:g}."
     fault = "a level not seen in the data" if feature.is_category else "not a finite number"
     return f"{quote(feature.name)} is {quote(cell)}, which is {fault}."
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.table.columns import is_numeric
-from ceils_core.table.formula import Formula
+from ceils_core.table.formula import Formula, evaluate
 from ceils_core.table.io.cells import parse_cells
 from ceils_core.table.names import spelling
 from ceils_core.types import Label
@@ -60,9 +60,9 @@ def fill_blanks(
     for name, blank in gaps.items():
         table[name] = table[name].mask(blank, values[name])
     for name, formula in formulas.items():
-        names = [name, formula.left, formula.right]
+        names = [name, *formula.names]
         if gaps.keys() & names and all(x in table and is_numeric(table[x]) for x in names):
-            exact = formula.evaluate(*table[names[1:]].to_numpy(dtype=float).T)
+            exact = evaluate(formula, {x: table[x].to_numpy(dtype=float) for x in names[1:]})
             gaps[name] = np.any([gaps[x] for x in names if x in gaps], axis=0) & np.isfinite(exact)
             table[name] = table[name].mask(gaps[name], exact)
     return table

@@ -26,7 +26,7 @@ def checks_card(project: Project) -> None:
     unused = [flag for flag in flags if flag not in in_use and flag.kind in UNUSED]
     repeated = project.table.origin.repeated if project.table.origin else ()
     for name, formula in project.formulas.items():
-        if set(project.graph.predecessors(name)) != {formula.left, formula.right}:
+        if set(project.graph.predecessors(name)) != set(formula.names):
             fault = f"{name} is declared to be {formula}, which must be its only causes."
             st.warning(escape_markdown(f"{fault} Put them back, or remove the formula below."))
     if unused:

@@ -10,7 +10,8 @@ from ceils_core.present import wording
 from ceils_core.project.edits import column_edits as edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import MAX_LEVELS, is_numeric
-from ceils_core.table.formula import SIGNS, Formula
+from ceils_core.table.expression import quoted
+from ceils_core.table.formula import Formula
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, optional_number, show_refusal
@@ -118,9 +119,7 @@ def _formula(project: Project, name: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             pick: Any = partial(st.selectbox, width=220)
             left = pick("First column", numbers, key=f"left of {name}")
-            operation = pick(
-                "Operation", SIGNS, format_func=lambda x: f"{SIGNS[x]}  {x}", width=160
-            )
+            operation = pick("Operation", [*"/+-*"], width=160)
             right = pick("Second column", numbers, 1, key=f"right of {name}")
             factor = optional_number(
                 "Times", placeholder="1", help="100 for a percentage.", width=130
@@ -128,7 +127,8 @@ def _formula(project: Project, name: str) -> None:
             declared = st.button("Declare it")
         if declared:
             try:
-                given = Formula(operation, left, right, 1.0 if factor is None else factor)
+                given = Formula(f"{quoted(left)} {operation} {quoted(right)}")
+                given = Formula(f"{factor:.12g} * ({given})") if factor else given
                 state.update(edits.set_formula(project, name, given))
             except InputError as error:
                 st.error(escape_markdown(error), icon=":material/block:")

@@ -128,7 +128,7 @@ def show_mechanisms(fitted: Fitted) -> None:
 def _inspect(fitted: Fitted) -> None:
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     name = bar.selectbox("Feature", list(fitted.fit.causal.mechanisms), key="mechanism", width=240)
-    sample = MechanismSample.draw(fitted.fit, fitted.project.data, name)
+    sample = MechanismSample.draw(fitted.fit, name)
     parents = [parent.name for parent in sample.mechanism.parents]
     parent = bar.selectbox("Against", parents, key=f"parent of {name}", width=240)
     if sample.mechanism.kind != "exact":

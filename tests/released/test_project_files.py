@@ -64,6 +64,11 @@ def test_opening_and_saving_again_loses_nothing(path, tmp_path):
     # Sparsity's threshold is measured again on opening. The stored one is wrong where MAD is 0.
     before = {place: value for place, value in before.items() if "small_change" not in place}
     before[("format",)] = FORMAT
+    if before.pop(("mechanisms", "dti", "operation"), None) == "ratio":  # It is now one expression.
+        left, right, times = (
+            before.pop(("mechanisms", "dti", x)) for x in ("left", "right", "factor")
+        )
+        before["mechanisms", "dti", "expression"] = f"{times:g} * ({left} / {right})"
     if path.stem == "estimator":  # Only the words for what is left out have changed.
         before["model", "kind"] = "a Scorecard"
     assert {place: after.get(place) for place in before} == before

@@ -14,6 +14,8 @@ from tests.released.golden import RELEASE
 RELEASED = json.loads((RELEASE / "surface.json").read_text("utf-8"))
 # None still means 0.5, unless the model has a threshold of its own.
 WIDENED = {("fit()", "threshold=0.5"): "threshold=None"}
+# None still means False, unless the model is from a library that has its own way with blanks.
+WIDENED["fit()", "freeze_blanks=False"] = "freeze_blanks=None"
 
 
 def test_names_members_and_arguments_remain():

@@ -110,7 +110,7 @@ def _figure_json(chart: go.Figure) -> str:
 def _rule_text(constraints: ConstraintSet, feature: Feature) -> str:
     parts = constraints.phrases(feature.name, functools.partial(wording.cell, feature))
     effort = constraints.rules[feature.name].effort
-    if effort != 1 and feature.name in constraints.actionable:
+    if not isinstance(effort, Mapping) and effort != 1 and feature.name in constraints.actionable:
         parts.append(f"a step counts {wording.number(effort)} times")
     return "; ".join(parts)
 

@@ -14,7 +14,9 @@ from ceils_core.project import guess
 from ceils_core.project.edits import graph_edits
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
+from ceils_core.recourse.constraints import stated
 from ceils_core.recourse.constraints.rules import FROZEN, Rule, check_rule
+from ceils_core.table import formula as formulas
 from ceils_core.table.columns import MAX_LEVELS, Column, describe, is_numeric, sorted_levels
 from ceils_core.table.encoding import check_columns
 from ceils_core.table.formula import Formula, checked_formula
@@ -45,7 +47,7 @@ def rename(project: Project, old: str, new: str) -> Project:
 
     names = {a: b for a, b in {**preparation.names, original: new}.items() if a != b}
     mechanisms = {
-        key: replace(x, left=name(x.left), right=name(x.right)) if isinstance(x, Formula) else x
+        key: formulas.renamed(x, {old: new}) if isinstance(x, Formula) else x
         for key, x in keys(project.mechanisms).items()
     }
     model, set_aside = (
@@ -67,6 +69,8 @@ def rename(project: Project, old: str, new: str) -> Project:
         confirmed=frozenset(map(name, project.confirmed)),
         mechanisms=mechanisms,
         model=model,
+        facts=tuple(stated.renamed(x, {old: new}) for x in project.facts),
+        policies=tuple(stated.renamed(x, {old: new}) for x in project.policies),
         set_aside=set_aside,
         columns=keys(project.columns),
         positions=keys(project.positions),
@@ -113,10 +117,8 @@ def set_formula(project: Project, name: str, formula: Formula | None) -> Project
     project = replace(project, mechanisms=mechanisms)
     if formula is None:
         return project
-    formula, operands = (
-        checked_formula(formula, project.prepared.unfilled, name),
-        [formula.left, formula.right],
-    )
+    formula = checked_formula(formula, project.prepared.unfilled, name, project.columns)
+    operands = formula.names
     project = project.with_features([*project.features, name, *operands])
     if left_out := [x for x in (name, *operands) if x not in project.features]:
         raise InputError(
@@ -196,8 +198,11 @@ def _fitted_to(cells: pd.Series, rule: Rule, column: Column | None) -> tuple[Rul
         column = column if order == list(column.order) else replace(column, order=tuple(order))
     if rule.levels:
         rule = replace(rule, levels=tuple(level for level in rule.levels if level in present))
+    if isinstance(rule.effort, Mapping):
+        rule = replace(rule, effort={x: y for x, y in rule.effort.items() if x in present})
     try:
         check_rule(rule, describe(cells, column))
     except InputError:
-        return Rule(rule.mode if rule.mode in FROZEN else "immutable", effort=rule.effort), None
+        effort = 1.0 if isinstance(rule.effort, Mapping) else rule.effort
+        return Rule(rule.mode if rule.mode in FROZEN else "immutable", effort=effort), None
     return rule, column

@@ -81,8 +81,7 @@ def with_kind(project: Project, kind: str) -> Project:
     if not project.has_outcome:
         raise InputError("Training a model needs an outcome. Choose one on the Data page first.")
     own = project.model if isinstance(project.model, WiredModel) else project.set_aside
-    blanks = "skip" if project.blanks == "freeze" else project.blanks
-    return replace(project, model=kind, set_aside=own, blanks=blanks)
+    return replace(project, model=kind, set_aside=own)
 
 
 def with_own_model_again(project: Project) -> Project:

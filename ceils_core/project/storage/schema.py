@@ -1,8 +1,9 @@
 """The stored format. A change here needs a new FORMAT, and a migration from each older one.
 
-Format 2 only adds choices and fields that have defaults, so a file of format 1 reads as it is.
+Format 2 adds choices, and fields that have defaults, so a file of format 1 reads as it is.
 """
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from pydantic import (
 )
 
 from ceils_core.errors import InputError, quote
+from ceils_core.recourse.constraints.clocks import HORIZON, LONGEST_HORIZON, MONTH_COST
 from ceils_core.table.columns import MAX_LEVELS
 
 FORMAT = 2
@@ -64,6 +66,11 @@ Interval = Annotated[
 Label = Annotated[bool | int | float | str | Interval, BeforeValidator(plain_label)]
 Part = Annotated[str, Field(pattern=r"^[a-z]+-[0-9a-f]{64}\.[a-z]+$")]
 Matrix = list[list[float]]
+
+
+def _as_pairs(value: Any) -> Any:
+    """JSON would turn a level that is a number into text, if it were a key."""
+    return list(value.items()) if isinstance(value, Mapping) else value
 
 
 class Record(BaseModel):
@@ -117,19 +124,37 @@ class Column(Record):
     step: float | None
     minimum: Label | None
     maximum: Label | None
+    special: tuple[float, ...] | None = None
 
 
 class Rule(Record):
-    mode: Literal["actionable", "increase_only", "decrease_only", "non_actionable", "immutable"]
+    mode: Literal[
+        "actionable", "increase_only", "decrease_only", "non_actionable", "immutable", "clock"
+    ]
     minimum: Label | None
     maximum: Label | None
     levels: tuple[Label, ...] | None
-    effort: float
+    effort: Annotated[float | list[tuple[Label, float]], BeforeValidator(_as_pairs)]
     bind_value: bool
     freeze_ancestors: bool
+    pace: float | None = None
+    max_increase: float | str | None = None
+    max_decrease: float | str | None = None
+
+
+class Together(Record):
+    columns: tuple[str, ...]
+    combinations: tuple[tuple[Label, ...], ...] | None
 
 
 class Formula(Record):
+    expression: str
+    digits: int | None
+
+
+class FormulaOfTwo(Record):
+    """As format 1 has it."""
+
     operation: Literal["ratio", "sum", "difference", "product"]
     left: str
     right: str
@@ -169,7 +194,7 @@ class Settings(Record):
     tiers: tuple[tuple[str, ...], ...]
     threshold: float | Literal["likeliest"]
     seed: int
-    cost: Literal["l1", "l1_mad", "l2", "l2_scaled", "l2_standard"]
+    cost: Literal["l1", "l1_mad", "l2", "l2_scaled", "l2_standard", "percentile"]
     margin: float
     max_actions: Annotated[int, Field(ge=1)] | None = None
     about_people: bool
@@ -177,6 +202,8 @@ class Settings(Record):
     credit: str
     blanks: Literal["skip", "fill", "freeze"]
     units: dict[str, str]
+    horizon: Annotated[int, Field(ge=0, le=LONGEST_HORIZON)] = HORIZON
+    month_cost: Annotated[float, Field(gt=0)] = MONTH_COST
 
 
 class Manifest(Record):
@@ -191,9 +218,11 @@ class Manifest(Record):
     rules: dict[str, Rule]
     confirmed: list[str]
     model: Literal["neural", "logistic", "trees"] | Upload | Absent
-    mechanisms: dict[str, Literal["neural", "linear", "trees"] | Formula | Absent]
+    mechanisms: dict[str, Literal["neural", "linear", "trees"] | Formula | FormulaOfTwo | Absent]
     trained: Part | None
     set_aside: Upload | None = None
+    facts: tuple[str | Together, ...] = ()
+    policies: tuple[str | Together, ...] = ()
 
 
 class Feature(Record):
@@ -208,6 +237,8 @@ class Feature(Record):
     mad: Annotated[float, Field(gt=0)]
     small_change: float
     typical: float
+    special: tuple[float, ...] = ()
+    takes_blank: bool = False
 
 
 class Network(Record):

@@ -19,11 +19,14 @@ from ceils_core.project.storage import schema
 from ceils_core.project.storage.tables import Parts, deserialize_table, serialize_table
 from ceils_core.project.storage.trained import dump_trained, load_trained
 from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.together import Together
 from ceils_core.table.columns import Column
+from ceils_core.table.expression import literal, quoted
 from ceils_core.table.formula import Formula
 from ceils_core.table.prepare import Preparation
 
 MANIFEST = "project.json"
+SIGNS = {"ratio": "/", "sum": "+", "difference": "-", "product": "*"}
 BOUNDS: dict[str, type[AtLeast | AtMost]] = {"at_least": AtLeast, "at_most": AtMost}
 
 
@@ -50,6 +53,8 @@ def serialize(project: Project, *, with_originals: bool = False) -> tuple[schema
         "model": _serialize_model(project.model, parts),
         "mechanisms": project.mechanisms,
         "trained": trained_part,
+        "facts": project.facts,
+        "policies": project.policies,
         "set_aside": _serialize_model(project.set_aside, parts),
     }
     return schema.checked(schema.Manifest, record), parts
@@ -72,7 +77,9 @@ def deserialize(manifest: schema.Manifest, read: Callable[[str], bytes]) -> Proj
         desired=_deserialize_value(manifest.desired),
         columns={name: Column(**dict(x)) for name, x in manifest.columns.items()},
         forbidden=frozenset(manifest.forbidden),
-        rules={name: Rule(**dict(x)) for name, x in manifest.rules.items()},
+        rules={name: _deserialize_rule(x) for name, x in manifest.rules.items()},
+        facts=tuple(map(_deserialize_value, manifest.facts)),
+        policies=tuple(map(_deserialize_value, manifest.policies)),
         confirmed=frozenset(manifest.confirmed),
         mechanisms={name: _deserialize_value(x) for name, x in manifest.mechanisms.items()},
         model=_deserialize_model(manifest.model, read),
@@ -144,11 +151,22 @@ def _deserialize_model(record: Any, read: Callable[[str], bytes]) -> Any:
     )
 
 
+def _deserialize_rule(record: schema.Rule) -> Rule:
+    effort = dict(record.effort) if isinstance(record.effort, list) else record.effort
+    return Rule(**{**dict(record), "effort": effort})
+
+
 def _deserialize_value(record: Any) -> Any:
     if isinstance(record, schema.Bound):
         return BOUNDS[record.way](record.bound)
     if isinstance(record, schema.Band):
         return Between(record.low, record.high)
+    if isinstance(record, schema.Together):
+        return Together(**dict(record))
+    if isinstance(record, schema.FormulaOfTwo):
+        text = f"{quoted(record.left)} {SIGNS[record.operation]} {quoted(record.right)}"
+        text = text if record.factor == 1 else f"{literal(record.factor)} * ({text})"
+        return Formula(text, digits=record.digits)
     if isinstance(record, schema.Formula):
         return Formula(**dict(record))
     return Absent(record.kind) if isinstance(record, schema.Absent) else record

@@ -1,8 +1,6 @@
-"""The most features that one plan may act on."""
+"""The most actions in one plan. A move within a group is one, and so is waiting."""
 
 from dataclasses import dataclass
-
-import numpy as np
 
 from ceils_core.recourse.constraints.constraint import Constraint
 from ceils_core.recourse.constraints.room import Room
@@ -17,4 +15,4 @@ class ActionCap(Constraint):
         room.max_actions = min(room.max_actions, self.most)
 
     def broken_by(self, room: Room, rows: Indices, actions: Floats, values: Floats) -> Mask:
-        return np.count_nonzero(actions, axis=1) > self.most
+        return room.count_actions(actions) > self.most

@@ -15,6 +15,7 @@ MEANINGS: dict[Mode, str] = {
     "decrease_only": "Can be lowered, not raised",
     "non_actionable": "Can't be set, but follows its causes",
     "immutable": "Never changes",
+    "clock": "Grows by itself with time",
 }
 
 
@@ -29,7 +30,7 @@ class Direction(Constraint):
 
     def narrow(self, room: Room) -> None:
         j = room.positions[self.feature]
-        raises = self.mode in ("actionable", "increase_only")
+        raises = self.mode in ("actionable", "increase_only", "clock")
         lowers = self.mode in ("actionable", "decrease_only")
         room.may_raise[j] &= raises
         room.may_lower[j] &= lowers
@@ -42,7 +43,7 @@ class Direction(Constraint):
             room.bound(j, low=room.factual[:, j])
 
     def loosenings(self, room: Room) -> Iterator[Loosening]:
-        if self.mode not in ("actionable", "immutable"):
+        if self.mode not in ("actionable", "immutable", "clock"):
             j = room.positions[self.feature]
             yield Loosening(j, room.features[j], "mode", last_resort=self.mode == "non_actionable")
 

@@ -1,8 +1,8 @@
-"""The ways in which one rule can be loosened."""
+"""The ways in which one rule or constraint can be loosened."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,12 +13,21 @@ from ceils_core.types import Floats, Label
 
 
 @dataclass(frozen=True, eq=False)
+class Lifting:
+    """Doing without a short horizon, or without the `stated` constraint."""
+
+    field: Literal["horizon", "constraint"]
+    stated: Any = None
+    is_bound = last_resort = False
+
+
+@dataclass(frozen=True, eq=False)
 class Loosening:
     """A change to one field of feature j's rule. A bound may move to any of its `stops`."""
 
     j: int
     feature: Feature
-    field: Literal["minimum", "maximum", "levels", "mode"]
+    field: Literal["minimum", "maximum", "levels", "mode", "max_increase", "max_decrease"]
     start: float = 0.0
     end: float = 0.0
     origin: float = 0.0
@@ -58,10 +67,9 @@ class Loosening:
         rule = rules[self.feature.name]
         if self.field == "mode":
             rule = with_mode(rule, "actionable")
-        elif self.field == "levels":
-            rule = replace(rule, levels=None)
         else:
-            rule = replace(rule, **{self.field: self._label(self.end if stop is None else stop)})
+            end = self._label(self.end if stop is None else stop) if self.is_bound else None
+            rule = replace(rule, **{self.field: end})  # type: ignore[arg-type]
         return {**rules, self.feature.name: rule}
 
     def _label(self, code: float) -> Label:

@@ -3,30 +3,42 @@
 import copy
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ceils_core.recourse.constraints.timing import Timing
 from ceils_core.table.columns import Feature
-from ceils_core.table.encoding import with_typical
+from ceils_core.table.encoding import gaps_in, with_typical
 from ceils_core.table.steps import steps_within
 from ceils_core.types import Floats, Indices, Mask
 
-BY_ROW = ("blank", "factual", "low", "high", "open")
+BY_ROW = ("given", "blank", "factual", "low", "high", "open", "most_down", "most_up", "may_wait")
+
+
+if TYPE_CHECKING:
+    from ceils_core.recourse.constraints.together import Group
 
 
 class Room:
-    """It starts wide open, except that a blank can't move, and each constraint narrows it.
+    """It starts wide open, except that a blank or a code can't move. Each constraint narrows it.
 
-    By row and feature, `factual` holds the rows' values, with a typical one for each `blank`.
-    `low` and `high` bound the final values, and `open` marks what the row may act on.
+    By row and feature, `factual` holds the values `given`, with a typical one for each `blank` or
+    code. `low` and `high` bound the final values, `most_down` and `most_up` bound the actions, and
+    `open` marks what the row may act on.
+
     By feature, `may_raise` and `may_lower` say which way an action may go, and `may_rise` and
     `may_fall` which way the value may go by any route. `levels` marks what a category may become.
+    Only a feature that `listens` takes knock-ons, and those with the same `leader` move as one.
+
+    A constraint may keep what it has worked out for each row in `notes`.
     """
 
-    def __init__(self, features: Sequence[Feature], values: Floats) -> None:
-        self.features = features
+    def __init__(self, features: Sequence[Feature], values: Floats, timing: Timing) -> None:
+        self.features, self.given, self.timing = features, values, timing
+        self.steps = np.array([feature.step for feature in features])
         self.positions = {feature.name: j for j, feature in enumerate(features)}
-        self.blank = np.isnan(values)
+        self.blank = gaps_in(features, values)
         self.factual = with_typical(features, values)
         self.low = np.where(self.blank, self.factual, -np.inf)
         self.high = np.where(self.blank, self.factual, np.inf)
@@ -35,12 +47,47 @@ class Room:
         self.may_rise, self.may_fall = np.ones((2, len(features)), dtype=bool)
         self.levels: dict[int, Mask] = {}
         self.max_actions = len(features)
+        self.most_down, self.most_up = np.full((2, *values.shape), np.inf)
+        self.has_limits = False
+        self.listens, self.leader = np.ones(len(features), dtype=bool), np.arange(len(features))
+        self.groups: tuple[Group, ...] = ()
+        self.horizon, self.may_wait = 0, np.ones(len(values), dtype=bool)
+        self.notes: dict[object, Floats] = {}
 
     def bound(self, j: int, low: Floats | float = -np.inf, high: Floats | float = np.inf) -> None:
         """Keep feature j in a range. A row that starts outside it may stay, or come closer."""
         own = self.factual[:, j]
         self.low[:, j] = np.maximum(self.low[:, j], np.minimum(own, low))
         self.high[:, j] = np.minimum(self.high[:, j], np.maximum(own, high))
+
+    def limit(self, j: int, down: Floats | float = np.inf, up: Floats | float = np.inf) -> None:
+        """Keep the action on feature j within these sizes."""
+        self.most_down[:, j] = np.minimum(self.most_down[:, j], down)
+        self.most_up[:, j] = np.minimum(self.most_up[:, j], up)
+        self.has_limits = True
+
+    def acts(self, actions: Floats) -> Mask:
+        """The actions that each plan takes, each marked under its leader."""
+        acts: Mask = actions != 0
+        for group in self.groups:
+            moves = acts[:, group.positions].any(axis=1)
+            acts[:, group.positions], acts[:, group.positions[0]] = False, moves
+        if len(clocks := np.flatnonzero(self.timing.is_clock)):
+            acts[:, clocks], acts[:, clocks[0]] = False, self.timing.waits(actions)
+        return acts
+
+    def count_actions(self, actions: Floats) -> Indices:
+        return np.count_nonzero(self.acts(actions), axis=1)
+
+    def with_clocks(self, rows: Indices, actions: Floats, at_least: Floats | float = 0) -> Floats:
+        """The actions, with each clock run for as long as they take, or `at_least` so long."""
+        actions, months = actions.copy(), np.maximum(self.timing.months(actions), at_least)
+        for j in np.flatnonzero(self.timing.is_clock):
+            way = np.minimum(
+                months * self.timing.paces[j], self.high[rows, j] - self.factual[rows, j]
+            )
+            actions[:, j] = self.features[j].amount(steps_within(way, self.steps[j]))
+        return actions
 
     @property
     def actionable(self) -> Mask:
@@ -52,11 +99,11 @@ class Room:
 
     def take(self, rows: Indices) -> "Room":
         room = copy.copy(self)
-        vars(room).update({name: vars(self)[name][rows] for name in BY_ROW})
+        vars(room).update({name: vars(self)[name][rows] for name in BY_ROW}, notes={})
         return room
 
     def with_blanks(self, rows: Indices, values: Floats) -> Floats:
-        return np.where(self.blank[rows], np.nan, values) if self.blank.any() else values
+        return np.where(self.blank[rows], self.given[rows], values) if self.blank.any() else values
 
     def shifts(self, j: int) -> tuple[Floats, Floats]:
         """For each row, the furthest that feature j can go down and up in whole steps."""
@@ -88,8 +135,14 @@ class Room:
         if feature.kind == "unordered":
             direction = np.where(action - 1 > start, raises, lowers)
             return np.where(direction & self.may_become(j, rows, action - 1), action, 0.0)
-        down = steps_within(start - self.low[rows, j], feature.step) if lowers else 0.0
-        up = steps_within(self.high[rows, j] - start, feature.step) if raises else 0.0
+        down, up = start - self.low[rows, j], self.high[rows, j] - start
+        if self.has_limits:
+            down, up = (
+                np.minimum(down, self.most_down[rows, j]),
+                np.minimum(up, self.most_up[rows, j]),
+            )
+        down = steps_within(down, feature.step) if lowers else np.zeros(1)
+        up = steps_within(up, feature.step) if raises else np.zeros(1)
         action = np.minimum(np.maximum(action, feature.amount(-down)), feature.amount(up))
         if j not in self.levels:
             return action

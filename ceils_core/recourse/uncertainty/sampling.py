@@ -7,10 +7,12 @@ import numpy as np
 from scipy import special
 
 from ceils_core.models.causal_model import CausalModel
+from ceils_core.models.examples import is_learnable
 from ceils_core.models.fit import Fit
 from ceils_core.models.network import Network
 from ceils_core.models.resampling import Refits, refit
 from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import with_typical
 from ceils_core.table.steps import STEP_DUST
 from ceils_core.types import Floats, Indices
 
@@ -65,16 +67,19 @@ def draws_for(fit: Fit) -> Draws:
     return _DRAWN[fit]
 
 
-def _draw(causal: CausalModel, data: Floats, seed: int) -> Draws:
+def _draw(causal: CausalModel, sample: Floats, seed: int) -> Draws:
     random, draws = np.random.default_rng(seed), Draws({}, {}, {})
-    counts = random.multinomial(len(data), np.full(len(data), 1 / len(data)), WORLDS).astype(float)
+    size, filled = len(sample), with_typical(causal.features, sample)
+    all_counts = random.multinomial(size, np.full(size, 1 / size), WORLDS).astype(float)
 
     def evenly() -> Floats:
         """Uniform draws with one in each of equal slices, which makes a share far steadier."""
         return (random.permutation(WORLDS) + 0.5) / WORLDS
 
     for j, parents in sorted(causal.parents.items()):
-        feature, values = causal.features[j], data[:, j]
+        known = is_learnable([causal.features[i] for i in (j, *parents)], sample[:, [j, *parents]])
+        feature, data = causal.features[j], sample[known] if known.any() else filled
+        values, counts = data[:, j], all_counts[:, known] if known.any() else all_counts
         mechanism = causal.mechanisms[feature.name]
         if isinstance(mechanism.function, Network):
             draws.refits[j] = refit(mechanism, data[:, parents], values, counts)

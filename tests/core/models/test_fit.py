@@ -23,9 +23,10 @@ def test_a_blank_that_the_model_accepts_freezes_that_feature(holed):
     model = HistGradientBoostingClassifier(max_iter=20).fit(data, outcome)
     options = {"desired": True, "model": model, "mechanisms": {"c": "linear"}}
     rows = data[::10]
-    assert (ceils.fit(data, graph, **options).explain(rows).status == "skipped").all()
+    skipping = ceils.fit(data, graph, **options, freeze_blanks=False)
+    assert (skipping.explain(rows).status == "skipped").all()
 
-    explainer = ceils.fit(data, graph, **options, freeze_blanks=True)
+    explainer = ceils.fit(data, graph, **options)
     result = explainer.explain(rows)
     found = result.status == "found"
     assert set(result.status) == {"found", "already"}

@@ -47,7 +47,7 @@ def test_a_network_is_kept_for_a_curve_and_dropped_for_a_line(data):
     slope, intercept = np.polyfit(data["x"], data["line"], 1)
     assert line.predict(np.array([[1.5]])) == pytest.approx(1.5 * slope + intercept)
 
-    sample = MechanismSample.draw(fitted, data, "curve")
+    sample = MechanismSample.draw(fitted, "curve")
     grid, means = sample.response(0)
     assert np.abs(means - grid**2).mean() < 0.05
     assert sample.residuals()[1].std() == pytest.approx(0.1, abs=0.02)

@@ -40,10 +40,10 @@ class OneFeature(Engine):
                 actions = np.zeros_like(best)
                 actions[:, j] = steps * problem.steps[j]
                 flow, verdict = problem.judge(rows, actions)
-                better = verdict.success & (problem.cost(flow.actions) < cost)
+                better = verdict.success & (problem.cost(rows, flow.actions) < cost)
                 best[better], cost[better] = (
                     flow.actions[better],
-                    problem.cost(flow.actions)[better],
+                    problem.cost(rows, flow.actions)[better],
                 )
         return Proposal(best, np.isfinite(cost))
 

@@ -34,7 +34,7 @@ def test_corrections_give_the_plans_of_a_clean_table():
 def test_a_new_name_changes_nothing_else():
     before = full_project(model="logistic")
     after = edits.rename(edits.rename(before, "income", "pay"), "age", " years ")
-    assert after.mechanisms["dti"].right == "pay"
+    assert after.mechanisms["dti"].names == ["debt", "pay"]
     assert (after.units, after.rules["pay"].effort) == ({"pay": "€"}, 2)
     assert after.data["years"].equals(before.data["age"])
     assert edits.rename(after, "pay", "").features[1] == "inc"
@@ -109,9 +109,9 @@ def test_a_declared_ratio_holds_exactly_in_every_plan(engine):
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        (Formula("ratio", "debt", "income"), r"is not debt ÷ income in 300 of 300 rows\. Row 0"),
-        (Formula("sum", "debt", "job"), "'job' holds other values"),
-        (Formula("sum", "debt", "debt"), "two other, different columns"),
+        (Formula("debt / income"), r"is not debt / income in 300 of 300 rows\. Row 0"),
+        (Formula("debt + job"), "'job' holds other values"),
+        (Formula("debt + dti"), "worked out from other columns"),
     ],
 )
 def test_a_formula_that_the_table_contradicts_is_refused(formula, message):

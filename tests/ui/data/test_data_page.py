@@ -81,7 +81,7 @@ def test_a_messy_table_is_mended_with_the_pages_own_buttons():
 
     project = project_of(revisit(app))
     assert project.features == ("age", "income", "debt", "dti", "grade", "job")
-    assert project.mechanisms == {"dti": Formula("ratio", "debt", "income", 100, 1)}
+    assert project.mechanisms == {"dti": Formula("100 * (debt / income)", digits=1)}
     assert (project.desired, project.data["job"].nunique()) == ("10 or above", 3)
     labelled(go(app, "rules").button, "Confirm").click().run()
     assert "income (<€>)" in plan_table(go(app, "explain"))

@@ -53,3 +53,11 @@ def adapt(model: Any, features: Sequence[str]) -> ImportedModel | None:
 def _library(model: Any) -> str:
     libraries = (kind.__module__.partition(".")[0] for kind in type(model).__mro__)
     return next((name for name in libraries if name in BY_LIBRARY), "")
+
+
+def takes_blanks(model: Any) -> bool:
+    """Whether it scores a blank rightly or else refuses it. Other code might give any score."""
+    if isinstance(model, ImportedModel):
+        return not model.is_converted
+    libraries = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    return not libraries.isdisjoint({"sklearn", *BY_LIBRARY})

@@ -10,8 +10,9 @@ BLOCK = 16_384
 
 def shift_limits(problem: Problem) -> tuple[Floats, Floats]:
     """The lowest and highest shift that the room leaves each row. A level has neither."""
-    room, shifts = problem.room, ~problem.cost.sets_level & problem.room.open
-    down, up = room.low - room.factual, room.high - room.factual
+    room, shifts = problem.room, ~problem.prices.simple.sets_level & problem.room.open
+    down = np.maximum(room.low - room.factual, -room.most_down)
+    up = np.minimum(room.high - room.factual, room.most_up)
     return down * (room.may_lower & shifts), up * (room.may_raise & shifts)
 
 
@@ -49,7 +50,7 @@ def to_whole_steps(problem: Problem, rows: Indices, actions: Floats) -> tuple[Fl
         masks = np.vstack([np.eye(steps.shape[1], dtype=bool), np.ones(steps.shape[1], dtype=bool)])
         tried = np.where(masks[choice], outward[point], nearest[point])
         options, second = _attempt(problem, rows[point], tried)
-        order = np.lexsort([problem.cost(options), ~second.success])
+        order = np.lexsort([problem.cost(rows[point], options), ~second.success])
         cheapest = order[np.unique(point[order], return_index=True)[1]]
         won = cheapest[second.success[cheapest]]
         rounded[point[won]], verdict.success[point[won]] = options[won], True

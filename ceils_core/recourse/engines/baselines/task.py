@@ -109,7 +109,8 @@ class Task:
         ndarray of shape (points,)
         """
         points = np.atleast_2d(points)
-        return self.problem.cost(self.actions(np.full(len(points), row), points))
+        rows = np.full(len(points), row)
+        return self.problem.cost(rows, self.actions(rows, points))
 
     def actions(self, rows: Indices, points: Floats) -> Floats:
         """What takes row `rows[i]` to `points[i]`: a shift or a new level for each feature."""

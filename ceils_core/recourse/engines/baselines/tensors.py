@@ -16,8 +16,12 @@ from ceils_core.table.columns import Feature
 
 
 def network_of(model: DecisionModel) -> Network | None:
-    """If it was trained here as a network for a number or for two labels."""
-    trained = isinstance(model, TrainedModel) and model.function
+    """If it was trained here as a network for a number or for two labels, and knows no codes."""
+    if not isinstance(model, TrainedModel) or any(
+        x.special or x.takes_blank for x in model.features
+    ):
+        return None
+    trained = model.function
     return trained if isinstance(trained, Network) and len(trained.layers[-1][1]) <= 2 else None
 
 

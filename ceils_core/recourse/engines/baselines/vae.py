@@ -43,7 +43,7 @@ class Vae(Engine):
         given = (*_conditions(task, rows), np.float32(noise))
         points = tensorflow().concat(self._generator(*given)[0], axis=1).numpy()
         actions, verdict = to_whole_steps(problem, rows, task.actions(rows, points))
-        costs = np.where(verdict.success, problem.cost(actions), np.inf).reshape(count, DRAWS)
+        costs = np.where(verdict.success, problem.cost(rows, actions), np.inf).reshape(count, DRAWS)
         best = actions[np.arange(count) * DRAWS + costs.argmin(axis=1)]
         return Proposal(best, np.isfinite(costs.min(axis=1)))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ceils_core.recourse.costs import Cost
+from ceils_core.recourse.costs import PowerCost
 from ceils_core.recourse.engines.baselines.relaxed import (
     judge_fractions,
     shift_limits,
@@ -42,7 +42,7 @@ def _level_choices(problem: Problem) -> Floats:
     rows = np.arange(count)
     levels, gains = np.zeros((2, count, width))
     before = judge_fractions(problem, rows, levels).slack
-    for j in np.flatnonzero(problem.cost.sets_level & problem.room.actionable).tolist():
+    for j in np.flatnonzero(problem.prices.simple.sets_level & problem.room.actionable).tolist():
         row, level = np.nonzero(allowed := problem.room.may_set(j))
         gain = np.zeros(allowed.shape)
         switches = np.outer(level + 1, np.eye(width)[j])
@@ -72,12 +72,12 @@ def _descend(problem: Problem, rows: Indices, levels: Floats) -> tuple[Floats, F
         reach = stride[:, None] * spreads
         box = np.maximum(down, shifts - reach), np.minimum(up, shifts + reach)
         gain = aim - shortfall / 2**step - slack
-        shifts, enough = _minimise(problem.cost, shifts, gradient, gain, box, reach)
+        shifts, enough = _minimise(problem.prices.simple, shifts, gradient, gain, box, reach)
         stride *= np.where(enough, SETTLING, 1)
 
         slack = judge_fractions(problem, rows, levels + shifts).slack
         actions, rounded = to_whole_steps(problem, rows, levels + shifts)
-        costs = np.where(rounded.success, problem.cost(actions), np.inf)
+        costs = np.where(rounded.success, problem.cost(rows, actions), np.inf)
         better = costs < best_cost
         best[better], best_cost[better] = actions[better], costs[better]
         undone = (slack > 0) & np.isinf(best_cost)  # By rounding, so aim further.
@@ -86,7 +86,7 @@ def _descend(problem: Problem, rows: Indices, levels: Floats) -> tuple[Floats, F
 
 
 def _minimise(
-    cost: Cost,
+    cost: PowerCost,
     shifts: Floats,
     gradient: Floats,
     gain: Floats,

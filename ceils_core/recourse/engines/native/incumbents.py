@@ -1,16 +1,14 @@
 """The moves open to each row, and the cheapest one so far that reaches the goal.
 
-A move has one whole number for each actionable feature: steps up or down or, for an unordered
-category, the new level's code plus 1. Batches of moves have the shape (rows, moves, features).
+Batches of moves have the shape (rows, moves, levers).
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ceils_core.recourse.costs import Cost
+from ceils_core.recourse.engines.native.levers import Levers
 from ceils_core.recourse.problem import Problem
-from ceils_core.table.steps import steps_within
 from ceils_core.types import Floats, Indices, Mask
 
 TRIAL_BLOCK = 8192
@@ -40,46 +38,32 @@ class Trials:
         )
 
 
-class Incumbents:
+class Incumbents(Levers):
     """Each row's best `moves` so far, with their `costs` and `slack`.
 
-    Until a row has a plan its cost is infinite, and its best move is its nearest miss.
+    Until a row has a plan its cost is infinite, and its best move is its nearest miss. `budgets`
+    are the costs as the levers' guide has them, which is what random moves are sized by.
     """
 
     def __init__(self, problem: Problem) -> None:
-        room = problem.room
-        self.problem = problem
-        self.columns = columns = np.flatnonzero(room.actionable)
-        self.steps = problem.steps[columns]
-        self.sets_level = problem.cost.sets_level[columns]
-        self.level_counts = np.array([len(problem.features[j].levels) for j in columns])
-        power = problem.cost.power
-        self.cost = Cost(problem.cost.weights[columns] * self.steps**power, power, self.sets_level)
-
-        # Room is measured from the factual. A knock-on can add to it, up to the whole range: reach.
-        factual, low, high = (part[:, columns] for part in (room.factual, room.low, room.high))
-        self.open = room.open[:, columns]
-        shifts = self.open & ~self.sets_level
-        lowers, raises = room.may_lower[columns] & shifts, room.may_raise[columns] & shifts
-        self.room_down = steps_within(factual - low, self.steps) * lowers
-        self.room_up = steps_within(high - factual, self.steps) * raises
-        span, follows = steps_within(high - low, self.steps), problem.propagator.follows[columns]
-        self.reach_down = np.where(follows, span * lowers, self.room_down)
-        self.reach_up = np.where(follows, span * raises, self.room_up)
-
-        self.rows = np.arange(len(factual))
-        self.start_slack = problem.judge_values(self.rows, room.factual).slack
-        self.moves = np.zeros(factual.shape)
-        self.costs = np.full(len(factual), np.inf)
+        super().__init__(problem)
+        self.rows = np.arange(len(problem))
+        self.start_slack = problem.judge_values(self.rows, problem.room.factual).slack
+        self.moves = np.zeros(self.open.shape)
+        self.costs, self.budgets = np.full((2, len(problem)), np.inf)
         self.slack = self.start_slack.copy()
 
     def solved(self, rows: Indices) -> Mask:
         return np.isfinite(self.costs[rows])
 
-    def actions(self, moves: Floats) -> Floats:
-        actions = np.zeros((len(moves), len(self.problem.steps)))
-        actions[:, self.columns] = moves * self.steps
-        return actions
+    def price(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Floats:
+        """What each move would cost as it stands. Those that aren't `wanted` may get infinity."""
+        if self.problem.cost.is_simple:
+            return self.cost(moves)
+        wanted = np.ones(moves.shape[:2], dtype=bool) if wanted is None else wanted
+        prices, owners = np.full(wanted.shape, np.inf), rows[np.nonzero(wanted)[0]]
+        prices[wanted] = self.problem.cost(owners, self.actions(owners, moves[wanted]))
+        return prices
 
     def steps_for(self, budget: Floats) -> Floats:
         """How many steps of each feature a budget pays for, fractions included."""
@@ -91,18 +75,25 @@ class Incumbents:
         shape = moves.shape[:2]
         made = self._cap(moves * self.open[rows, None]).reshape(np.prod(shape), moves.shape[2])
         success, kept = np.zeros((2, len(made)), dtype=bool)
-        slack = np.full(len(made), -np.inf)
+        slack, costs = np.full(len(made), -np.inf), np.full(len(made), np.inf)
         chosen = np.arange(len(made)) if wanted is None else np.flatnonzero(wanted)
         for start in range(0, len(chosen), TRIAL_BLOCK):
             block = chosen[start : start + TRIAL_BLOCK]
             owners = rows[block // shape[1]]
-            flow, verdict = self.problem.judge(owners, self.actions(made[block]))
-            made[block] = np.rint(flow.actions[:, self.columns] / self.steps)
+            actions = self.actions_allowing_for_knock_ons(owners, made[block])
+            flow, verdict = self.problem.judge(owners, actions)
+            made[block] = self.moves_made(owners, flow)
+            if len(won := np.flatnonzero(verdict.success)):
+                costs[block[won]] = (
+                    self.cost(made[block[won]])
+                    if self.problem.cost.is_simple
+                    else self.problem.cost(owners[won], flow.actions[won])
+                )
             success[block], kept[block] = verdict.success, verdict.kept
             # Single precision hides the last bits, in which one batch differs from another.
             slack[block] = verdict.slack.astype(np.float32)
         trials = Trials(made.reshape(moves.shape), success.reshape(shape), slack.reshape(shape))
-        self._keep_cheapest(rows, trials)
+        self._keep_cheapest(rows, trials, costs.reshape(shape))
         allowed_slack = np.where(kept, slack, -np.inf).reshape(shape)
         self._keep_nearest(rows, replace(trials, slack=allowed_slack))
         return trials
@@ -125,12 +116,11 @@ class Incumbents:
                 top.slack[nearer],
             )
 
-    def _keep_cheapest(self, rows: Indices, trials: Trials) -> None:
+    def _keep_cheapest(self, rows: Indices, trials: Trials, costs: Floats) -> None:
         winners = np.flatnonzero(trials.success.any(axis=1))
-        trials, rows = trials.take(winners), rows[winners]
-        costs = np.where(trials.success, self.cost(trials.moves), np.inf)
+        trials, rows, costs = trials.take(winners), rows[winners], costs[winners]
         cheapest, cost = trials.best(-costs), costs.min(axis=1)
         better = cost < self.costs[rows]
         rows = rows[better]
         self.moves[rows], self.slack[rows] = cheapest.moves[better], cheapest.slack[better]
-        self.costs[rows] = cost[better]
+        self.costs[rows], self.budgets[rows] = cost[better], self.cost(self.moves[rows])

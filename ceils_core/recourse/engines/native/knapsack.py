@@ -22,6 +22,7 @@ class FeatureGains:
 
     options: Floats
     gains: Floats
+    costs: Floats
     trials: Trials
 
 
@@ -46,26 +47,26 @@ def measure_gains(
     trials = incumbents.attempt(rows, moves.reshape(count, -1, width), fresh.reshape(count, -1))
     made = trials.moves.reshape(moves.shape)[:, each, :, each].transpose(1, 0, 2)
     gains = trials.slack.reshape(options.shape) - slack[:, None, None]
-    return FeatureGains(
-        np.concatenate([base[..., None], made], axis=2),
-        np.concatenate([np.zeros((count, width, 1)), gains], axis=2),
-        trials,
-    )
+    options = np.concatenate([base[..., None], made], axis=2)
+    if incumbents.problem.cost.is_simple and not incumbents.problem.constraints.has_conditions:
+        costs = incumbents.cost.by_feature(options.transpose(0, 2, 1)).transpose(0, 2, 1)
+    else:  # An option also pays for whatever had to move with it.
+        extra = incumbents.price(rows, trials.moves, fresh.reshape(count, -1))
+        extra = (extra - incumbents.price(rows, base[:, None])).reshape(gains.shape)
+        costs = np.pad(np.where(fresh, extra, 0), [(0, 0), (0, 0), (1, 0)])
+    return FeatureGains(options, np.pad(gains, [(0, 0), (0, 0), (1, 0)]), costs, trials)
 
 
 def buy_goal(
     incumbents: Incumbents, rows: Indices, measured: FeatureGains, slack: Floats
 ) -> Trials:
     """Try the cheapest mixes of options that should, by their gains, reach the goal."""
-    costs = incumbents.cost.by_feature(measured.options.transpose(0, 2, 1)).transpose(0, 2, 1)[
-        :, None
-    ]
-    gains = measured.gains[:, None]
+    costs, gains = measured.costs[:, None], measured.gains[:, None]
     shortfall = np.maximum(-incumbents.start_slack[rows, None], 1e-12)
     extra = np.where(slack[:, None] < 0, -slack[:, None], 0.1 * shortfall) * (ORDERS - 1)
     needed = extra - slack[:, None]
     row, feature = np.arange(len(rows))[:, None, None], np.arange(measured.gains.shape[1])
-    idle = np.where(costs == 0, gains, -np.inf)
+    idle = np.where(measured.options[:, None] == 0, gains, -np.inf)
 
     def basket(log_price: Floats) -> Indices:
         worth = gains - np.exp(log_price)[..., None, None] * costs

@@ -21,18 +21,14 @@ def anywhere(incumbents: Incumbents, rows: Indices, count: int, random: Generato
 
 def towards_examples(incumbents: Incumbents, rows: Indices) -> Floats:
     """Moves that give the actionable features the values of other rows of the data."""
-    examples = incumbents.problem.examples[None, :EXAMPLES, incumbents.columns]
-    factual = incumbents.problem.room.factual[rows][:, None, incumbents.columns]
-    return np.where(
-        incumbents.sets_level, examples + 1, np.rint((examples - factual) / incumbents.steps)
-    )
+    return incumbents.towards(rows, incumbents.problem.examples[:EXAMPLES])
 
 
 def within_budget(incumbents: Incumbents, rows: Indices, count: int, random: Generator) -> Floats:
     """Moves in all directions that cost just less than the row's best, or sometimes much less."""
     shape = (count, len(incumbents.columns))
     bounds = _directed(incumbents, rows, shape, random)
-    budget = incumbents.costs[rows, None] * np.minimum(1, random.uniform(0.4, 4, count))
+    budget = incumbents.budgets[rows, None] * np.minimum(1, random.uniform(0.4, 4, count))
     shares = random.exponential(size=shape)
     moves = np.sign(bounds) * incumbents.steps_for(budget[..., None] * shares)
     moves = _sparse_with_levels(incumbents, moves, random)
@@ -50,10 +46,10 @@ def within_budget(incumbents: Incumbents, rows: Indices, count: int, random: Gen
 def exchanges(incumbents: Incumbents, rows: Indices, moves: Floats, random: Generator) -> Floats:
     """The moves with some effort shifted between features, made cheaper than the row's best."""
     count, width = moves.shape[1:]
-    budget = np.repeat(incumbents.costs[rows, None], count, axis=1)
+    budget = np.repeat(incumbents.budgets[rows, None], count, axis=1)
     active = untouched = moves != 0
     open_way = np.sign(_directed(incumbents, rows, (count, width), random))
-    affordable = incumbents.steps_for(incumbents.costs[rows, None, None])
+    affordable = incumbents.steps_for(incumbents.budgets[rows, None, None])
     for chance in (1.0, 0.35):
         changed = _pick(active, incumbents, random, 0.4, levels_too=True)
         share = np.exp(random.uniform(np.log(0.01), 0, count)) * (random.random(count) < chance)

@@ -16,6 +16,7 @@ from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices, Mask
 
 FEW_MOVES = 2000
+FEW_LINKED_MOVES = 30_000  # Links leave gaps among the plans, which sampling can step over.
 RUNGS = 10
 RESCUE_MOVES = 384
 BLENDS = 128
@@ -38,8 +39,11 @@ class NativeSearch(Engine):
         for easier in _easier_problems(problem):
             # Its plan may do for the real problem too, whose own search can miss it.
             incumbents.attempt(incumbents.rows, self._search(easier)[0].moves[:, None])
-        actions = incumbents.actions(incumbents.moves)
-        return Proposal(actions, incumbents.solved(incumbents.rows), exhaustive)
+        rows = incumbents.rows
+        actions = incumbents.actions_allowing_for_knock_ons(rows, incumbents.moves)
+        if not problem.cost.is_simple:  # A lever's actions may be more than the room needs.
+            actions = problem.judge(rows, actions)[0].actions
+        return Proposal(actions, incumbents.solved(rows), exhaustive)
 
     def _search(self, problem: Problem) -> tuple[Incumbents, Mask]:
         incumbents = Incumbents(problem)
@@ -47,6 +51,8 @@ class NativeSearch(Engine):
         if len(rows := incumbents.rows[~exhaustive]):
             for attempt in range(self.budget):
                 _search_by_sampling(incumbents, rows, attempt)
+            if problem.constraints.has_conditions or not problem.cost.is_simple:
+                exhaustive |= enumerate_few(incumbents, FEW_LINKED_MOVES, ~exhaustive)
         return incumbents, exhaustive
 
 
@@ -110,7 +116,7 @@ def _rescue(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
 
 def _reprice(incumbents: Incumbents, rows: Indices, radius: float) -> None:
     """Measure the gains around the best plan, and buy the goal afresh."""
-    reach = radius * incumbents.steps_for(incumbents.costs[rows, None])[..., None]
+    reach = radius * incumbents.steps_for(incumbents.budgets[rows, None])[..., None]
     offsets = np.sign(NEAR) * np.ceil(reach * np.abs(NEAR))
     slack = incumbents.slack[rows]
     measured = measure_gains(incumbents, rows, incumbents.moves[rows], slack, offsets)
@@ -125,7 +131,7 @@ def _improve(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
     )
     apart = (
         incumbents.cost(far.moves - incumbents.moves[rows, None])
-        > 0.5 * incumbents.costs[rows, None]
+        > 0.5 * incumbents.budgets[rows, None]
     )
     scout = far.best(np.where(apart, far.slack, -np.inf)).moves
     count = EXCHANGES + 4 * len(incumbents.columns)
@@ -139,6 +145,7 @@ def _improve(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
 
 
 def _attempt_cheaper(incumbents: Incumbents, rows: Indices, moves: Floats) -> Trials:
-    trials = incumbents.attempt(rows, moves, incumbents.cost(moves) < incumbents.costs[rows, None])
+    cheaper = incumbents.price(rows, moves) < incumbents.costs[rows, None]
+    trials = incumbents.attempt(rows, moves, cheaper)
     shrink_most_promising(incumbents, rows, trials)
     return trials

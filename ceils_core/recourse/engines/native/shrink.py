@@ -15,7 +15,8 @@ def shrink_most_promising(incumbents: Incumbents, rows: Indices, trials: Trials)
     rows, trials = rows[succeeded], trials.take(succeeded)
     shortfall = np.maximum(-incumbents.start_slack[rows, None], 1e-12)
     needed_share = shortfall / (shortfall + np.maximum(trials.slack, 0))
-    estimate = incumbents.cost(trials.moves) * needed_share**incumbents.cost.power
+    prices = incumbents.price(rows, trials.moves, trials.success)
+    estimate = np.where(trials.success, prices, 0) * needed_share**incumbents.cost.power
     shrink(incumbents, rows, trials.best(np.where(trials.success, -estimate, -np.inf)), ROUGHLY)
 
 

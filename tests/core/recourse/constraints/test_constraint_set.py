@@ -50,7 +50,7 @@ def test_a_way_out_keeps_a_constraint_and_so_does_its_closest_try():
 
 def test_what_is_no_constraint_is_refused():
     with pytest.raises(ceils.InputError, match="constraints must be a list"):
-        cards().explain(one(paid=2, cards=4), constraints=["paid <= cards"])
+        cards().explain(one(paid=2, cards=4), constraints=[len])
 
 
 def with_total():
@@ -60,7 +60,7 @@ def with_total():
         lambda t: t.a,
         6,
         [("a", "total"), ("b", "total")],
-        mechanisms={"total": Formula("sum", "a", "b")},
+        mechanisms={"total": Formula("a + b")},
     )
 
 
