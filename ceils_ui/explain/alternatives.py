@@ -57,7 +57,7 @@ def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
     tables = {
         name: cells.iloc[[line]].set_axis(row.index)
         for name, cells in vars(options).items()
-        if name != "space"
+        if isinstance(cells, pd.Series | pd.DataFrame)
     }
     return Advice(key, options, replace(options, **tables), cost_name, line)
 
