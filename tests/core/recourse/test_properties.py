@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from ceils_core.recourse.constraints.rules import FROZEN
+from tests.linked_worlds import LinkedWorld
 from tests.random_worlds import LEVELS, STEPS, RandomWorld
 
 
@@ -53,3 +54,10 @@ def test_an_exhaustive_search_agrees_with_brute_force(seed):
     expected = [world.cheapest(row) for row in pd.DataFrame(world.codes(rows)).to_dict("records")]
     assert result.exhaustive.all()
     np.testing.assert_allclose(result.cost, expected)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_with_every_kind_of_constraint_no_plan_is_illegal_missed_or_much_dearer(seed):
+    for ours, least, is_legal, exhaustive in LinkedWorld(seed).outcomes(3):
+        assert is_legal
+        assert ours == pytest.approx(least, rel=1e-9 if exhaustive else 0.05, nan_ok=True)
