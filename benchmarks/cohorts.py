@@ -13,14 +13,14 @@ from joblib.externals.loky import get_reusable_executor
 
 import ceils_core as ceils
 from benchmarks.scale import peak_gigabytes
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample
 from ceils_core.samples.simulated import simulate_loans
 
 ROWS = 220_000
 
 
 def measure(jobs: int, path: Path) -> dict[str, Any]:
-    sample, table = load_sample("loans"), simulate_loans(ROWS, seed=0)
+    sample, table = load_paper_sample("loans"), simulate_loans(ROWS, seed=0)
     explainer = ceils.fit(table, sample.graph, target=sample.target, desired="approved")
     start = timeit.default_timer()
     counts = explainer.explain_to(path, table, sample.active_rules, jobs=jobs)

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.references import DenseSearch, linear_case
 from ceils_core.recourse.engines.native.search import NativeSearch
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample
 from ceils_core.types import Floats
 
 SEEDS = range(3)
@@ -15,7 +15,7 @@ ROWS = 150
 
 
 def on_sample(name: str, seed: int, *, dense: bool) -> tuple[Floats, Floats]:
-    project = replace(load_sample(name), seed=seed)
+    project = replace(load_paper_sample(name), seed=seed)
     fit, rules = project.fit(), project.active_rules
     explainer = project.explainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]

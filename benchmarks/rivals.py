@@ -19,7 +19,7 @@ from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.rules import FROZEN
 from ceils_core.recourse.engines.baselines.proto import proto_margin
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample
 from ceils_core.table.encoding import encode
 from ceils_core.types import Floats
 
@@ -119,7 +119,7 @@ def main(count: int = ROWS) -> None:
     print("| Sample | Rival | Space | Milliseconds a row | Faster by | Plans | Median cost |")
     print("|---|---|---|---|---|---|---|")
     for name in ("german", "sachs"):
-        project = load_sample(name)
+        project = load_paper_sample(name)
         fit = project.fit()
         held_out = project.data.iloc[fit.held_out]
         denied = held_out[~fit.goal.is_met(project.explainer(fit).score(held_out).to_numpy())]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.scale import peak_gigabytes
-from ceils_core.samples.catalogue import SAMPLES, load_sample
+from ceils_core.samples.catalogue import SAMPLES, load_paper_sample
 
 BATCH = 1000
 SINGLE_ROWS = 30
@@ -18,7 +18,7 @@ def best_of_three(work: Callable[[], object]) -> float:
 
 
 def measure(name: str) -> list[str]:
-    project = load_sample(name)
+    project = load_paper_sample(name)
     start = timeit.default_timer()
     fit = project.fit()
     fitting = timeit.default_timer() - start

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 import ceils_core as ceils
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample
 from ceils_core.samples.simulated import carry_out_loans, draw_loans
 
 SEEDS, FITTED_ROWS, APPLICANTS = range(10, 18), 1000, 100
@@ -14,7 +14,10 @@ FAIRNESS_SEEDS, GROUP_ROWS = range(20), 600
 
 def true_success(seed: int, applicants: int, shares: tuple[float, ...]) -> pd.DataFrame:
     """A line for each method and new denied applicant with a plan, judged by the fitted model."""
-    sample, (table, noise) = load_sample("loans"), draw_loans(FITTED_ROWS + 4 * applicants, seed)
+    sample, (table, noise) = (
+        load_paper_sample("loans"),
+        draw_loans(FITTED_ROWS + 4 * applicants, seed),
+    )
     explainer = ceils.fit(
         table.head(FITTED_ROWS), sample.graph, target=sample.target, desired="approved", seed=seed
     )

@@ -35,8 +35,8 @@ if not settings.is_demo():
     recent_projects()
 
 st.subheader("Try a sample", anchor=False)
-for first in range(0, len(SAMPLES), 3):
-    for box, name in zip(st.columns(3), SAMPLES[first:], strict=False):
+for first in range(0, len(SAMPLES), 4):
+    for box, name in zip(st.columns(4), SAMPLES[first:], strict=False):
         card = sample_card(name)
         with box.card(card.title, help=escape_markdown(card.credit), border=True):
             st.markdown(card.summary)

@@ -10,7 +10,7 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.recourse.engines.baselines.proto import alibi_fault
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample, load_sample
 
 ROOT = Path(__file__).parents[1]
 STORED = ROOT / "tests" / "stored"
@@ -47,12 +47,18 @@ def upload(text, name="file.csv", encoding="utf-8"):
 
 @functools.cache
 def fitted_sample(name):
-    """A sample's project, its explainer and its denied rows."""
-    project = load_sample(name)
+    """A sample's project under the papers' rules, its explainer and its denied rows."""
+    project = load_paper_sample(name)
     fit = project.fit()
     explainer = project.explainer(fit)
     denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
     return project, explainer, denied
+
+
+def shipped_sample(name):
+    """The same under the rules that a user meets, with their clocks and paces."""
+    project, (_, explainer, denied) = load_sample(name), fitted_sample(name)
+    return project, project.explainer(explainer._fit), denied
 
 
 def first_loans():

@@ -11,7 +11,7 @@ import sqlalchemy as sql
 
 from ceils_core.project.storage.snapshot import to_snapshot
 from ceils_core.project.table import Table
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample
 from ceils_core.study import participants, studies
 from ceils_core.study.cases import denied_rows, find_cases
 from ceils_core.study.participant_session import ParticipantSession
@@ -50,7 +50,7 @@ def empty_database(kind, folder):
 
 @functools.cache
 def small_sample(name):
-    sample = load_sample(name)
+    sample = load_paper_sample(name)
     linear = dict.fromkeys({effect for _, effect in sample.edges} - {sample.target}, "linear")
     project = replace(
         sample, table=Table(sample.data.head(300)), model="logistic", mechanisms=linear

@@ -1,7 +1,7 @@
 """The samples that ship with the product: a folder each, with a table, a graph and settings."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,12 @@ from ceils_core.project.edits.graph_edits import adopt_graph
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
 from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.together import Together
 from ceils_core.table.columns import Column
+from ceils_core.table.formula import Formula
 from ceils_core.table.io.read import read_table
 
-SAMPLES = ("loans", "german", "adult", "law", "sachs", "synthetic")
+SAMPLES = ("loans", "credit", "german", "adult", "law", "sachs", "synthetic")
 _IN_WHEEL = Path(__file__).parent / "sample_data"
 FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "sample_data"
 
@@ -35,6 +37,8 @@ def sample_card(name: str) -> SampleCard:
 def load_sample(name: str) -> Project:
     settings, card = _settings(name), sample_card(name)
     graph = read_graph(FOLDER / name / "graph.dot")
+    formulas = {key: Formula(**given) for key, given in settings.get("formulas", {}).items()}
+    groups = [Together(columns) for columns in settings.get("groups", ())]
     project = Project(
         name=card.title,
         table=Table(read_table(FOLDER / name / "table.csv")),
@@ -43,7 +47,12 @@ def load_sample(name: str) -> Project:
         features=(),
         label_column=settings.get("label_column"),
         columns={key: Column(**given) for key, given in settings.get("columns", {}).items()},
-        rules={key: Rule(**given) for key, given in settings["rules"].items()},
+        model=settings.get("model", Project.model),
+        mechanisms={**settings.get("mechanisms", {}), **formulas},
+        rules=_rules(settings["rules"]),
+        facts=(*groups, *settings.get("facts", ())),
+        policies=tuple(settings.get("policies", ())),
+        horizon=settings.get("horizon", Project.horizon),
         confirmed=frozenset(graph),
         threshold=settings.get("threshold", 0.5),
         about_people=settings.get("about_people", True),
@@ -51,6 +60,18 @@ def load_sample(name: str) -> Project:
         credit=card.credit,
     )
     return adopt_graph(project, graph)
+
+
+def load_paper_sample(name: str) -> Project:
+    """The sample under the rules that papers use, where those differ. They know nothing of time."""
+    project, rules = load_sample(name), _settings(name).get("paper_rules")
+    if rules is None:
+        return project
+    return replace(project, rules=_rules(rules), policies=(), horizon=Project.horizon)
+
+
+def _rules(stored: dict[str, Any]) -> dict[str, Rule]:
+    return {name: Rule(**given) for name, given in stored.items()}
 
 
 def _settings(name: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.models.mechanisms import Equation
+from ceils_core.types import Floats
 
 
 def _income(row: pd.DataFrame) -> pd.Series:
@@ -118,3 +119,119 @@ def simulate_law(count: int, seed: int) -> pd.DataFrame:
             "first-year grade": (0.1 + 0.93 * grade).round(2),
         }
     )
+
+
+AGE = "age of applicant in years"
+EDUCATION = "highest level of education"
+CONTRACT = "type of employment contract"
+EMPLOYED = "months with current employer"
+INCOME = "gross monthly income"
+STORE_CARDS = "number of store cards among open cards"
+CARDS = "number of open credit cards"
+LIMIT = "total limit across all cards"
+PURCHASES = "card balance from purchases"
+ADVANCES = "card balance from cash advances"
+BALANCE = "total balance across all cards"
+UTILISATION = "card utilisation in percent"
+LOANS = "balance of existing personal loans"
+REQUESTED = "amount of new loan requested"
+REPAYMENTS = "total monthly debt repayments"
+BURDEN = "repayments as percent of income"
+SAVINGS = "total savings at all banks"
+OLDEST = "months since oldest account was opened"
+MISSED = "months since last missed payment"
+SEARCHED = "months since last credit search"
+ACCOUNT = "has a savings account with us"
+STANDING_ORDER = "standing order into that account"
+BILLS = ("pays bills by direct debit", "pays bills by bank transfer", "pays bills in cash")
+NEVER_MISSED, NEVER_SEARCHED = -7, -8
+SCHOOLING = {"school": 0, "college": 1, "university": 2}
+CONTRACTS = {"temporary": 0, "permanent part-time": 1, "permanent full-time": 2}
+
+
+def _monthly_income(row: pd.DataFrame) -> pd.Series:
+    ranks = 350 * row[EDUCATION].map(SCHOOLING) + 300 * row[CONTRACT].map(CONTRACTS)
+    return 1500 + ranks + 4 * row[EMPLOYED]
+
+
+# Causes first. Each has the step that it is recorded with.
+CREDIT_EQUATIONS: dict[str, tuple[Equation, float]] = {
+    INCOME: (_monthly_income, 10),
+    CARDS: (lambda row: 1 + row[STORE_CARDS], 1),
+    LIMIT: (lambda row: 3500 + 900 * row[CARDS], 100),
+    BALANCE: (lambda row: row[PURCHASES] + row[ADVANCES], 10),
+    UTILISATION: (lambda row: 100 * row[BALANCE] / row[LIMIT], 1),
+    REPAYMENTS: (lambda row: 0.04 * row[BALANCE] + 0.03 * row[LOANS] + 0.025 * row[REQUESTED], 1),
+    BURDEN: (lambda row: 100 * row[REPAYMENTS] / row[INCOME], 0.1),
+}
+
+
+def credit_approval(row: pd.DataFrame) -> pd.Series:
+    """The probability that the simulated lender approves. A code counts as a clean record."""
+    debts = 0.13 * row[BURDEN] + 0.035 * row[UTILISATION] + 0.0012 * row[ADVANCES]
+    record = (
+        0.04 * row[MISSED].replace(NEVER_MISSED, 72)
+        + 0.06 * row[SEARCHED].replace(NEVER_SEARCHED, 24)
+        + 0.003 * row[OLDEST]
+        + 0.006 * row[EMPLOYED]
+    )
+    habits = (
+        0.3 * (row[ACCOUNT] == "yes")
+        + 0.3 * (row[STANDING_ORDER] == "yes")
+        + 0.3 * (row[BILLS[0]] - row[BILLS[2]])
+        - 0.25 * row[STORE_CARDS]
+    )
+    means = 0.0002 * row[SAVINGS] + 0.3 * row[CONTRACT].map(CONTRACTS)
+    return 1 / (1 + np.exp(debts - record - habits - means + 0.6))
+
+
+def draw_credit(count: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The table, and the noise behind it, which no fit gets to see."""
+    random = np.random.default_rng(seed)
+
+    def amounts(most: float, step: int, share_with_any: float = 1.0) -> Floats:
+        drawn = np.rint(most * random.beta(1.6, 3, count) / step) * step
+        return drawn * (random.random(count) < share_with_any)
+
+    table = pd.DataFrame({"applicant": [f"C{number:04}" for number in range(1, count + 1)]})
+    table[AGE] = 21 + amounts(48, 1)
+    adult_months = 12 * (table[AGE] - 18)
+    table["region of residence"] = random.choice(["north", "south", "east", "west"], count)
+    table[EDUCATION] = random.choice(list(SCHOOLING), count, p=[0.4, 0.3, 0.3])
+    table[CONTRACT] = random.choice(list(CONTRACTS), count, p=[0.2, 0.2, 0.6])
+    table[EMPLOYED] = np.rint(adult_months * random.beta(1.2, 5, count))
+    table[OLDEST] = np.rint(adult_months * random.beta(4, 3, count))
+    missed = np.minimum(1 + amounts(80, 1), table[OLDEST])
+    table[MISSED] = np.where(random.random(count) < 0.55, missed, NEVER_MISSED)
+    table[SEARCHED] = np.where(random.random(count) < 0.8, amounts(48, 1), NEVER_SEARCHED)
+    table[STORE_CARDS] = random.binomial(3, 0.25, count)
+    table[PURCHASES], table[ADVANCES] = amounts(5000, 10), amounts(1500, 10, 0.35)
+    table[LOANS], table[REQUESTED] = amounts(16_000, 50, 0.6), 2000 + amounts(22_000, 500)
+    table[SAVINGS] = amounts(12_000, 50, 0.85)
+    saving = random.choice(["no account", "no", "yes"], count, p=[0.45, 0.3, 0.25])
+    table[ACCOUNT], table[STANDING_ORDER] = np.where(saving == "no account", "no", "yes"), saving
+    table[list(BILLS)] = random.multinomial(1, [0.5, 0.35, 0.15], count)
+    noise = pd.DataFrame(0.0, table.index, list(CREDIT_EQUATIONS))
+    noise[INCOME], noise[LIMIT] = random.gamma(3, 250, count), random.gamma(3, 500, count)
+    noise[CARDS], noise[REPAYMENTS] = random.poisson(1, count), random.gamma(4, 10, count)
+    table = carry_out_credit(table, noise)
+    approved = random.random(count) < credit_approval(table)
+    table["decision"] = np.where(approved, "approved", "denied")
+    whole = table.select_dtypes("number").columns.drop(BURDEN)
+    return table.astype(dict.fromkeys(whole, int)), noise
+
+
+def carry_out_credit(
+    rows: pd.DataFrame, noise: pd.DataFrame, shifts: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """What truly follows in rows whose other features have their final values already.
+
+    `shifts` holds the actions on features that have an equation.
+    """
+    after = rows.copy()
+    for name, (equation, step) in CREDIT_EQUATIONS.items():
+        exact = equation(after) + noise.loc[rows.index, name]
+        after[name] = exact.round(1) if step < 1 else np.rint(exact / step) * step
+        if shifts is not None and name in shifts:
+            after[name] += shifts[name]
+    return after

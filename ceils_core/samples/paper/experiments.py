@@ -13,7 +13,7 @@ from ceils_core.project.resumable import Resumable
 from ceils_core.project.table import Table
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.engines import proto_margin
-from ceils_core.samples.catalogue import load_sample
+from ceils_core.samples.catalogue import load_paper_sample
 from ceils_core.samples.paper.checkpoint import Checkpoint
 from ceils_core.samples.simulated import simulate_synthetic
 from ceils_core.types import Progress
@@ -33,7 +33,7 @@ SPACES = ("feature", "latent")
 
 def experiment_project(name: str) -> Project:
     sample, freed, _ = EXPERIMENTS[name]
-    project = load_sample(sample)
+    project = load_paper_sample(sample)
     if sample == "synthetic":
         project = replace(project, table=Table(simulate_synthetic(SYNTHETIC_ROWS, seed=0)))
     return project.with_rule(freed, Rule()) if freed else project

@@ -23,7 +23,7 @@ def test_the_start_page_does_not_import_tensorflow():
         "print(len(app.button), 'tensorflow' in sys.modules)"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert printed.stdout.split() == ["7", "False"]
+    assert printed.stdout.split() == [str(len(SAMPLES) + 1), "False"]
 
 
 @pytest.mark.parametrize("name", SAMPLES)
