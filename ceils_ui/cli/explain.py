@@ -15,14 +15,12 @@ from ceils_core.project.cautions import cautions, left_out
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import SUFFIX, to_archive
-from ceils_core.recourse.constraints.rules import MODES, check_rule, with_mode
 from ceils_core.recourse.streaming import SUFFIXES, PlanStream
-from ceils_core.table.columns import describe
 from ceils_core.table.io.atomic import write_atomically
 from ceils_core.table.io.write import to_excel
-from ceils_core.table.names import match_all
 from ceils_ui.cli.console import report
-from ceils_ui.cli.projects import make_project, open_project, pairs, read_file
+from ceils_ui.cli.projects import make_project, open_project, read_file
+from ceils_ui.cli.rules import add_rule_options, with_rule_options
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +31,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="a CSV, Excel, Parquet, ARFF, SPSS or Stata table, or a .ceils project",
     )
-    add("--rule", action="append", default=[], metavar="NAME=MODE", help=", ".join(MODES))
     add("--new", type=Path, metavar="TABLE", help="explain these rows instead of those in DATA")
     add("--rows", default=":", metavar="A:B", help="rows A up to but not B, counted from 0")
     add(
@@ -48,6 +45,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, default=1, metavar="N", help="processes; -1 for one a core")
     add("--cluster", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
     add("--save", type=Path, metavar="PROJECT", help="also write a .ceils project file")
+    add_rule_options(parser)
 
     group = parser.add_argument_group("with a table")
     add = group.add_argument
@@ -84,9 +82,8 @@ def run(options: argparse.Namespace) -> None:
         )
     is_project = options.data.suffix.lower() == SUFFIX
     _check_output("--save", options.save, inputs[is_project:])
-    project = _with_rules(
-        open_project(options) if is_project else make_project(options), options.rule
-    )
+    project = open_project(options) if is_project else make_project(options)
+    project = with_rule_options(project, options)
     project, rows = _with_limits(project, options), project.data
     if options.new:
         table = column_edits.with_applicants(project, read_file(options.new, options)).applicants
@@ -128,18 +125,6 @@ def _with_limits(project: Project, options: argparse.Namespace) -> Project:
         project = replace(project, margin=check_number("--margin", options.margin))
     if options.max_actions is not None:
         project = replace(project, max_actions=check_whole("--max-actions", options.max_actions, 1))
-    return project
-
-
-def _with_rules(project: Project, given: list[str]) -> Project:
-    """Checked here, so that a slip is reported before the fit and not after it."""
-    modes = pairs(given, "--rule", "age=increase_only")
-    for key, name in match_all(
-        modes, project.features, "The rule's feature", "the features"
-    ).items():
-        rule = with_mode(project.active_rules[name], modes[key])  # type: ignore[arg-type]
-        check_rule(rule, describe(project.data[name], project.columns.get(name)))
-        project = replace(project.with_rule(name, rule), confirmed=project.confirmed | {name})
     return project
 
 

@@ -57,6 +57,9 @@ class Condition(Constraint):
     def broken_by(self, room: Room, rows: Indices, actions: Floats, values: Floats) -> Mask:
         return self._breaks(room, rows, values)
 
+    def starts_broken(self, room: Room) -> Mask:
+        return (self._allowance(room) > 0) & ~room.blank[:, self.positions].any(axis=1)
+
     def repairs(self, room: Room, trial: Trial) -> Iterator[tuple[int, Floats]]:
         for j in self.positions:
             if room.actionable[j] and not room.timing.is_clock[j]:

@@ -1,0 +1,115 @@
+"""Edits to a project's rules, conditions and groups. Each is checked without a fit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+
+from ceils_core.errors import InputError, quote
+from ceils_core.project.project import Project
+from ceils_core.recourse.constraints.condition import read_condition
+from ceils_core.recourse.constraints.room import Room
+from ceils_core.recourse.constraints.rules import Mode, Rule, check_rule, share_of, with_mode
+from ceils_core.recourse.constraints.stated import Stated, names_of, read_stated, spelled
+from ceils_core.recourse.constraints.timing import Timing
+from ceils_core.recourse.constraints.together import Together, read_group
+from ceils_core.table.columns import Feature, describe
+from ceils_core.table.encoding import encode
+
+# A comma is read only between thousands, since 1,5 is one and a half to many people.
+AMOUNT = re.compile(r"[-+]?(([0-9]{1,3}(,[0-9]{3})+|[0-9]+)(\.[0-9]*)?|\.[0-9]+)")
+
+
+def feature_of(project: Project, name: str) -> Feature:
+    return describe(project.data[name], project.columns.get(name))
+
+
+def read_amount(text: str) -> float | None:
+    """None if it is not a number."""
+    return float(text.replace(",", "")) if AMOUNT.fullmatch(text.strip()) else None
+
+
+def read_limit(text: str) -> float | str | None:
+    """The largest action, as typed: an amount, a share such as 25%, or nothing."""
+    if not text.strip():
+        return None
+    if (amount := read_amount(text)) is not None:
+        return amount
+    share_of(text)
+    return "".join(text.split())
+
+
+def set_mode(project: Project, feature: Feature, mode: Mode) -> Project:
+    return set_rule(project, feature, with_mode(project.active_rules[feature.name], mode))
+
+
+def set_rule(project: Project, feature: Feature, rule: Rule) -> Project:
+    check_rule(rule, feature)
+    project = project.with_rule(feature.name, rule)
+    rules, graph = project.active_rules, project.feature_graph
+    clocks = {name for name in rules if rules[name].mode == "clock"}
+    for name in (name for name in rules if rules[name].freeze_ancestors):
+        stopped = sorted(clocks & nx.ancestors(graph, name))
+        if stopped and feature.name in (name, *stopped):
+            raise InputError(
+                f"{quote(stopped[0])} can't both be a clock and stay fixed as a cause of "
+                f"{quote(name)}."
+            )
+    if rule.mode == "clock" and any(feature.name in x.columns for x in _groups(project)):
+        raise InputError(f"{quote(feature.name)} is in a group, so it can't be a clock.")
+    return project
+
+
+def add(project: Project, stated: Stated, *, is_fact: bool) -> Project:
+    """A way out may lift a condition or a group, unless it is a fact."""
+    features = [feature_of(project, name) for name in project.features]
+    read_stated(stated, features, project.data)
+    stated = spelled(stated, project.features)
+    if stated in (*project.facts, *project.policies):
+        raise InputError("The project has that one already.")
+    if isinstance(stated, Together):
+        room = _room(project, features, rows=0)
+        for group in (*_groups(project), stated):
+            read_group(group, features, project.data).narrow(room)
+    return mark(project, stated, is_fact=is_fact)
+
+
+def mark(project: Project, stated: Stated, *, is_fact: bool) -> Project:
+    project = remove(project, stated)
+    if is_fact:
+        return replace(project, facts=(*project.facts, stated))
+    return replace(project, policies=(*project.policies, stated))
+
+
+def remove(project: Project, stated: Stated) -> Project:
+    facts, policies = (
+        tuple(x for x in y if x != stated) for y in (project.facts, project.policies)
+    )
+    return replace(project, facts=facts, policies=policies)
+
+
+def rows_breaking(project: Project, stated: Stated) -> int:
+    """How many rows of the table break it as they stand. A blank or a code breaks nothing."""
+    named = set(names_of(spelled(stated, project.data)))
+    if dropped := sorted(named - set(project.features)):
+        raise InputError(f"{quote(dropped[0])} is not a feature.")
+    features = [feature_of(project, name) for name in project.features if name in named]
+    room = _room(project, features)
+    if isinstance(stated, Together):
+        group = read_group(stated, features, project.data)
+        _, rows, counts = np.unique(room.given, axis=0, return_index=True, return_counts=True)
+        return int(counts[group.differences(room, rows, room.factual[rows]).all(axis=1)].sum())
+    parts = [part.starts_broken(room) for part in read_condition(stated, features)]
+    return int(np.any(parts, axis=0).sum())
+
+
+def _groups(project: Project) -> list[Together]:
+    in_force = project.in_force((*project.facts, *project.policies))
+    return [stated for stated in in_force if isinstance(stated, Together)]
+
+
+def _room(project: Project, features: Sequence[Feature], rows: int | None = None) -> Room:
+    timing = Timing.of(features, project.active_rules)
+    return Room(features, encode(features, project.data[:rows]), timing)
