@@ -9,7 +9,8 @@ from ceils_ui.explain.plan_export import export_plan
 from ceils_ui.explain.plan_view import show_answer, show_details, show_filled, show_what_if
 from ceils_ui.explain.robustness import show_robustness
 from ceils_ui.explain.what_if import what_if_controls
-from ceils_ui.rules.editor import cost_settings, rules_panel
+from ceils_ui.rules.editor import rules_panel
+from ceils_ui.rules.settings import plan_settings
 from ceils_ui.shell import state
 from ceils_ui.shell.row_picker import disagreement, pick_row
 from ceils_ui.shell.widgets import heading
@@ -54,8 +55,7 @@ with side_box, st.container(border=True):
     if tool == "Rules":
         st.caption("Change a rule and the plan follows.", help=wording.MODE_HELP)
         rules_panel(project)
-        with st.expander("Cost, margin and size"):
-            cost_settings(project)
+        plan_settings(project)
     elif status == "skipped":
         st.caption("Choose a row that the model can score.")
     else:

@@ -2,12 +2,16 @@ import streamlit as st
 
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.present import wording
+from ceils_ui.rules.adding import add_stated
 from ceils_ui.rules.editor import rules_table
+from ceils_ui.rules.settings import plan_settings
+from ceils_ui.rules.several import set_several
+from ceils_ui.rules.stated import stated_list
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import heading, next_step
 
-heading("Rules", "Say what a person can change, which way, how far and at what effort.")
+heading("Rules", "Say what a person can change, which way, how far and how fast.")
 project = state.require_features()
 
 if unconfirmed := project.unconfirmed:
@@ -22,7 +26,15 @@ if unconfirmed := project.unconfirmed:
         icon=":material/fact_check:",
     )
 
-rules_table(project)
+each, between = st.tabs(["Each feature", "Conditions and groups"], key="rules tab")
+with each:
+    set_several(project)
+    rules_table(project)
+with between:
+    st.caption("What must hold between features, so that a plan describes someone who can exist.")
+    stated_list(project)
+    add_stated(project)
+plan_settings(project)
 
 if not unconfirmed:
     next_step("explain", "Next: explain a row")

@@ -3,7 +3,7 @@
 const NODE_PARTS =
   '<title></title><rect class="halo"/><rect class="box"/><text class="name" y="-3"/><text class="note" y="14"/>';
 const EDGE_PARTS = '<path class="hit"/><path class="line"/><path class="head"/><text/>';
-const MODE_SIGNS = { increase_only: "↑ ", decrease_only: "↓ " };
+const MODE_SIGNS = { increase_only: "↑ ", decrease_only: "↓ ", clock: "◷ " };
 const EDGE_WORDS = { suggested: "Suggested: ", unsure: "Suggested, direction unknown: " };
 const ZOOM = { least: 0.15, most: 3, readable: 0.9, fitted: 1.15 };
 

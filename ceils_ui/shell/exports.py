@@ -1,7 +1,7 @@
 """Taking results away: as a spreadsheet or a report, or as Python that repeats them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -55,7 +55,7 @@ def file_name(project: Project) -> str:
 
 def literal(value: Any) -> str:
     """A value as Python source, whatever NumPy would print for it."""
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return "{" + ", ".join(f"{literal(k)}: {literal(x)}" for k, x in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(literal, value)) + "]"
@@ -81,7 +81,9 @@ def denied_rows(fitted: Fitted) -> list[str]:
 
 def options(project: Project, **more: Any) -> str:
     cap = {"max_actions": project.max_actions} if project.max_actions else {}
-    chosen = {"cost": project.cost, "margin": project.margin, **cap, **more}
+    is_timed = any(rule.pace for rule in project.active_rules.values())
+    time = {"horizon": project.horizon, "month_cost": project.month_cost} if is_timed else {}
+    chosen = {"cost": project.cost, "margin": project.margin, **cap, **time, **more}
     return ", ".join(f"{name}={literal(value)}" for name, value in chosen.items())
 
 
@@ -101,10 +103,12 @@ def _download(
 
 def _opening(project: Project, code: list[str]) -> list[str]:
     rules = {name: rule for name, rule in project.active_rules.items() if rule != Rule()}
+    is_bound = bool(project.facts or project.policies)
     return [
         *["import pandas as pd"] * any("pd." in line for line in code),
         "import ceils_core as ceils",
         "",
+        *(["# The file holds the conditions and groups, and every plan obeys them."] * is_bound),
         f"explainer = ceils.load({file_name(project)!r})",
         "rules = {",
         *(f"    {name!r}: {_rule(rule)}," for name, rule in rules.items()),

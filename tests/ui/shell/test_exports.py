@@ -1,7 +1,9 @@
 import pandas as pd
 
+from ceils_core.samples.simulated import CONTRACT
 from tests.dashboard import (
     go,
+    open_sample,
     plan_table,
     run_snippet,
 )
@@ -46,3 +48,12 @@ def test_the_snippets_repeat_what_is_on_screen(tmp_path):
 
     results = run_snippet(go(app, "compare"), tmp_path)["results"]
     pd.testing.assert_frame_equal(results["Native"].to_frame(), shown("method Native"))
+
+
+def test_the_snippet_repeats_a_plan_that_takes_time(tmp_path):
+    app = open_sample("credit", "explain", horizon=9, month_cost=0.02, cost="percentile")
+    names, shown = run_snippet(app, tmp_path), app.session_state["remembered"]["plan"][1]
+    pd.testing.assert_frame_equal(names["result"].to_frame(), shown.to_frame())
+    assert "horizon=9, month_cost=0.02" in app.code[0].value
+    effort = app.session_state["project"].rules[CONTRACT].effort
+    assert names["rules"][CONTRACT].effort == effort
