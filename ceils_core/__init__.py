@@ -5,6 +5,7 @@ The names listed here are the whole public interface.
 
 from ceils_core.analysis.comparison import compare
 from ceils_core.analysis.fairness import Fairness, fairness
+from ceils_core.analysis.guesses.setup import guess
 from ceils_core.errors import InputError
 from ceils_core.graph.files import read_graph
 from ceils_core.models.adapters.read import read_model
@@ -39,6 +40,7 @@ __all__ = [
     "compare",
     "fairness",
     "fit",
+    "guess",
     "load",
     "read_graph",
     "read_model",

@@ -7,7 +7,8 @@ from ceils_ui.data.blanks import blanks_editor
 from ceils_ui.data.checks import checks_card
 from ceils_ui.data.column_card import column_card
 from ceils_ui.data.kinds import kinds_editor
-from ceils_ui.data.outcome import outcome_editor
+from ceils_ui.data.outcome import outcome_editor, outcome_reasons
+from ceils_ui.data.review import review_card
 from ceils_ui.data.table_card import applicants_card, table_card
 from ceils_ui.shell import state
 from ceils_ui.shell.access import settings
@@ -23,12 +24,15 @@ def save_label_column(name: str | None) -> None:
     state.update(changed.with_features(changed.features))
 
 
-table_card(project)
-with st.container():  # Always there, so that the cards below keep their places.
-    checks_card(project)
-
 with st.card("What counts as a yes?", border=True, height="content"):
     outcome_editor(project)
+    outcome_reasons(project)
+
+with st.container():  # Always there, so that the cards below keep their places.
+    checks_card(project)
+with st.container():
+    review_card(project)
+table_card(project)
 
 with st.card("Features", border=True, height="content"):
     others = [name for name in data if name != project.target]

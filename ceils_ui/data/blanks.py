@@ -11,7 +11,7 @@ from ceils_ui.shell.widgets import bound
 CHOICES = {"skip": "Leave the rows out", "fill": "Fill them", "freeze": "Let the model take them"}
 HELP = (
     "A filled number gets its column's median, and a category its commonest level.\n\n"
-    "A model of your own that accepts a blank can be given it. No plan then changes that feature."
+    "A model that is trained here takes blanks as they are, and yours may. No plan changes one."
 )
 
 
@@ -22,7 +22,7 @@ def blanks_editor(project: Project) -> None:
         bound(
             st.segmented_control,
             "Blanks",
-            [choice for choice in CHOICES if not (trained_here and choice == "freeze")],
+            list(CHOICES),
             key="blanks",
             value=project.blanks,
             save=lambda choice: state.change(blanks=choice),
@@ -45,9 +45,7 @@ def _account(project: Project, rows: str, counts: dict[str, int]) -> str:
         ]
         return f"Blanks are filled in {rows}: {wording.join(parts)}."
     where = wording.join([f"{name} ({count:,})" for name, count in counts.items()])
-    fate = (
-        "They get no plan"
-        if project.blanks == "skip"
-        else "They get a plan only if the model accepts them"
-    )
-    return f"The fit leaves out {rows} with blanks in {where}. {fate}."
+    if project.blanks == "skip":
+        return f"The fit leaves out {rows} with blanks in {where}. They get no plan."
+    proviso = "" if isinstance(project.model, str) else ", if your model accepts them"
+    return f"Blanks stay as they are in {where}. Their {rows} can get a plan{proviso}."

@@ -1,38 +1,32 @@
-"""The flags on a table, each with the button that mends it."""
+"""Values that need mending, with one button for each kind of fault."""
 
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from ceils_core import InputError
-from ceils_core.analysis.flags import Flag, column_flags, leak_flags
+from ceils_core.analysis.flags import Flag, column_flags
 from ceils_core.fingerprint import fingerprint
-from ceils_core.present import wording
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
-from ceils_core.table.columns import is_numeric
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 
-MENDS = {"missing": "Mark as missing", "spelling": "Merge them"}
-UNUSED = {"id": "an id", "constant": "constant", "date": "dates", "text": "free text"}
+MENDS = {
+    "stray": ("Words among numbers, which stop the fit", "Make them blanks"),
+    "spelling": ("Labels that differ only in case or spacing", "Merge them"),
+    "missing": ("Labels that may stand for missing", "Mark them as missing"),
+}
 
 
 def checks_card(project: Project) -> None:
-    with st.spinner("Checking the columns…"):
-        flags = _flags(project)
-    in_use = [flag for flag in flags if flag.column in (*project.features, project.target)]
-    unused = [flag for flag in flags if flag not in in_use and flag.kind in UNUSED]
+    flags = [flag for name in project.data for flag in _flags(project, name)]
     repeated = project.table.origin.repeated if project.table.origin else ()
     for name, formula in project.formulas.items():
         if set(project.graph.predecessors(name)) != set(formula.names):
             fault = f"{name} is declared to be {formula}, which must be its only causes."
             st.warning(escape_markdown(f"{fault} Put them back, or remove the formula below."))
-    if unused:
-        names = [f"{flag.column} ({UNUSED[flag.kind]})" for flag in unused[:30]]
-        st.caption(escape_markdown(f"Not used as features: {wording.join(names)}."))
-    if not (in_use or repeated):
+    if not (flags or repeated):
         return
     with st.card("Worth a look", border=True, height="content"):
         for name in repeated:
@@ -40,44 +34,36 @@ def checks_card(project: Project) -> None:
                 f":material/flag: More than one column is headed **{escape_markdown(name)}**, so "
                 "they are numbered. You can give each a name of its own below."
             )
-        for flag in sorted(in_use, key=lambda flag: flag.kind != "leak"):
-            _flag_row(project, flag)
+        for kind in MENDS:
+            _flag_row(kind, [flag for flag in flags if flag.kind == kind])
 
 
-def _flags(project: Project) -> list[Flag]:
-    data, flags = project.prepared.unfilled, []
-    for name in data:
-        changes = project.preparation.recodes.get(name), project.preparation.cutoffs.get(name)
-        key = fingerprint(project.table.key, column_edits.file_name(project, name), changes)
-        flags += state.remember(f"flags {name}", key, partial(column_flags, data[name]))
-    key = fingerprint(project.data_key, project.features, project.target, project.desired)
-    return flags + state.remember("leaks", key, lambda: _leaks(project))
-
-
-def _leaks(project: Project) -> list[Flag]:
-    if not project.has_outcome:
+def _flags(project: Project, name: str) -> list[Flag]:
+    if name not in (*project.features, project.target):
         return []
-    cells = project.data[project.target]
-    outcome = cells if is_numeric(cells) and cells.nunique() > 2 else cells == project.desired
-    known = np.where(cells.isna(), np.nan, outcome.to_numpy(dtype=float, na_value=np.nan))
-    return leak_flags(project.prepared.unfilled, project.features, known)
+    changes = project.preparation.recodes.get(name), project.preparation.cutoffs.get(name)
+    key = fingerprint(project.table.key, column_edits.file_name(project, name), changes)
+    flags = column_flags(project.prepared.unfilled[name])
+    return state.remember(f"flags {name}", key, partial(list[Flag], flags))
 
 
-def _flag_row(project: Project, flag: Flag) -> None:
+def _flag_row(kind: str, flags: list[Flag]) -> None:
+    if not flags:
+        return
+    title, label = MENDS[kind]
+    where = ", ".join(
+        f"{escape_markdown(flag.column)} :gray[({escape_markdown(flag.found)})]" for flag in flags
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
-        name, message = escape_markdown(flag.column), escape_markdown(flag.message)
-        st.markdown(f":material/flag: **{name}** {message}", width="stretch")
-        if flag.recodes or flag.column in project.features:
-            label = MENDS.get(flag.kind, "Leave it out")
-            st.button(label, key=f"mend {flag.kind} {flag.column}", on_click=_mend, args=(flag,))
+        st.markdown(f":material/flag: **{title}:** {where}", width="stretch")
+        st.button(label, key=f"mend {kind}", on_click=_mend, args=(flags,))
 
 
-def _mend(flag: Flag) -> None:
+def _mend(flags: list[Flag]) -> None:
     project = state.current()
-    try:
-        if flag.recodes:
-            state.update(column_edits.recode(project, flag.column, flag.recodes))
-        else:
-            state.update(project.with_features(set(project.features) - {flag.column}))
-    except InputError as error:
-        st.toast(escape_markdown(error), icon=":material/block:")
+    for flag in flags:
+        try:
+            project = column_edits.recode(project, flag.column, flag.recodes)
+        except InputError as error:
+            st.toast(escape_markdown(error), icon=":material/block:")
+    state.update(project)

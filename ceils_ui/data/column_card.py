@@ -1,29 +1,32 @@
-"""One column at a time: its name, its unit, its missing values and its formula."""
+"""One column at a time: its name, its unit, its missing values, its codes and its formula."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from ceils_core import InputError
+from ceils_core import Column
 from ceils_core.present import wording
 from ceils_core.project.edits import column_edits as edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import MAX_LEVELS, is_numeric
-from ceils_core.table.expression import quoted
 from ceils_core.table.formula import Formula
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
-from ceils_ui.shell.widgets import bound, optional_number, show_refusal
+from ceils_ui.shell.widgets import bound, show_refusal
+
+FORMULA_HELP = (
+    "It may have names, numbers, `+ - * /`, brackets, `min`, `max` and `abs`. Put a name that has "
+    "spaces or signs in backticks. It must hold in 99% of the rows."
+)
 
 
 def column_card(project: Project) -> None:
     names = {edits.file_name(project, name): name for name in project.data}
     first = edits.file_name(project, project.features[0]) if project.features else next(iter(names))
-    with st.card("Names, units, missing values and formulas", border=True, height="content"):
+    with st.card("Names, units, codes and formulas", border=True, height="content"):
         with st.container(horizontal=True):
             original = st.selectbox(
-                "Column", names, list(names).index(first), key="column in hand", width=220
+                "Column", names, list(names).index(first), key="column in hand", width=420
             )
             name = names[original]
             bound(
@@ -31,10 +34,12 @@ def column_card(project: Project) -> None:
                 "Display name",
                 key=f"name of {original}",
                 value="" if name == original else name,
-                save=lambda text: state.update(edits.rename(state.current(), name, text)),
+                save=lambda text: state.update(
+                    edits.rename_and_guess_again(state.current(), name, text)
+                ),
                 placeholder=original,
                 help="It replaces the file's name everywhere, in downloads too.",
-                width=220,
+                width=320,
             )
             bound(
                 st.text_input,
@@ -46,8 +51,11 @@ def column_card(project: Project) -> None:
                 disabled=not is_numeric(project.data[name]),
                 width=130,
             )
+        with st.container(horizontal=True):
             _missing_values(project, name, original)
-        show_refusal(f"name of {original}", f"missing in {original}")
+            if name in project.features and is_numeric(project.data[name]):
+                _codes(project, name, original)
+        show_refusal(f"name of {original}", f"missing in {original}", f"codes in {original}")
         _replacements(project, name)
         if is_numeric(project.data[name]) and name not in (project.target, project.label_column):
             _formula(project, name)
@@ -58,13 +66,33 @@ def _save_unit(name: str, text: str) -> None:
     state.change(units={column: unit for column, unit in units.items() if unit})
 
 
-def _missing_values(project: Project, name: str, original: str) -> None:
-    cells, changes = project.table.frame[original], project.preparation.recodes.get(name, {})
-    common = state.remember(
+def _common_values(project: Project, original: str) -> list[str]:
+    cells = project.table.frame[original]
+    return state.remember(
         f"values of {original}",
         project.table.key,
         lambda: [wording.label(x) for x in cells.value_counts().index[:MAX_LEVELS]],
     )
+
+
+def _codes(project: Project, name: str, original: str) -> None:
+    marked = [wording.label(x) for x in project.columns.get(name, Column()).special or ()]
+    bound(
+        st.multiselect,
+        "Codes that are not amounts",
+        list(dict.fromkeys(marked + _common_values(project, original))),
+        key=f"codes in {original}",
+        value=marked,
+        save=lambda codes: state.update(edits.set_codes(state.current(), name, codes)),
+        accept_new_options=True,
+        select_all=False,
+        placeholder="Choose or type, such as -7 for never",
+        help="The model still sees them. A cell that holds one stays as it is in every plan.",
+    )
+
+
+def _missing_values(project: Project, name: str, original: str) -> None:
+    common, changes = _common_values(project, original), project.preparation.recodes.get(name, {})
     marked = [wording.label(old) for old, new in changes.items() if new is None]
 
     def save(values: list[str]) -> None:
@@ -110,27 +138,13 @@ def _formula(project: Project, name: str) -> None:
                 on_click=lambda: state.update(edits.set_formula(state.current(), name, None)),
             )
         return
-    numbers = [
-        x for x in project.data if is_numeric(project.data[x]) and x not in (name, project.target)
-    ]
-    if len(numbers) < 2:
-        return
-    with st.expander(f"Is {shown} worked out from two other columns?", key="formula"):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            pick: Any = partial(st.selectbox, width=220)
-            left = pick("First column", numbers, key=f"left of {name}")
-            operation = pick("Operation", [*"/+-*"], width=160)
-            right = pick("Second column", numbers, 1, key=f"right of {name}")
-            factor = optional_number(
-                "Times", placeholder="1", help="100 for a percentage.", width=130
-            )
-            declared = st.button("Declare it")
-        if declared:
-            try:
-                given = Formula(f"{quoted(left)} {operation} {quoted(right)}")
-                given = Formula(f"{factor:.12g} * ({given})") if factor else given
-                state.update(edits.set_formula(project, name, given))
-            except InputError as error:
-                st.error(escape_markdown(error), icon=":material/block:")
-            else:
-                st.rerun()
+    bound(
+        st.text_input,
+        f"Is {shown} worked out from other columns?",
+        key=f"formula of {name}",
+        value="",
+        save=lambda text: state.update(edits.set_formula(state.current(), name, Formula(text))),
+        placeholder="Type its formula, such as 100 * debt / `net income`",
+        help=FORMULA_HELP,
+    )
+    show_refusal(f"formula of {name}")

@@ -20,20 +20,22 @@ from ceils_ui.shell.widgets import (
     table_header,
 )
 
-WIDTHS = [2.0, 2.0, 4.0]
+WIDTHS = [4.0, 2.0, 3.0]
 
 
 def kinds_editor(project: Project) -> None:
     detail = "A plan moves a number by whole steps. An ordered category moves along its order."
-    table_header(WIDTHS, ("Feature", None), ("Kind", None), ("Step or order", detail))
+    features = []
     for name in project.features:
         try:
-            feature = state.feature(project, name)
+            features.append(state.feature(project, name))
         except InputError as error:
             st.error(escape_markdown(error), icon=":material/error:")
-            continue
-        _kind_row(project, feature)
-        show_refusal(f"kind {name}", f"step {name}", f"order {name}")
+    with st.expander("Kinds, steps and orders", key="kinds"):
+        table_header(WIDTHS, ("Feature", None), ("Kind", None), ("Step or order", detail))
+        for feature in features:
+            _kind_row(project, feature)
+            show_refusal(*(f"{box} {feature.name}" for box in ("kind", "step", "order")))
 
 
 def _kind_row(project: Project, feature: Feature) -> None:
@@ -44,6 +46,7 @@ def _kind_row(project: Project, feature: Feature) -> None:
         note = f"; {wording.count(blanks, 'blank')}" if blanks else ""
         name_with_note(name, wording.summary(feature) + note)
     two_levels = len(feature.levels) == 2
+    codes = project.columns.get(name, Column()).special
     with kind_box:
         bound(
             st.selectbox,
@@ -51,7 +54,9 @@ def _kind_row(project: Project, feature: Feature) -> None:
             [kind for kind in KINDS if not (two_levels and kind == "ordered")],
             key=f"kind {name}",
             value=feature.kind,
-            save=lambda kind: _save_kind(name, Column(kind)),
+            save=lambda kind: _save_kind(
+                name, Column(kind, special=codes) if kind in ("number", "whole") else Column(kind)
+            ),
             format_func=wording.KIND_NAMES.get,
             label_visibility="collapsed",
         )
@@ -62,12 +67,14 @@ def _kind_row(project: Project, feature: Feature) -> None:
                 f"Step of {shown}",
                 key=f"step {name}",
                 value=feature.step,
-                save=lambda step: _save_column(name, Column(feature.kind, step=step)),
+                save=lambda step: _save_column(
+                    name, Column(feature.kind, step=step, special=codes)
+                ),
                 label_visibility="collapsed",
                 width=170,
                 step=1.0 if feature.kind == "whole" else feature.step,
             )
-        elif feature.kind == "ordered":
+        elif feature.has_direction:
             _order_editor(feature)
 
 
@@ -83,7 +90,7 @@ def _order_editor(feature: Feature) -> None:
         ]
         _save_kind(name, Column("ordered", order=order))
 
-    preview = ", ".join(wording.label(level) for level in levels)
+    preview = " → ".join(wording.label(level) for level in levels)
     with st.popover(escape_markdown(preview), width="stretch", key=f"order {name}", wrap=False):
         st.caption("From lowest to highest. Press a level to move it up the list.")
         for position, level in enumerate(levels):

@@ -8,6 +8,8 @@ import streamlit as st
 
 from ceils_core import AtLeast, AtMost, Between
 from ceils_core.analysis.flags import holds_dates
+from ceils_core.analysis.guesses.evidence import sample_of
+from ceils_core.analysis.guesses.outcome import likely_outcome, likely_wish
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.goal import LIKELIEST, Goal, NumberGoal
 from ceils_core.present import wording
@@ -16,7 +18,9 @@ from ceils_core.project.edits import column_edits, model_edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import MAX_LEVELS, is_numeric, sorted_levels
 from ceils_core.table.prepare import cutoff_labels
+from ceils_core.types import Label
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, optional_number, show_refusal
 
 BOUNDS: dict[str, Any] = {"at least": AtLeast, "at most": AtMost, "between": Between}
@@ -79,6 +83,24 @@ def outcome_editor(project: Project) -> None:
             help=SPLIT_HELP,
         )
     show_refusal("cut-off", "split")
+
+
+def outcome_reasons(project: Project) -> None:
+    """Why the outcome and the wish were guessed, for as long as they are only guesses."""
+    if project.confirmed or not project.has_outcome or isinstance(project.model, WiredModel):
+        return
+    reasons = state.remember("aim", (project.data_key, project.target), lambda: _reasons(project))
+    current = [x for x in reasons if x[0] in (project.target, project.desired)]
+    if sure := [text for _, text, is_sure in current if is_sure]:
+        st.caption(escape_markdown(" ".join(sure)))
+    if doubts := [text for _, text, is_sure in current if not is_sure]:
+        st.warning(escape_markdown(" ".join(doubts)), icon=":material/help:")
+
+
+def _reasons(project: Project) -> list[tuple[Label, str, bool]]:
+    data = project.prepared.unfilled
+    usable = [name for name in data if name in (*project.features, project.target)]
+    return [likely_outcome(sample_of(data), usable), likely_wish(data[project.target])]
 
 
 def _way_editor(project: Project) -> None:

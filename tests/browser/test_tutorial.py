@@ -29,7 +29,7 @@ def test_the_tutorial(user, tmp_path):
     page, table = user.page, tmp_path / "loans.csv"
     table.write_bytes((FOLDER / "loans" / "table.csv").read_bytes())
     user.upload(table)
-    expect(page.get_by_text("applicant (an id)")).to_be_visible()
+    expect(page.get_by_text("applicant · an id")).to_be_visible()
 
     user.go("Graph")
     for effect, causes in CAUSES.items():

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from ceils_core.analysis.flags import UNKNOWN, holds_numbers
+from ceils_core.analysis.guesses.outcome import likely_wish
+from ceils_core.analysis.guesses.survey import first_rule
 from ceils_core.errors import InputError, quote
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.goal import AtLeast, AtMost, NumberGoal
-from ceils_core.project import guess
 from ceils_core.project.edits import graph_edits
 from ceils_core.project.project import Project
 from ceils_core.project.table import Table
@@ -77,6 +78,32 @@ def rename(project: Project, old: str, new: str) -> Project:
         rules=keys(project.rules),
         units=keys(project.units),
     )
+
+
+def rename_and_guess_again(project: Project, old: str, new: str) -> Project:
+    """If the new name means something else, its rule must be looked at again.
+
+    A rule that was still the old guess becomes the new one, and any other is kept.
+    """
+    renamed = rename(project, old, new)
+    if old not in project.features:
+        return renamed
+    name = renamed.features[project.features.index(old)]
+    was, now, rule = _first_rule(project, old), _first_rule(renamed, name), project.rules.get(old)
+    if now in (was, rule) or now.mode == "non_actionable":
+        return renamed
+    rules = {**renamed.rules, name: now} if rule == was else renamed.rules
+    return replace(renamed, rules=rules, confirmed=renamed.confirmed - {name})
+
+
+def set_codes(project: Project, name: str, codes: Iterable[Label]) -> Project:
+    """Mark these numbers as codes, and no others."""
+    numbers = pd.to_numeric(given := pd.Series(list(codes), dtype=object), errors="coerce")
+    if numbers.hasnans:
+        raise InputError(f"A code must be a number; got {quote(given[numbers.isna()].iloc[0])}.")
+    column = replace(project.columns.get(name, Column()), special=tuple(numbers.tolist()) or None)
+    describe(project.data[name], column)
+    return replace(project, columns={**project.columns, name: column})
 
 
 def recode(project: Project, name: str, changes: Mapping[Label, Label]) -> Project:
@@ -175,19 +202,25 @@ def _reconcile_goal(project: Project) -> Project:
         fits = holds_numbers(outcome)
     else:
         fits = outcome.nunique() <= MAX_LEVELS and project.desired in sorted_levels(outcome)
-    return project if fits else replace(project, desired=guess.wanted(outcome))
+    return project if fits else replace(project, desired=likely_wish(outcome)[0])
 
 
 def _reconcile_feature(project: Project, before: Project, name: str) -> Project:
     cells, old = project.data[name], (project.rules.get(name, Rule()), project.columns.get(name))
     if not is_numeric(cells) and holds_numbers(cells):
         return project  # Its stray words are flagged. Its settings wait until they are dealt with.
-    guessed = name not in project.confirmed and old[0] == guess.first_rule(before.data[name])
-    rule, column = _fitted_to(cells, guess.first_rule(cells) if guessed else old[0], old[1])
+    guessed = name not in project.confirmed and old[0] == _first_rule(before, name)
+    rule, column = _fitted_to(cells, _first_rule(project, name) if guessed else old[0], old[1])
     columns = {key: x for key, x in {**project.columns, name: column}.items() if x}
     confirmed = project.confirmed if (rule, column) == old else project.confirmed - {name}
     rules = {**project.rules, name: rule}
     return replace(project, columns=columns, rules=rules, confirmed=confirmed)
+
+
+def _first_rule(project: Project, name: str) -> Rule:
+    if name in project.formulas:
+        return Rule("non_actionable")
+    return first_rule(project.prepared.unfilled, name, project.target)
 
 
 def _fitted_to(cells: pd.Series, rule: Rule, column: Column | None) -> tuple[Rule, Column | None]:

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 import ceils_core as ceils
-from ceils_core.project.guess import id_column, new_project, with_target
+from ceils_core.project.edits import column_edits, guess_edits
+from ceils_core.project.guess import id_column, new_project, survey_of, with_target
 from ceils_core.project.table import Table
+from tests.core.analysis.guesses.tables import credit
 
 TABLE = pd.DataFrame(
     {
@@ -21,7 +25,7 @@ def test_first_guesses():
     project = new_project("loans.csv", Table(TABLE))
     assert (project.label_column, project.target, project.desired) == ("Loan_ID", "Risk", "good")
     modes = {name: rule.mode for name, rule in project.active_rules.items()}
-    assert modes == {"ApplicantAge": "increase_only", "Sex": "immutable", "mortgage": "actionable"}
+    assert modes == {"ApplicantAge": "clock", "Sex": "immutable", "mortgage": "non_actionable"}
     assert project.unconfirmed == list(modes)
 
 
@@ -53,3 +57,46 @@ def test_a_stray_word_makes_neither_an_id_nor_a_category():
 def test_a_table_with_one_useful_column_is_refused():
     with pytest.raises(ceils.InputError, match="at least two columns"):
         new_project("one.csv", Table(TABLE[["Loan_ID", "bank", "Risk"]]))
+
+
+def test_a_project_starts_with_what_guess_proposes_and_can_give_it_all_up():
+    project, setup = new_project("", Table(credit())), ceils.guess(credit())
+    assert (project.active_rules, project.columns) == (setup.rules, setup.columns)
+    assert (list(project.facts), project.mechanisms) == (setup.constraints, setup.mechanisms)
+    bare = guess_edits.withdraw(project, survey_of(project).guesses)
+    assert (bare.facts, bare.mechanisms, bare.columns, bare.edges) == ((), {}, {}, ())
+    assert {rule.mode for rule in bare.active_rules.values()} == {"non_actionable"}
+
+
+def test_the_guesses_follow_a_corrected_outcome():
+    data = credit().rename(columns={"BAD": "flag"})
+    data.insert(1, "recovered", data["debt"].where(data["flag"] == 1) ** 0.5)
+    project = new_project("", Table(data))
+    assert (project.target, "recovered" in project.features) == ("Education", True)
+    project = with_target(project, "flag")
+    assert ("Education" in project.features, "recovered" in project.features) == (True, False)
+    assert project.columns["Education"].order == ("Not Graduate", "Graduate")
+
+
+def test_a_new_name_brings_its_guess_but_keeps_a_rule_that_the_user_set():
+    project = new_project("", Table(TABLE.set_axis([*"abcde", "Risk"], axis=1)))
+    project = replace(project.with_rule("c", ceils.Rule()), confirmed=frozenset(project.features))
+    for old, new in (("b", "age"), ("c", "sex"), ("d", "size")):
+        project = column_edits.rename_and_guess_again(project, old, new)
+    assert (project.rules["age"].mode, project.rules["sex"].mode) == ("clock", "actionable")
+    assert project.unconfirmed == ["age", "sex"]
+    found = survey_of(project)
+    offered = [x.name for x in found.guesses if not guess_edits.holds(project, x)]
+    assert offered == ["sex"]
+    assert guess_edits.accept(project, found).unconfirmed == ["sex"]
+
+
+def test_a_direction_is_asked_only_under_the_order_that_it_shows():
+    project = new_project("", Table(credit()))
+    found = survey_of(project)
+    (question,) = (x for x in guess_edits.open_questions(project, found) if x.order)
+    project = guess_edits.answer(project, question, True)
+    assert project.rules["Education"].mode == "increase_only"
+    project = guess_edits.withdraw(project, [x for x in found.guesses if x.order])
+    assert project.rules["Education"].mode == "non_actionable"
+    assert question not in guess_edits.open_questions(project, found)

@@ -5,6 +5,7 @@ import xlsxwriter
 from ceils_core import AtMost
 from ceils_core.project.storage.workspace import Workspace
 from ceils_core.table.formula import Formula
+from tests.core.analysis.guesses.tables import credit
 from tests.dashboard import (
     go,
     labelled,
@@ -43,6 +44,8 @@ def test_data_corrects_kinds_and_the_goal():
 def test_rows_with_blanks_are_counted_and_skipped_by_name():
     data = fitted_sample("german")[0].data
     app = upload(data.assign(amount=data["amount"].mask(data.index < 7)))
+    assert project_of(app).blanks == "freeze"
+    labelled(app.button_group, "Blanks").set_value("skip").run()
     assert "leaves out 7 rows" in app.info[0].value
     assert "7 rows that have blanks in amount (7)" in unescaped(go(app, "model").info[0])
     labelled(go(app, "rules").button, "Confirm").click().run()
@@ -58,11 +61,13 @@ def test_a_messy_table_is_mended_with_the_pages_own_buttons():
     app = start()
     app.file_uploader[0].upload("f.csv", table.assign(note="x").to_csv(index=False).encode()).run()
     assert "row 3 holds '?'" in said(app.switch_page("pages/data.py").run().error)
-    assert "id (an id) and note (constant)" in said(app.caption)
-    assert "paid** all but gives the outcome away" in said(app.markdown)
-    for label in ("Leave it out", "Mark as missing", "Merge them"):
+    assert "note :gray[· never varies]" in said(app.markdown)
+    assert "paid :gray[· all but gives the outcome away" in said(app.markdown)
+    app.checkbox(key="guess formula").uncheck().run()
+    for label in ("Make them blanks", "Merge them"):
         labelled(app.button, label).click().run()
     assert not app.error
+    labelled(app.button_group, "Blanks").set_value("skip").run()
     assert "leaves out 6 rows with blanks in age (6)" in said(app.info)
     labelled(app.button_group, "Blanks").set_value("fill").run()
     assert "filled in 6 rows: age with" in said(app.info)
@@ -73,15 +78,13 @@ def test_a_messy_table_is_mended_with_the_pages_own_buttons():
     labelled(app.text_input, "Display name").set_value("income").run()
     labelled(app.text_input, "Unit").set_value("<€>").run()
     app.selectbox(key="column in hand").set_value("dti").run()
-    labelled(app.selectbox, "First column").set_value("debt")
-    labelled(app.selectbox, "Second column").set_value("income")
-    assert "dti' is not debt ÷ income" in said(labelled(app.button, "Declare").click().run().error)
-    labelled(app.number_input, "Times").set_value(100)
-    labelled(app.button, "Declare").click().run()
+    refused = labelled(app.text_input, "Is dti").set_value("debt / income").run().error
+    assert "dti' is not debt / income" in said(refused)
+    labelled(app.text_input, "Is dti").set_value("100 * debt / income").run()
 
     project = project_of(revisit(app))
     assert project.features == ("age", "income", "debt", "dti", "grade", "job")
-    assert project.mechanisms == {"dti": Formula("100 * (debt / income)", digits=1)}
+    assert project.mechanisms == {"dti": Formula("100 * debt / income", digits=1)}
     assert (project.desired, project.data["job"].nunique()) == ("10 or above", 3)
     labelled(go(app, "rules").button, "Confirm").click().run()
     assert "income (<€>)" in plan_table(go(app, "explain"))
@@ -129,3 +132,34 @@ def test_new_applicants_are_explained_without_a_new_fit():
     assert labelled(go(app, "cohort").metric, "Denied rows").value == "1"
     assert "Not included: 1 row" in said(app.caption)
     assert app.session_state["remembered"]["fit"][1] is fit
+
+
+def test_one_review_sets_a_wide_table_up():
+    data = credit(600)
+    data["MonthsSinceQuery"] = data["MonthsSinceLate"].to_numpy()[::-1]
+    data["recovered"] = data["debt"].where(data["BAD"] == 1) ** 0.5
+    app = upload(data)
+    assert "so people want 0" in said(app.caption)
+    coded = ("MonthsSinceLate", "MonthsSinceQuery")
+    app.checkbox(key="guess code").uncheck().run()
+    assert not project_of(app).columns.keys() & coded
+    app.checkbox(key="guess code").check().run()
+    assert [project_of(app).columns[name].special for name in coded] == [(-7,), (-7,)]
+
+    assert "recovered is a feature, but" in said(
+        app.checkbox(key="guess leak").uncheck().run().warning
+    )
+    app.checkbox(key="guess leak").check().run()
+    labelled(app.checkbox, "Move **Education** along Not Graduate → Graduate").check().run()
+    labelled(app.button, "Accept").click().run()
+    project = project_of(app)
+    assert (project.unconfirmed, project.rules["Education"].mode) == ([], "increase_only")
+    assert "recovered" not in project.features
+
+
+def test_codes_can_be_typed_and_outlast_a_new_step():
+    app = open_sample("german", "data")
+    app.selectbox(key="column in hand").set_value("duration").run()
+    labelled(app.multiselect, "Codes").set_value(["6"]).run()
+    app.number_input(key="step duration").set_value(3).run()
+    assert project_of(app).columns["duration"].special == (6,)
