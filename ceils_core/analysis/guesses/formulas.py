@@ -13,7 +13,7 @@ from ceils_core.errors import InputError
 from ceils_core.table.columns import Column
 from ceils_core.table.expression import quoted
 from ceils_core.table.formula import MOST_DIGITS, Formula, checked_formula, operands
-from ceils_core.types import Bools, Floats
+from ceils_core.types import Floats, Mask
 
 FACTORS = {1: "{}", 100: "100 * {}", 12: "12 * {}", 1200: "1200 * {}", 0.01: "{} / 100"}
 TRIAL_ROWS = 24
@@ -30,7 +30,8 @@ def formula_guesses(
     else to the last.
     """
     uses, relations = nx.DiGraph(), set()
-    likeliest = sorted(amounts.columns[::-1], key=lambda x: _digits(amounts[x].dropna()) < 5)
+    last_first = amounts.columns[::-1]
+    likeliest = sorted(last_first, key=lambda x: _digits(amounts[x].dropna()) < 5)
     telling = {name: _telling_rows(amounts, name) for name in likeliest}
     for spot in (_multiples, _sums, _ratios_and_products):
         for name, rows in telling.items():
@@ -109,7 +110,7 @@ def _of_two(actual: Floats, others: pd.DataFrame, operation: np.ufunc, sign: str
                 yield form.format(f" {sign} ".join(map(quoted, others.columns[[left, right]])))
 
 
-def _fits(actual: Floats, results: Floats) -> Bools:
+def _fits(actual: Floats, results: Floats) -> Mask:
     """Along the last axis, whether nearly all known results round to the column's values."""
     digits, actual = _digits(actual), actual[: results.shape[-1]]
     close = np.abs(results - actual) <= 0.501 / 10**digits + 1e-6 * np.abs(actual)

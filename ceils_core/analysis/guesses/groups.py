@@ -14,7 +14,7 @@ from ceils_core.recourse.constraints.together import MAX_COMBINATIONS, Together
 from ceils_core.table.columns import is_numeric
 from ceils_core.table.expression import literal, quoted
 from ceils_core.table.names import spelling
-from ceils_core.types import Ints, Label
+from ceils_core.types import Indices, Label
 
 FEW_LEVELS = 20
 Link = tuple[str, Label, str, Label]  # Where the first has this value, the second has that.
@@ -101,7 +101,7 @@ def _links(sample: pd.DataFrame) -> Iterator[Link]:
                 yield a, values[row], b, others[column]
 
 
-def _coded(cells: pd.Series) -> tuple[Ints, list[Label]]:
+def _coded(cells: pd.Series) -> tuple[Indices, list[Label]]:
     """An amount has two levels: its commonest value, and None for all the rest."""
     codes, levels = pd.factorize(cells)
     if len(levels) <= (2 if is_numeric(cells) else FEW_LEVELS):
