@@ -89,7 +89,7 @@ def test_work_survives_a_refresh_and_travels_as_a_file(user, tmp_path):
     (tmp_path / "march.csv").write_bytes(messy.encode("utf-16"))
     user.upload(tmp_path / "march.csv")
     page.reload()
-    user.press("Mark as missing")
+    user.press("Make them blanks")
     user.go("Rules")
     user.set_rule("debt", "Fixed")
     page.reload()
