@@ -8,6 +8,7 @@ from ceils_ui.cohort.fairness import show_fairness
 from ceils_ui.cohort.filters import filter_rows
 from ceils_ui.cohort.summary import report_on, show_cohort
 from ceils_ui.shell import exports, state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import heading
 
 QUICK_LOOK = 1000
@@ -31,7 +32,7 @@ filters = bar.multiselect(
 passing, filtering = filter_rows(data, filters)
 positions, drawing = np.flatnonzero(fitted.denied & passing), []
 if not len(positions):
-    st.info("No denied row passes these filters.")
+    st.info(escape_markdown(f"No denied row passes these filters. {fitted.unscored_note(passing)}"))
     st.stop()
 if len(positions) > QUICK_LOOK:
     sizes = {"some": f"{QUICK_LOOK:,} at random", "all": f"All {len(positions):,} denied rows"}
@@ -75,5 +76,6 @@ with bar:
 if not fairness_tab.open:
     with plans_tab:
         show_cohort(fitted, result)
-if unscored := int(np.isnan(fitted.scores).sum()):
-    st.caption(f"Not included: {wording.count(unscored, 'row')} with a blank or unknown value.")
+if note := fitted.unscored_note(passing):
+    left_out = wording.count(int((fitted.unscored & passing).sum()), "row")
+    st.caption(escape_markdown(f"Not included: {left_out}. {note}"))

@@ -75,7 +75,7 @@ with plan_box:
         plan = plan if baseline else nearest
     else:
         show_answer(fitted, result, plan, advice.note)
-        show_alternatives(advice)
+        show_alternatives(fitted, row, advice)
     robustness_box = st.container()
     show_details(fitted, result, plan, baseline)
     if status == "found":

@@ -1,5 +1,8 @@
-"""Which features the plans use."""
+"""Which features the plans use, and how long they take."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 
 from ceils_core.recourse.result import Result
@@ -11,11 +14,23 @@ def is_change(changes: pd.DataFrame) -> pd.DataFrame:
     return changes.notna() & (changes.ne(0) | holds_labels)
 
 
-def feature_usage(result: Result) -> pd.DataFrame:
-    """For each feature, the share of found plans that act on it, and that move it indirectly."""
+def feature_usage(result: Result, clocks: Sequence[str] = ()) -> pd.DataFrame:
+    """For each feature, the share of found plans that act on it, and that move it indirectly.
+
+    The `clocks` are left out, since they move by themselves.
+    """
     found = result.status == "found"
     tables = {"action": result.action, "knock_on": result.knock_on}
-    return pd.DataFrame({name: is_change(table[found]).mean() for name, table in tables.items()})
+    shares = {name: is_change(table[found]).mean() for name, table in tables.items()}
+    return pd.DataFrame(shares).drop(index=list(clocks))
+
+
+def share_within(result: Result) -> pd.Series:
+    """By month, the share of denied rows whose plan is over by then. Empty if none takes time."""
+    months = result.months[result.status == "found"].to_numpy(dtype=int)
+    if not months.any():
+        return pd.Series(dtype=float)
+    return pd.Series(np.bincount(months).cumsum() / result.status.isin(["found", "not_found"]).sum())
 
 
 def following(result: Result) -> list[str]:

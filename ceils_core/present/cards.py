@@ -8,13 +8,14 @@ import pandas as pd
 from ceils_core.models.goal import Goal
 from ceils_core.present import wording
 from ceils_core.present.context import Context
-from ceils_core.present.plan import Change, Plan
+from ceils_core.present.plan import Change, Plan, Step
 from ceils_core.present.sentences import (
-    action_phrase,
     capital,
     effect_phrase,
     ends_of,
     score_name,
+    step_phrase,
+    takes_time,
     unit_of,
 )
 from ceils_core.table.columns import Feature
@@ -27,7 +28,8 @@ def decision_card(context: Context, row: pd.DataFrame, *, folded: bool = True) -
     """Unless `folded` is off, a long list of values opens only on request."""
     (score, is_yes), goal = context.decide(row), context.fit.goal
     if np.isnan(score):
-        verdict, why = "There is no answer yet", "A detail that it needs is missing."
+        verdict = "There is no answer yet"
+        why = f"The model can't give one. {escape(context.why_unscored(row))}"
     else:
         verdict = f"The answer is {'yes' if is_yes else 'no'}"
         why = (
@@ -45,15 +47,21 @@ def decision_card(context: Context, row: pd.DataFrame, *, folded: bool = True) -
 
 
 def plan_card(context: Context, plan: Plan, title: str) -> str:
-    doing = [_step(x, context) for x in plan.moving if x.action is not None]
+    steps, span = sorted(plan.steps, key=takes_time), wording.count(plan.months, "month")
+    doing = [_step(x, context, plan.months) for x in steps]
+    if plan.waits:
+        rush = "<small>even if you finish the rest sooner</small>" * any(map(takes_time, steps))
+        doing.append(f'<span class="action">Wait {span}</span>{rush}')
     following = [_effect(x, context) for x in plan.moving if x.follows and not _pulls_back(x)]
+    following += [_passing(plan, context)] if plan.clocks else []
+    subject = f"after {span}, " * bool(plan.months) + score_name(context)
     before, after = (
         wording.plain_score(x, context.fit.goal) for x in (plan.score_before, plan.score_after)
     )
     return (
         f'<section class="card plan"><h3>{escape(title)}</h3>'
         f"{_part(wording.ACTION, doing)}{_part(wording.KNOCK_ON, following)}"
-        f'<p class="ending">{capital(score_name(context))} goes from {before} to <b>{after}</b>: '
+        f'<p class="ending">{capital(subject)} goes from {before} to <b>{after}</b>: '
         f"{'a <b>yes</b>' if plan.is_yes else 'still a <b>no</b>'}.</p></section>"
     )
 
@@ -107,9 +115,19 @@ def _pulls_back(change: Change) -> bool:
     return change.follows and change.action is not None and change.action * change.knock_on < 0
 
 
-def _step(change: Change, context: Context) -> str:
-    before, after = ends_of(change)
-    step, unit = action_phrase(change, context), unit_of(change, context)
+def _step(step: Step, context: Context, months: int) -> str:
+    phrase = step_phrase(step, context, months)
+    if len(step) > 1:
+        course = "these change together"
+    else:
+        phrase, course = _lone_action(step[0], context, phrase)
+    lead = f"over {wording.count(months, 'month')}, " * takes_time(step)
+    return f'<span class="action">{capital(lead + phrase)}</span><small>{course}</small>'
+
+
+def _lone_action(change: Change, context: Context, step: str) -> tuple[str, str]:
+    """The step's words, mended where a knock-on effect works against it, and a note on it."""
+    (before, after), unit = ends_of(change), unit_of(change, context)
     if _pulls_back(change):
         name, way = escape(change.feature.name), "higher" if change.knock_on > 0 else "lower"
         step = (
@@ -122,7 +140,16 @@ def _step(change: Change, context: Context) -> str:
         course = "on top of what follows"
     else:
         course = f"from {before}" + f" to {after}{unit}" * (not change.feature.is_category)
-    return f'<span class="action">{capital(step)}</span><small>{course}</small>'
+    return step, course
+
+
+def _passing(plan: Plan, context: Context) -> str:
+    """One line for all the clocks."""
+    courses = "; ".join(
+        f"{escape(x.feature.name)} from {' to '.join(ends_of(x))}{unit_of(x, context)}"
+        for x in plan.clocks
+    )
+    return f'<span class="knock-on">Time moves on</span><small>{courses}</small>'
 
 
 def _effect(change: Change, context: Context) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ceils_core.analysis.usage import is_change
 from ceils_core.present.context import Context
+from ceils_core.recourse.actions import encode_changes
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
 from ceils_core.table.steps import STEP_DUST
@@ -17,15 +18,25 @@ FRAGILE = 0.5  # A plan that holds in fewer of the worlds than this is called a 
 
 @dataclass(frozen=True)
 class Change:
-    """`action` and `knock_on` are None where there is none."""
+    """`action` and `knock_on` are None where there is none.
+
+    No one does anything to a clock, so its shift is told as a knock-on effect of time. `gain` is
+    how much nearer to a yes a knock-on effect brings the score.
+    """
 
     feature: Feature
     before: Any
     action: Any
     knock_on: Any
     after: Any
-    helps: bool
+    gain: float
     breaks_rule: bool
+    is_clock: bool = False
+    is_paced: bool = False
+
+    @property
+    def helps(self) -> bool:
+        return self.gain > 0
 
     @property
     def moves(self) -> bool:
@@ -35,12 +46,18 @@ class Change:
     def follows(self) -> bool:
         """An action that sets a category overrides whatever it would have turned to by itself."""
         is_set = self.feature.kind == "unordered" and self.action is not None
-        return self.knock_on is not None and not is_set
+        return self.knock_on is not None and not (is_set or self.is_clock)
+
+
+Step = tuple[Change, ...]  # One thing to do: an action, or all those within a group of columns.
 
 
 @dataclass(frozen=True)
 class Plan:
     """`changes` are in the table's order, and those that are `moving` have causes first.
+
+    `steps` are the things to do. The plan takes `months`, and `waits` if that is longer than its
+    steps need. If it takes time, `timeline` has the score in each month from 0.
 
     Each constructor takes the whole row, with any other column that the model reads.
     """
@@ -50,6 +67,21 @@ class Plan:
     score_before: float
     score_after: float
     is_yes: bool
+    steps: tuple[Step, ...]
+    months: int
+    waits: bool
+    timeline: tuple[float, ...] = ()
+
+    @property
+    def clocks(self) -> list[Change]:
+        """Those that move, with the most helpful first."""
+        return sorted((x for x in self.moving if x.is_clock), key=lambda x: -x.gain)
+
+    @property
+    def actions(self) -> dict[str, Any]:
+        """By feature, what `simulate` must be given to carry the plan out."""
+        shifts = {x.feature.name: x.knock_on if x.is_clock else x.action for x in self.moving}
+        return {name: shift for name, shift in shifts.items() if shift is not None}
 
     @property
     def following(self) -> list[str]:
@@ -63,7 +95,9 @@ class Plan:
         after = result.counterfactual if result.status.iloc[line] == "found" else result.factual
         actions, knock_ons = (_changes_in(x.iloc[[line]]) for x in (result.action, result.knock_on))
         broken = result.broken_rules.iloc[line]
-        return _assemble(context, row, after.iloc[[line]], actions, knock_ons, broken)
+        plan = _assemble(context, row, after.iloc[[line]], actions, knock_ons, broken)
+        # An ex post action may break a rule, and then it can't be played through.
+        return _with_timeline(context, row, plan) if result.space == "latent" else plan
 
     @classmethod
     def of_actions(cls, context: Context, row: pd.DataFrame, actions: pd.DataFrame) -> "Plan":
@@ -73,25 +107,20 @@ class Plan:
             x.name: _remainder(x, row[x.name].iloc[0], after[x.name].iloc[0], acted.get(x.name))
             for x in context.fit.causal.features
         }
-        return _assemble(context, row, after, acted, knock_ons)
+        # Clocks that weren't given have run on to match the rest.
+        for name in context.clocks:
+            if shift := (acted.pop(name, None) or 0) + (knock_ons.pop(name) or 0):
+                acted[name] = shift
+        return _with_timeline(context, row, _assemble(context, row, after, acted, knock_ons))
 
     @classmethod
     def of_counterfactual(cls, context: Context, row: pd.DataFrame, result: Result) -> "Plan":
         """A non-causal answer as its maker means it: values to reach, and nothing that follows."""
         plan = cls.of_result(context, row, result)
-        changes = tuple(
-            Change(
-                x.feature,
-                x.before,
-                _remainder(x.feature, x.before, x.after),
-                None,
-                x.after,
-                helps=False,
-                breaks_rule=False,
-            )
-            for x in plan.changes
-        )
-        return replace(plan, changes=changes, moving=_moving(context, changes))
+        moves = {x.feature.name: _remainder(x.feature, x.before, x.after) for x in plan.changes}
+        after = result.counterfactual if result.status.iloc[0] == "found" else result.factual
+        actions = {name: move for name, move in moves.items() if move is not None}
+        return _assemble(context, row, after.head(1), actions, {})
 
 
 def _changes_in(line: pd.DataFrame) -> dict[str, Any]:
@@ -111,8 +140,20 @@ def _remainder(feature: Feature, before: Any, after: Any, action: Any = None) ->
     return shift if abs(shift) > feature.step * STEP_DUST else None
 
 
-def _moving(context: Context, changes: tuple[Change, ...]) -> tuple[Change, ...]:
-    return tuple(changes[j] for j in context.fit.causal.order if changes[j].moves)
+def _steps(context: Context, moving: tuple[Change, ...]) -> tuple[Step, ...]:
+    steps: dict[tuple[str, ...], Step] = {}
+    for change in moving:
+        if change.action is not None:
+            group = context.group_of(change.feature.name)
+            steps[group] = (*steps.get(group, ()), change)
+    return tuple(steps.values())
+
+
+def _with_timeline(context: Context, row: pd.DataFrame, plan: Plan) -> Plan:
+    if not plan.months:
+        return plan
+    months = context.explainer.timeline(row, pd.DataFrame([plan.actions], index=row.index))
+    return replace(plan, timeline=tuple(months.iloc[:, -1]))
 
 
 def _assemble(
@@ -133,11 +174,23 @@ def _assemble(
     def change(feature: Feature) -> Change:
         name = feature.name
         action, knock_on = actions.get(name), knock_ons.get(name)
-        helps = knock_on is not None and (
-            side * (final - score(after.assign(**{name: before[name]}))) > 0
-        )
+        if is_clock := name in context.clocks:
+            action, knock_on = None, action
+        gain = 0.0
+        if knock_on is not None:
+            gain = float(side * (final - score(after.assign(**{name: before[name]}))))
         was, becomes = before[name].iloc[0], after[name].iloc[0]
-        return Change(feature, was, action, knock_on, becomes, helps, name in broken)
+        is_paced = context.constraints.rules[name].pace is not None
+        return Change(
+            feature, was, action, knock_on, becomes, gain, name in broken, is_clock, is_paced
+        )
 
-    changes = tuple(map(change, context.fit.causal.features))
-    return Plan(changes, _moving(context, changes), first, final, is_yes)
+    features, timing = context.fit.causal.features, context.constraints.timing
+    changes = tuple(map(change, features))
+    moving = tuple(changes[j] for j in context.fit.causal.order if changes[j].moves)
+    shifts = np.column_stack(
+        [encode_changes(x, pd.Series([actions.get(x.name)], dtype=object)) for x in features]
+    )
+    months = int(timing.months(shifts)[0])
+    waits = months > int(timing.needed(shifts)[0])
+    return Plan(changes, moving, first, final, is_yes, _steps(context, moving), months, waits)

@@ -3,31 +3,118 @@
 import re
 from html import escape
 
+import numpy as np
+
 from ceils_core.present import wording
 from ceils_core.present.context import Context
-from ceils_core.present.plan import Change, Plan
+from ceils_core.present.plan import Change, Plan, Step
 from ceils_core.table.names import words_in
 
 # These can get better by going down, so "rises" or "falls" would leave the reader guessing.
 GRADES = {"rating", "rank", "grade", "score"}
+CLOCKS_NAMED = 2
+RATE_ERROR = 0.05
 
 
 def plan_sentence(plan: Plan, context: Context) -> str:
     your = "your " if context.about_people else ""
     ending = _ending(plan, context)
-    actions = [
-        action_phrase(change, context) for change in plan.moving if change.action is not None
-    ]
-    if not actions:
+    if not (plan.steps or plan.months):
         return f"With no action, {ending}"
-    actions[0] = capital(actions[0])
-    doing = wording.join([f'<span class="action">{action}</span>' for action in actions])
-    effects = [change for change in plan.moving if change.follows]
-    following = "".join(
-        f'{your}<span class="knock-on">{effect_phrase(x, context, x is effects[0])}</span>, '
-        for x in effects
+    changes = [change for change in plan.moving if change.follows]
+    effects = [f'{your}{_marked(effect_phrase(x, context, x is changes[0]))}' for x in changes]
+    following = "".join(f"{effect}, " for effect in effects)
+    passing = f" Meanwhile {wording.join(_passing(plan, context))}." if plan.clocks else ""
+    return f"{_doing(plan, context)}{passing} {capital(following + 'and ' * bool(effects) + ending)}"
+
+
+def _doing(plan: Plan, context: Context) -> str:
+    """What is done at once comes first, and then what takes time."""
+
+    def listed(phrases: list[str], lead: str = "") -> str:
+        if not phrases:
+            return ""
+        first = phrases[0] if lead else capital(phrases[0])
+        return f"{lead}{wording.join([_marked(x, 'action') for x in (first, *phrases[1:])])}."
+
+    at_once, gradual = (
+        [step_phrase(x, context, plan.months) for x in plan.steps if takes_time(x) == slow]
+        for slow in (False, True)
     )
-    return f"{doing}. {capital(following + 'and ' * bool(effects) + ending)}"
+    span = wording.count(plan.months, "month")
+    if plan.waits and gradual:
+        gradual.append(f"wait the full {span}")
+    elif plan.waits:
+        at_once.append(f"wait {span}")
+    return f"{listed(at_once)} {listed(gradual, f'Over {span}, ')}".strip()
+
+
+def _passing(plan: Plan, context: Context) -> list[str]:
+    """Of many clocks, only the one that helps most is named."""
+    clocks, your = plan.clocks, "your " * context.about_people
+    named = clocks if len(clocks) <= CLOCKS_NAMED else clocks[:1]
+    phrases = [your + _marked(effect_phrase(x, context, False)) for x in named]
+    others = len(clocks) - len(named)
+    return phrases + [f"{others} other values move on with time"] * bool(others)
+
+
+def _marked(phrase: str, style: str = "knock-on") -> str:
+    return f'<span class="{style}">{phrase}</span>'
+
+
+def takes_time(step: Step) -> bool:
+    return any(change.is_paced for change in step)
+
+
+def step_phrase(step: Step, context: Context, months: int) -> str:
+    change = step[0]
+    if len(context.group_of(change.feature.name)) > 1:
+        return _group_phrase(step, context)
+    if not (rate := monthly_rate(change, months)):
+        return action_phrase(change, context)
+    verb, unit = "raise" if change.action > 0 else "lower", unit_of(change, context)
+    total = wording.change(change.feature, change.action)[1:]
+    return f"{verb} {escape(change.feature.name)} by {rate}{unit} a month ({total}{unit} in all)"
+
+
+def monthly_rate(change: Change, months: int) -> str:
+    """Empty where a rate would say nothing, as with 2 cards over 9 months."""
+    feature = change.feature
+    if not change.is_paced or feature.is_category or months < 2:
+        return ""
+    rate = abs(float(change.action)) / months
+    shown = round(rate, feature.decimals)
+    if np.isclose(shown, rate, 1e-9, 0):
+        return wording.number(shown, feature.decimals)
+    # Rounded any more coarsely, the months would not add up to the total.
+    is_close = abs(shown - rate) <= RATE_ERROR * rate
+    return f"about {wording.number(shown, feature.decimals)}" * is_close
+
+
+def switch_of(step: Step) -> tuple[str, str] | None:
+    """The names of the flag that goes off and the flag that comes on, if that is all the step."""
+    names = {
+        (wording.label(x.before).lower(), wording.label(x.after).lower()): x.feature.name
+        for x in step
+    }
+    for off, on in wording.FLAGS:
+        if len(step) == 2 and names.keys() == {(on, off), (off, on)}:
+            return names[on, off], names[off, on]
+    return None
+
+
+def step_title(step: Step) -> str:
+    """As plain text."""
+    if switch := switch_of(step):
+        return " → ".join(switch)
+    return " with ".join(change.feature.name for change in step[:2]) + "…" * (len(step) > 2)
+
+
+def _group_phrase(step: Step, context: Context) -> str:
+    if switch := switch_of(step):
+        return f"switch from {escape(switch[0])} to {escape(switch[1])}"
+    settings = [f"{escape(x.feature.name)} to {ends_of(x)[1]}{unit_of(x, context)}" for x in step]
+    return f"change {settings[0]}" + f" (with {wording.join(settings[1:])})" * (len(step) > 1)
 
 
 def baseline_sentence(plan: Plan, context: Context) -> str:
@@ -36,8 +123,9 @@ def baseline_sentence(plan: Plan, context: Context) -> str:
         f"{escape(x.feature.name)} were <b>{escape(wording.cell(x.feature, x.after))}"
         f"{unit_of(x, context)}</b>"
         for x in plan.changes
-        if x.moves and x.after != x.before
+        if x.moves and x.after != x.before and not x.is_clock
     ]
+    values += [f"<b>{wording.count(plan.months, 'month')}</b> had passed"] * bool(plan.clocks)
     ending = _ending(plan, context, "would go")
     return f"if {wording.join(values)}, with all else the same, {ending}"
 
@@ -95,5 +183,7 @@ def effect_phrase(change: Change, context: Context, first: bool) -> str:
         if (change.action > 0) == (change.knock_on > 0):
             return f"{subject} {verb}{s} by a further {size}"
         return f"{subject} {verb}{s} back by {size}"
+    if change.is_clock:
+        return f"{subject} reach{'es' * bool(s)} {after}{unit_of(change, context)}"
     verb = "improve" if change.helps and GRADES & words_in(feature.name) else verb
     return f"{subject} {verb}{s} from {before} to {after}{unit_of(change, context)}"

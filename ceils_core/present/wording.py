@@ -37,7 +37,8 @@ COST_NAMES = {
     "l2": "Squared change, in the columns' own units",
     "percentile": "Total change, in percentiles of each column",
 }
-ACTION, KNOCK_ON = "What you do", "What follows"
+ACTION, KNOCK_ON, WITH_TIME = "What you do", "What follows", "with time"
+FLAGS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))  # Off and on, in lower case.
 
 
 def number(value: float, decimals: int | None = None, *, signed: bool = False) -> str:
@@ -55,7 +56,13 @@ def label(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+def is_code(feature: Feature, value: Any) -> bool:
+    return not pd.isna(value) and value in feature.special
+
+
 def cell(feature: Feature, value: Any) -> str:
+    if is_code(feature, value):
+        return f"code {label(value)}".replace("-", "−")
     if feature.is_category or isinstance(value, str) or pd.isna(value):
         return label(value)
     return number(float(value), feature.decimals)
@@ -137,6 +144,14 @@ def summary(feature: Feature) -> str:
 
 def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'s' * (how_many != 1)}"
+
+
+def months_summary(shares: pd.Series) -> str:
+    """The `shares` of denied rows whose plan is over by each month, at a few round months."""
+    last = int(shares.index[-1])
+    months = [*[month for month in (6, 12, 24) if month < last], last]
+    later = [f"{share(shares[month])} within {count(month, 'month')}" for month in months]
+    return f"Of the denied rows, {join([f'{share(shares[0])} reach a yes at once', *later])}."
 
 
 def duration(seconds: float) -> str:

@@ -10,7 +10,8 @@ from ceils_core.project.storage.snapshot import project_fingerprint
 
 
 def context_of(project: Project, fit: Fit) -> Context:
-    return Context(project.explainer(fit), fit, project.target, project.units, project.about_people)
+    explainer, constraints = project.explainer(fit), project.constraints(fit)
+    return Context(explainer, fit, constraints, project.target, project.units, project.about_people)
 
 
 def provenance_of(project: Project) -> Provenance:

@@ -5,10 +5,10 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import Result
-from ceils_core.analysis.usage import feature_usage, following, is_change
+from ceils_core.analysis.usage import feature_usage, following, is_change, share_within
 from ceils_core.present import wording
-from ceils_core.present.figures.cohort import cost_chart, distribution_chart, usage_chart
-from ceils_core.present.reports.cohort import Cohort, cohort_report
+from ceils_core.present.figures.cohort import cost_chart, distribution_chart, months_chart, usage_chart
+from ceils_core.present.reports.cohort import MONTHS_NOTE, Cohort, cohort_report
 from ceils_core.project.presentation import provenance_of
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
@@ -32,15 +32,23 @@ def show_cohort(fitted: Fitted, result: Result) -> None:
     boxes[3].metric("Median cost", f"{np.median(costs):,.3g}", border=True, help=cost_name)
 
     show_caveats(fitted.fit, following(result))
-    usage = feature_usage(result)
+    if len(shares := share_within(result)):
+        st.subheader("Who can succeed by when", anchor=False)
+        st.caption(f"{wording.months_summary(shares)} {MONTHS_NOTE}")
+        show_chart(months_chart(shares), "Share of denied rows with a yes by each month")
+    usage = feature_usage(result, fitted.context.clocks)
     usage_box, cost_box = st.columns(2, gap="large")
     with usage_box:
         st.subheader("How often each feature is used", anchor=False)
-        show_chart(usage_chart(usage), "Share of plans that move each feature")
+        if usage.any(axis=None):
+            show_chart(usage_chart(usage), "Share of plans that move each feature")
+        else:
+            st.caption("Every plan only waits.")
     with cost_box:
         st.subheader("What the plans cost", anchor=False)
         show_chart(cost_chart(costs), "Distribution of the plans' costs")
-    _distributions(fitted, result, usage)
+    if usage.any(axis=None):
+        _distributions(fitted, result, usage)
 
 
 def report_on(fitted: Fitted, rows: pd.DataFrame, result: Result, filters: list[str]) -> bytes:
@@ -56,7 +64,7 @@ def _distributions(fitted: Fitted, result: Result, usage: pd.DataFrame) -> None:
     note = f" Left alone by every plan: {wording.join(still)}." if still else ""
     st.caption(f"How far each feature moves, among the plans that move it.{note}")
     acts, follows = is_change(result.action), is_change(result.knock_on)
-    features = [feature for feature in fitted.fit.causal.features if moved[feature.name]]
+    features = [feature for feature in fitted.fit.causal.features if moved.get(feature.name)]
     features.sort(key=lambda feature: -usage.at[feature.name, "action"])
     for start in range(0, len(features), CHARTS_A_ROW):
         for box, feature in zip(st.columns(CHARTS_A_ROW), features[start:], strict=False):

@@ -68,7 +68,8 @@ def _read(fitted: Fitted, upload: UploadedFile, naming: str) -> pd.DataFrame:
         raise InputError(f"There is more than one line for {listing(repeated)}. Keep one of each.")
     positions = known.get_indexer_for(names)
     if not fitted.denied[positions].any():
-        raise InputError("The model denies none of the rows in this file.")
+        note = fitted.unscored_note(known.isin(names))
+        raise InputError(f"The model denies none of the rows in this file. {note}".strip())
     rows = project.data.iloc[positions]
     # Tried here under the file's own names, so that an error says which line is at fault.
     fitted.explainer.ex_post(rows.set_axis(names), table.set_axis(names))

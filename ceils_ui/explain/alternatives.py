@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from ceils_core import Result
-from ceils_core.analysis.usage import is_change
 from ceils_core.present import wording
+from ceils_core.present.plan import Plan
+from ceils_core.present.sentences import step_title
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
@@ -62,23 +63,27 @@ def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
     return Advice(key, options, replace(options, **tables), cost_name, line)
 
 
-def show_alternatives(advice: Advice) -> None:
+def show_alternatives(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None:
     options, key = advice.options, f"way {advice.key}"
     if len(options.status) < 2:
         return
-    acted = is_change(options.action)
+    context, lines = fitted.context, range(len(options.status))
+    plans = state.remember(
+        "ways", advice.key, lambda: [Plan.of_result(context, row, options, n) for n in lines]
+    )
 
     def label(line: int) -> str:
-        names = list(acted.columns[acted.iloc[line]])
+        plan, cost = plans[line], escape_markdown(f"{options.cost.iloc[line]:,.3g}")
+        names = [*map(step_title, plan.steps), *["wait"] * plan.waits]
         if len(names) > NAMES_SHOWN + 1:
             names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
-        cost = escape_markdown(f"{options.cost.iloc[line]:,.3g}")
-        return f"**{line + 1}.** {escape_markdown(' + '.join(names))} :gray[· cost {cost}]"
+        span = f"· {wording.count(plan.months, 'month')} " * bool(plan.months)
+        return f"**{line + 1}.** {escape_markdown(' + '.join(names))} :gray[{span}· cost {cost}]"
 
     st.session_state[key] = None if advice.holds else advice.line
     st.pills(
         "Ways to a yes",
-        range(len(options.status)),
+        lines,
         format_func=label,
         key=key,
         on_change=st.session_state.update,

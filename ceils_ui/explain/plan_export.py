@@ -23,7 +23,7 @@ def export_plan(
         code = [f"rows = {exports.source_rows(fitted)}.iloc[[{fitted.rows.index.get_loc(name)}]]"]
     table = advice.result.to_frame().set_axis(project.row_labels(row))
     if what_if:
-        actions = {x.feature.name: [x.action] for x in what_if.moving if x.action is not None}
+        actions = {name: [action] for name, action in what_if.actions.items()}
         code += [
             f"actions = pd.DataFrame({exports.literal(actions)}, index=rows.index)",
             "after = rows.assign(**explainer.simulate(rows, actions, rules))",

@@ -49,6 +49,7 @@ def _cells(change: Change) -> str:
         for x, style in zip((change.action, change.knock_on), styles, strict=True)
     )
     action += "<small>breaks its rule</small>" * change.breaks_rule
+    knock_on += f"<small>{wording.WITH_TIME}</small>" * (change.is_clock and change.moves)
     after = escape(wording.cell(feature, change.after))
     shown = f"<b>{after}</b>" if change.moves else after
     return f"<td>{action}</td><td>{knock_on}</td><td>{shown}</td>"

@@ -6,7 +6,7 @@ import streamlit as st
 from ceils_core import Result
 from ceils_core.present import wording
 from ceils_core.present.cards import score_gauge
-from ceils_core.present.figures.plan import change_chart
+from ceils_core.present.figures.plan import change_chart, timeline_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence
 from ceils_ui.explain.non_causal import show_baseline
@@ -70,6 +70,9 @@ def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = 
 
 
 def _pictures(fitted: Fitted, plan: Plan) -> None:
+    if plan.timeline:
+        st.subheader("The score, month by month", anchor=False)
+        show_chart(timeline_chart(plan, fitted.fit.goal), "The score in each month of the plan")
     if plan.moving:
         chart_box, graph_box = st.container(key="pictures").columns([2, 3], gap="medium")
         with chart_box:

@@ -54,6 +54,9 @@ def preview_link(token: str) -> bool:
 def offer_link(fitted: Fitted, row: pd.DataFrame) -> None:
     if words := disagreement(fitted, row):
         st.warning(f"{words} Their page gives the model's answer.", icon=":material/warning:")
+    if math.isnan(fitted.context.decide(row)[0]):
+        words = f"The model can't score this row: {fitted.context.why_unscored(row)}"
+        st.warning(escape_markdown(f"{words} Their page will have no plan."))
     st.markdown(
         "Whoever has the link sees this row's values, its decision and plans, and your rules and "
         "graph. They see no other row. Your later edits won't change what they see."

@@ -11,6 +11,7 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.models.fit import Fit
 from ceils_core.present import wording
 from ceils_core.present.cards import decision_card, message_card, plan_card
+from ceils_core.present.figures.plan import timeline_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.reports.row import personal_report
 from ceils_core.project.presentation import context_of, provenance_of
@@ -19,6 +20,7 @@ from ceils_core.sharing.difficulty import Ease, open_features, tightened
 from ceils_ui.share.difficulty_marks import difficulty_controls
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
+from ceils_ui.shell.widgets import show_chart
 
 TITLES = ("The easiest way we found", "Another way", "A third way")
 ESTIMATE = (
@@ -118,8 +120,12 @@ def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
             )
     if note := _marks_note(case.marks):
         st.caption(escape_markdown(note))
+    context = context_of(project, fit)
     for title, plan in plans.items():
-        st.html(plan_card(context_of(project, fit), plan, title))
+        st.html(plan_card(context, plan, title))
+        if plan.timeline:
+            with st.expander("The score, month by month", title == TITLES[0]):
+                show_chart(timeline_chart(plan, fit.goal), f"{title}: the score in each month")
     if plans:
         st.caption(ESTIMATE)
     else:

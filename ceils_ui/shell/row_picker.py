@@ -44,16 +44,16 @@ def pick_row(fitted: Fitted, bar: Any) -> pd.DataFrame:
         label_visibility="collapsed",
         width=230,
     ).strip()
-    offered = fitted.denied if source == "Denied" else np.ones(len(fitted.scores), dtype=bool)
-    if not offered.any():
-        state.send_back(
-            "The model denies no one. Raise the threshold, or choose All rows.", "model"
-        )
+    offered = np.ones(len(fitted.scores), dtype=bool)
+    if source == "Denied":
+        state.require_denied(fitted, "Raise the threshold, or choose All rows.")
+        # A row that is asked for and has no score is shown, so that the page can say why.
+        offered = fitted.denied | (fitted.unscored & bool(search))
     matches = _search(fitted, search, offered)
     if not len(matches):
         words = f"No row matches {search!r}."
         if len(_search(fitted, search, ~offered)):
-            words = f"{search!r} matches only rows that the model doesn't deny. Choose All rows."
+            words = f"{search!r} matches only rows that the model approves. Choose All rows."
         st.info(escape_markdown(words))
         st.stop()
 
@@ -182,8 +182,10 @@ def _typed_row(fitted: Fitted) -> pd.DataFrame:
     cells = {}
     with st.container(horizontal=True, border=True):
         for feature in fitted.fit.causal.features:
-            own = with_typical([feature], encode([feature], fitted.rows.iloc[[position]]))
-            start = decode([feature], own).iat[0, 0]
+            start = fitted.rows[feature.name].iloc[position]
+            if not wording.is_code(feature, start):
+                own = with_typical([feature], encode([feature], fitted.rows.iloc[[position]]))
+                start = decode([feature], own).iat[0, 0]
             cells[feature.name] = [_value_input(feature, start, f"typed {position} {feature!r}")]
     # Whatever else the model reads stays as it is in that row.
     others = fitted.rows[list(fitted.fit.model.other_columns)].iloc[[position]]

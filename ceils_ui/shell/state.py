@@ -14,6 +14,7 @@ from ceils_core.analysis.dependence import Dependence
 from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.dag import check_outcome_is_last
 from ceils_core.models.fit import Fit
+from ceils_core.present import wording
 from ceils_core.present.context import Context
 from ceils_core.project.presentation import context_of
 from ceils_core.project.project import Project
@@ -64,8 +65,23 @@ class Fitted:
         return self.fit.approves(self.rows, self.scores)
 
     @property
+    def unscored(self) -> Mask:
+        return np.isnan(self.scores)
+
+    @property
     def denied(self) -> Mask:
-        return ~np.isnan(self.scores) & ~self.approved
+        return ~self.unscored & ~self.approved
+
+    def unscored_note(self, among: Mask | bool = True) -> str:
+        """Why some of these rows are neither approved nor denied, if any are."""
+        rows = self.rows[self.unscored & among]
+        if not len(rows):
+            return ""
+        ids, reason = self.project.row_labels(rows), self.context.why_unscored(rows.head(1))
+        first = f"{ids.name} {wording.label(ids[0])}"
+        if len(rows) == 1:
+            return f"The model can't score {first}: {reason}"
+        return f"The model can't score {len(rows):,} rows, such as {first}: {reason}"
 
 
 def open_project(project: Project) -> None:
@@ -222,7 +238,9 @@ def chosen_rows(fitted: Fitted) -> Fitted:
     return replace(fitted, scores=scores, rows=rows, of_applicants=True)
 
 
-def require_denied(fitted: Fitted) -> Fitted:
+def require_denied(fitted: Fitted, remedy: str = "Raise the threshold to see plans.") -> Fitted:
     if not fitted.denied.any():
-        send_back("The model denies no one. Raise the threshold to see plans.", "model")
+        if note := fitted.unscored_note():
+            send_back(f"{note} It denies none of the others.", "data")
+        send_back(f"The model denies no one. {remedy}", "model")
     return fitted

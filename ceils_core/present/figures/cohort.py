@@ -6,12 +6,14 @@ import plotly.graph_objects as go
 
 from ceils_core.present.figures.style import (
     ACTION_BARS,
+    ACTION_COLOUR,
     BINS,
     GREY,
     KNOCK_ON_BARS,
     bin_edges,
     figure,
     histogram,
+    month_axis,
     named_ticks,
 )
 from ceils_core.table.columns import Feature, level_codes
@@ -36,6 +38,21 @@ def cost_chart(costs: Floats) -> go.Figure:
     chart = figure(280, "Cost", "Plans", bargap=0.05)
     edges = np.linspace(0, costs.max(), BINS + 1)
     return chart.add_trace(histogram(costs, edges, marker_color=GREY))
+
+
+def months_chart(shares: pd.Series) -> go.Figure:
+    """`shares` are those of `share_within`."""
+    chart = figure(280, "Months from now", "Share of denied rows")
+    chart.add_scatter(
+        x=shares.index.to_numpy(),
+        y=shares.to_numpy(),
+        mode="lines",
+        line={"color": ACTION_COLOUR, "shape": "hv"},
+        fill="tozeroy",
+        hovertemplate="%{y:.1%} by month %{x}<extra></extra>",
+    )
+    chart.update_xaxes(showgrid=False, zeroline=False, **month_axis(int(shares.index[-1])))
+    return chart.update_yaxes(tickformat=".0%", range=[0, 1.02])
 
 
 def distribution_chart(feature: Feature, actions: pd.Series, knock_ons: pd.Series) -> go.Figure:

@@ -48,6 +48,12 @@ def named_ticks(names: list[Any]) -> dict[str, Any]:
     return {"tickvals": list(range(len(names))), "ticktext": texts, "zeroline": False}
 
 
+def month_axis(last: int) -> dict[str, Any]:
+    """From month 0 to the `last`, with ticks on whole months, quarters or years."""
+    apart = next((n for n in (1, 3, 6, 12) if last <= 10 * n), 12 * -(-last // 120))
+    return {"tick0": 0, "dtick": apart, "range": [-0.02 * last, 1.02 * last], "tickangle": 0}
+
+
 def bin_edges(values: Floats, step: float) -> Floats:
     """Each bin holds the same number of whole steps, so that none is tall by accident."""
     width = step * max(1, np.ceil(np.ptp(values) / step / BINS))

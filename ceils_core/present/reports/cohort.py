@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ceils_core.analysis.usage import feature_usage, following, is_change
-from ceils_core.models.fit import Fit
+from ceils_core.analysis.usage import feature_usage, following, is_change, share_within
 from ceils_core.present import wording
 from ceils_core.present.context import Context
-from ceils_core.present.figures.cohort import cost_chart, usage_chart
+from ceils_core.present.figures.cohort import cost_chart, months_chart, usage_chart
+from ceils_core.present.plan import Change, Plan, Step
 from ceils_core.present.reports.document import Provenance, render
+from ceils_core.present.sentences import switch_of
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature, is_numeric, sorted_levels
 from ceils_core.types import Floats
@@ -20,6 +21,7 @@ from ceils_core.types import Floats
 PARTS = ["action", "knock_on"]
 MOST_LISTED = 50
 MOST_LEVELS = 8
+MONTHS_NOTE = "Each row follows its cheapest plan. A dearer one may be quicker."
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +50,22 @@ def cohort_report(
         costs=costs,
         following=following(result),
         id_name=cohort.ids.name,
-        lines=_lines(context.fit, cohort.ids[:MOST_LISTED], result),
+        lines=[_line(context, cohort, result, n) for n in range(min(len(cohort.ids), MOST_LISTED))],
+        timing=_timing(result),
         has_charts=len(costs) > 0,
         **_traits(cohort),
         **(_summary(context, result, costs) if len(costs) else {}),
     )
 
 
+def _timing(result: Result) -> dict[str, Any] | None:
+    if not len(shares := share_within(result)):
+        return None
+    return {"note": f"{wording.months_summary(shares)} {MONTHS_NOTE}", "chart": months_chart(shares)}
+
+
 def _summary(context: Context, result: Result, costs: Floats) -> dict[str, Any]:
-    usage = feature_usage(result).sort_values(PARTS, ascending=False)
+    usage = feature_usage(result, context.clocks).sort_values(PARTS, ascending=False)
     features = {feature.name: feature for feature in context.fit.causal.features}
     return {
         "median": float(np.median(costs)),
@@ -103,31 +112,26 @@ def _typical(feature: Feature, changes: pd.DataFrame, share: float) -> str:
     return f"{how_often}: {middle}" + f" ({low} to {high})" * (low != high)
 
 
-def _lines(fit: Fit, ids: pd.Index, result: Result) -> list[dict[str, Any]]:
-    goal, tables = fit.goal, [getattr(result, part).head(len(ids)) for part in PARTS]
-    acts, follows = (is_change(table) for table in tables)
-    # Setting a category overrides whatever it would have turned to by itself.
-    unordered = [x.name for x in fit.causal.features if x.kind == "unordered"]
-    follows[unordered] &= ~acts[unordered]
-    lines = []
-    for line, name in enumerate(ids):
-        found = result.status.iloc[line] == "found"
-        scores = [result.score_before.iloc[line], *[result.score_after.iloc[line]] * found]
-        doing, following = (
-            ", ".join(
-                f"{x.name}\N{NO-BREAK SPACE}{wording.change(x, table[x.name].iloc[line])}"
-                for x in fit.causal.features
-                if moved[x.name].iloc[line]
-            )
-            for table, moved in zip(tables, (acts, follows), strict=True)
-        )
-        lines.append(
-            {
-                "id": wording.label(name),
-                "doing": doing if found else "No plan was found",
-                "following": following or "·",
-                "score": " → ".join(wording.score(score, goal) for score in scores),
-                "cost": f"{result.cost.iloc[line]:,.3g}" if found else "·",
-            }
-        )
-    return lines
+def _line(context: Context, cohort: Cohort, result: Result, line: int) -> dict[str, Any]:
+    plan = Plan.of_result(context, cohort.rows.iloc[[line]], result, line)
+    found, goal = result.status.iloc[line] == "found", context.fit.goal
+    doing = [*map(_step, plan.steps), *["wait"] * plan.waits]
+    scores = [result.score_before.iloc[line], *[result.score_after.iloc[line]] * found]
+    return {
+        "id": wording.label(cohort.ids[line]),
+        "doing": ", ".join(doing) if found else "No plan was found",
+        "following": ", ".join(_shift(x, x.knock_on) for x in plan.moving if x.follows) or "·",
+        "months": plan.months if found else "·",
+        "score": " → ".join(wording.score(score, goal) for score in scores),
+        "cost": f"{result.cost.iloc[line]:,.3g}" if found else "·",
+    }
+
+
+def _step(step: Step) -> str:
+    if switch := switch_of(step):
+        return " → ".join(switch)
+    return " with ".join(_shift(change, change.action) for change in step)
+
+
+def _shift(change: Change, shift: Any) -> str:
+    return f"{change.feature.name}\N{NO-BREAK SPACE}{wording.change(change.feature, shift)}"

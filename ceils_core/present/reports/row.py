@@ -7,7 +7,7 @@ import pandas as pd
 
 from ceils_core.present.cards import decision_card, message_card, plan_card, score_gauge
 from ceils_core.present.context import Context
-from ceils_core.present.figures.plan import change_chart
+from ceils_core.present.figures.plan import change_chart, timeline_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.reports.document import Provenance, render
 
@@ -67,6 +67,7 @@ def _sections(
             "card": plan_card(context, plan, title),
             "gauge": score_gauge(plan, context.fit.goal),
             "chart": change_chart(plan, with_scale=with_scale) if plan.moving else None,
+            "timeline": timeline_chart(plan, context.fit.goal) if plan.timeline else None,
         }
         for title, plan in plans.items()
     ]
