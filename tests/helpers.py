@@ -1,6 +1,7 @@
 import functools
 import io
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import ceils_core as ceils
+from ceils_core.project.presentation import context_of
 from ceils_core.recourse.engines.baselines.proto import alibi_fault
 from ceils_core.samples.catalogue import load_paper_sample, load_sample
 
@@ -33,6 +35,11 @@ def known(table, model, bound, edges=(), **options):
     graph = graph_of(data.columns, edges)
     goal = bound if isinstance(bound, ceils.AtLeast | ceils.AtMost) else ceils.AtLeast(bound)
     return ceils.fit(data.assign(y=0), graph, target="y", desired=goal, model=model, **options)
+
+
+def context_for(explainer, **settings):
+    """What `present` needs, for an explainer from `fit` with these settings of its project."""
+    return context_of(replace(explainer._project, **settings), explainer._fit)
 
 
 def one(**values):

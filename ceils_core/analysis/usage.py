@@ -30,7 +30,9 @@ def share_within(result: Result) -> pd.Series:
     months = result.months[result.status == "found"].to_numpy(dtype=int)
     if not months.any():
         return pd.Series(dtype=float)
-    return pd.Series(np.bincount(months).cumsum() / result.status.isin(["found", "not_found"]).sum())
+    return pd.Series(
+        np.bincount(months).cumsum() / result.status.isin(["found", "not_found"]).sum()
+    )
 
 
 def following(result: Result) -> list[str]:

@@ -1,6 +1,8 @@
 """One row's plan or what-if, as the sentence, chart, graph and table all need it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -57,7 +59,7 @@ class Plan:
     """`changes` are in the table's order, and those that are `moving` have causes first.
 
     `steps` are the things to do. The plan takes `months`, and `waits` if that is longer than its
-    steps need. If it takes time, `timeline` has the score in each month from 0.
+    steps need. Every sentence, chart, graph and table of a plan is made from this one description.
 
     Each constructor takes the whole row, with any other column that the model reads.
     """
@@ -70,7 +72,12 @@ class Plan:
     steps: tuple[Step, ...]
     months: int
     waits: bool
-    timeline: tuple[float, ...] = ()
+    replay: Callable[[], tuple[float, ...]] = field(default=tuple, compare=False, repr=False)
+
+    @property
+    def timeline(self) -> tuple[float, ...]:
+        """The score in each month from 0, if it takes time. Few views need it, so it is put off."""
+        return self.replay()
 
     @property
     def clocks(self) -> list[Change]:
@@ -150,10 +157,12 @@ def _steps(context: Context, moving: tuple[Change, ...]) -> tuple[Step, ...]:
 
 
 def _with_timeline(context: Context, row: pd.DataFrame, plan: Plan) -> Plan:
-    if not plan.months:
-        return plan
-    months = context.explainer.timeline(row, pd.DataFrame([plan.actions], index=row.index))
-    return replace(plan, timeline=tuple(months.iloc[:, -1]))
+    actions = pd.DataFrame([plan.actions], index=row.index)
+
+    def replay() -> tuple[float, ...]:
+        return tuple(context.explainer.timeline(row, actions).iloc[:, -1])
+
+    return replace(plan, replay=cache(replay)) if plan.months else plan
 
 
 def _assemble(

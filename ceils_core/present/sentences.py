@@ -22,10 +22,12 @@ def plan_sentence(plan: Plan, context: Context) -> str:
     if not (plan.steps or plan.months):
         return f"With no action, {ending}"
     changes = [change for change in plan.moving if change.follows]
-    effects = [f'{your}{_marked(effect_phrase(x, context, x is changes[0]))}' for x in changes]
+    effects = [f"{your}{_marked(effect_phrase(x, context, x is changes[0]))}" for x in changes]
     following = "".join(f"{effect}, " for effect in effects)
     passing = f" Meanwhile {wording.join(_passing(plan, context))}." if plan.clocks else ""
-    return f"{_doing(plan, context)}{passing} {capital(following + 'and ' * bool(effects) + ending)}"
+    return (
+        f"{_doing(plan, context)}{passing} {capital(following + 'and ' * bool(effects) + ending)}"
+    )
 
 
 def _doing(plan: Plan, context: Context) -> str:

@@ -7,7 +7,12 @@ import streamlit as st
 from ceils_core import Result
 from ceils_core.analysis.usage import feature_usage, following, is_change, share_within
 from ceils_core.present import wording
-from ceils_core.present.figures.cohort import cost_chart, distribution_chart, months_chart, usage_chart
+from ceils_core.present.figures.cohort import (
+    cost_chart,
+    distribution_chart,
+    months_chart,
+    usage_chart,
+)
 from ceils_core.present.reports.cohort import MONTHS_NOTE, Cohort, cohort_report
 from ceils_core.project.presentation import provenance_of
 from ceils_ui.shell.markdown import escape_markdown

@@ -61,7 +61,10 @@ def cohort_report(
 def _timing(result: Result) -> dict[str, Any] | None:
     if not len(shares := share_within(result)):
         return None
-    return {"note": f"{wording.months_summary(shares)} {MONTHS_NOTE}", "chart": months_chart(shares)}
+    return {
+        "note": f"{wording.months_summary(shares)} {MONTHS_NOTE}",
+        "chart": months_chart(shares),
+    }
 
 
 def _summary(context: Context, result: Result, costs: Floats) -> dict[str, Any]:

@@ -11,6 +11,11 @@ from tests.dashboard import plain
 from tests.people import bank
 
 
+def plan_of(change):
+    steps = ((change,),) * (change.action is not None)
+    return Plan((change,), (change,), 0.2, 0.6, True, steps, months=0, waits=False)
+
+
 @pytest.mark.parametrize(
     ("action", "knock_on", "words"),
     [
@@ -28,16 +33,14 @@ def test_an_action_and_a_knock_on_of_one_feature_add_up_on_the_card(action, knoc
     change = Change(
         fit.causal.features[1], 30, action, knock_on, 30 + action + knock_on, True, False
     )
-    assert words in plain(
-        plan_card(context_of(project, fit), Plan((change,), (change,), 0.2, 0.6, True), "Plan")
-    )
+    assert words in plain(plan_card(context_of(project, fit), plan_of(change), "Plan"))
 
 
 def test_a_level_that_also_follows_is_not_counted_twice():
     levels = ("none", "high", "college", "master")
     school = replace(bank()[1].causal.features[0], name="school", kind="ordered", levels=levels)
     change = Change(school, "none", 1, 2, "master", True, False)
-    card = plain(plan_card(context_of(*bank()), Plan((change,), (change,), 0.2, 0.6, True), "Plan"))
+    card = plain(plan_card(context_of(*bank()), plan_of(change), "Plan"))
     assert "Raise school by 1 level" in card
     assert "rises by a further 2 levelsfrom none to master in all" in card
 
@@ -53,7 +56,7 @@ def test_a_level_that_also_follows_is_not_counted_twice():
 def test_a_category_is_either_set_or_follows(action, knock_on, after, words, bar):
     project, fit = bank()
     change = Change(fit.causal.features[0], "a", action, knock_on, after, True, False)
-    plan = Plan((change,), (change,), 0.2, 0.8, True)
+    plan = plan_of(change)
     assert words in plain(plan_card(context_of(project, fit), plan, "A"))
     assert [part.name for part in change_chart(plan).data if any(part.x)] == [bar]
 

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from ceils_core.present.context import Context
 from ceils_core.present.plan import Plan
 from ceils_core.project.presentation import context_of
-from tests.helpers import known, one
+from tests.helpers import context_for, known, one
 from tests.people import bank
 
 
@@ -27,6 +26,6 @@ def test_a_what_if_tells_a_features_knock_on_from_its_own_action(raised, knock_o
         [("a", "b")],
         mechanisms={"b": lambda x: 2 * x["a"]},
     )
-    context = Context(explainer, explainer._fit, "y")
+    context = context_for(explainer)
     b = Plan.of_actions(context, one(a=1.1, b=3.1), one(a=raised, b=0.4)).changes[1]
     assert (b.action, b.knock_on) == (0.4, knock_on)
