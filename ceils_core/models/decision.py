@@ -1,13 +1,15 @@
 """The model that says yes or no, and the three kinds of it that are trained here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from ceils_core.errors import InputError
 from ceils_core.models.examples import MIN_ROWS, Examples, Split
+from ceils_core.models.flat import FlatModel, as_arrays, input_sources
 from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs, softmax
 from ceils_core.models.training import train_network
@@ -36,6 +38,10 @@ class DecisionModel(Protocol):
     @property
     def input_tolerance(self) -> float:
         """By what share of its size a number may be off, in a copy of the model that decides."""
+
+    @property
+    def flat(self) -> FlatModel | None:
+        """None for a black box, which only gives scores."""
 
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
         """The probability of the desired label, or the predicted number."""
@@ -67,6 +73,17 @@ class TrainedModel:
     @property
     def takes_fractions(self) -> tuple[bool, ...]:
         return tuple(feature.kind != "unordered" for feature in self.features)
+
+    @property
+    def flat(self) -> FlatModel:
+        features, function = self.features, as_arrays(self.function)
+        marks = np.arange(len(features)).repeat([len(x.special) + x.takes_blank for x in features])
+        sources = np.append(input_sources(features), marks)
+        flat = FlatModel(function, lambda values, _: decision_inputs(features, values), sources)
+        if units := self.units:
+            return replace(flat, link=lambda x: x * units[1] + units[0])
+        has_two = function(np.zeros((1, len(sources)))).shape[1] == 2
+        return replace(flat, mix=(-1.0, 1.0), link=expit) if has_two else flat
 
     def score(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
         outputs = self.function(decision_inputs(self.features, values))

@@ -242,6 +242,10 @@ class Goal:
         """The score that an engine which follows a slope should aim to pass."""
         return self.cutoff
 
+    def scores_wanted(self, side: float, margin: float) -> tuple[float, float]:
+        """The least score and the most that can be a yes."""
+        return (self.cutoff + margin, np.inf) if side > 0 else (-np.inf, self.cutoff - margin)
+
     def lead(self, scores: Floats, rivals: Floats, sides: Floats | float) -> Floats:
         """How far past the goal each score is, in the score's own units."""
         return sides * (scores - self.edge(sides))
@@ -341,6 +345,9 @@ class Band(Goal):
 
     def edge(self, sides: Floats | float) -> Floats | float:
         return np.where(np.greater(sides, 0), self.cutoff, self.upper)
+
+    def scores_wanted(self, side: float, margin: float) -> tuple[float, float]:
+        return self.cutoff + margin, self.upper - margin
 
     def lead(self, scores: Floats, rivals: Floats, sides: Floats | float) -> Floats:
         if self.may_overshoot:

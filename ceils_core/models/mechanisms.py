@@ -10,6 +10,7 @@ import pandas as pd
 from ceils_core.errors import InputError, listing, quote
 from ceils_core.models.estimator_equation import EstimatorEquation, fit_estimator, is_estimator
 from ceils_core.models.examples import MIN_ROWS, Examples, is_learnable, split_rows
+from ceils_core.models.flat import FlatModel, as_arrays, input_sources
 from ceils_core.models.linear import fit_linear
 from ceils_core.models.network import Network, model_inputs, softmax
 from ceils_core.models.quality import Quality, level_quality, number_quality
@@ -44,6 +45,14 @@ class Mechanism:
         if not isinstance(self.function, Network | Trees):
             return self._evaluate_equation(self.function, parent_values)
         return self.in_own_units(self.function(model_inputs(self.parents, parent_values)))
+
+    @property
+    def flat(self) -> FlatModel | None:
+        """Its outputs are those that `in_own_units` takes. None if it is code or a formula."""
+        if not isinstance(self.function, Network | Trees):
+            return None
+        parents, function = self.parents, as_arrays(self.function)
+        return FlatModel(function, lambda x, _: model_inputs(parents, x), input_sources(parents))
 
     def in_own_units(self, outputs: Floats) -> Floats:
         if self.child.kind == "unordered":

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ceils_core.models.examples import Examples
+from ceils_core.models.forest import Forest
+from ceils_core.models.nodes import LEAF, Nodes
 from ceils_core.types import Floats, Indices
 
 TREES, DEPTH = 60, 4
@@ -42,6 +44,25 @@ class Trees:
             for turn in range(sums):
                 totals[start : start + BLOCK, turn - sums] = leaves[:, turn::sums].sum(axis=1)
         return totals
+
+    def as_forest(self) -> Forest:
+        count, splits = self.columns.shape
+        size, roots = 2 * splits + 1, np.arange(count) * (2 * splits + 1)
+        left = (roots[:, None] + 2 * np.arange(size) + 1).ravel()
+        nodes = Nodes(
+            columns=np.hstack([self.columns, np.full(self.leaves.shape, LEAF)]).ravel(),
+            thresholds=np.hstack([self.thresholds, np.zeros(self.leaves.shape)]).ravel(),
+            left=left,
+            right=left + 1,
+            blank_left=np.ones(count * size, dtype=bool),
+            zero_is_blank=np.zeros(count * size, dtype=bool),
+            values=np.hstack([np.zeros(self.columns.shape), self.leaves]).ravel(),
+            codes=np.empty((0, 2), dtype=np.intp),
+        )
+        turns = (
+            np.arange(count) % self.levels if self.levels > 2 else np.full(count, self.levels // 2)
+        )
+        return Forest(nodes, roots, turns, np.zeros(max(self.levels, 1)))
 
 
 def fit_trees(examples: Examples, seed: int) -> Trees:

@@ -87,11 +87,10 @@ class Cost:
             np.add.at(parts.T, self.room.leader, self.prices.month * months.T)
         return parts
 
-    def _of_actions(self, rows: Indices, actions: Floats) -> Floats:
+    def alone(self, rows: Indices, actions: Floats) -> Floats:
+        """What each feature's action costs by itself, before groups and time."""
         prices, room = self.prices, self.room
         parts = prices.simple.by_feature(actions)
-        if self.is_simple:
-            return parts
         for j, (percentiles, effort) in prices.percentiles.items():
             if len(acts := np.flatnonzero(actions[:, j])):
                 own = room.factual[rows[acts], j]
@@ -100,6 +99,10 @@ class Cost:
         for j, efforts in prices.destinations.items():
             start = -1 if prices.simple.sets_level[j] else room.factual[rows, j]
             parts[:, j] *= efforts.take(np.rint(start + actions[:, j]).astype(int), mode="clip")
+        return parts
+
+    def _of_actions(self, rows: Indices, actions: Floats) -> Floats:
+        room, parts = self.room, self.alone(rows, actions)
         for group in room.groups:
             dearest = parts[:, group.positions].max(axis=1)
             parts[:, group.positions] = 0

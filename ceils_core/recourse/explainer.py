@@ -1,6 +1,7 @@
 """The one way to get scores, what-ifs and plans from fitted models (the paper's algorithm 2)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -16,7 +17,7 @@ from ceils_core.recourse.alternatives import alternatives
 from ceils_core.recourse.constraints.constraint import Constraint
 from ceils_core.recourse.constraints.rules import Rule, Rules
 from ceils_core.recourse.constraints.stated import Stated
-from ceils_core.recourse.engines import read_engine
+from ceils_core.recourse.engines import SECONDS, read_engine
 from ceils_core.recourse.engines.baselines.function import PointFinder
 from ceils_core.recourse.engines.engine import Engine
 from ceils_core.recourse.imported_counterfactuals import audit
@@ -190,6 +191,7 @@ class Explainer:
         constraints: Sequence[Stated | Constraint] = (),
         horizon: int | None = None,
         month_cost: float | None = None,
+        seconds: float = SECONDS,
         jobs: int = 1,
         cluster: str | None = None,
         progress: Progress | None = None,
@@ -202,8 +204,10 @@ class Explainer:
             It needs the features, and any other column that the model reads.
         rules : dict of str to Rule or str, optional
             For any feature, a `Rule` or the name of a mode. The others are actionable.
-        engine : {"native", "proto", "wachter", "vae", "fgsm"} or function, default "native"
-            The others are baselines from the literature. A function takes a `Task`.
+        engine : {"native", "exact", "proto", "wachter", "vae", "fgsm"} or function
+            The default, "native", is fast. "exact" goes on to prove that the plan is the cheapest,
+            or that none exists. The others are baselines from the literature.
+            A function takes a `Task`.
         space : {"latent", "feature"}, default "latent"
             In feature space the search ignores the graph, as non-causal tools do.
         cost : {"l1", "l1_mad", "l2", "l2_scaled", "l2_standard", "percentile"}, optional
@@ -224,6 +228,9 @@ class Explainer:
             The most months that a plan may take, if any rule has a pace. The default is 120.
         month_cost : float, optional
             What a month adds to the cost. The default is 1/12. Clocks cost nothing else.
+        seconds : float, default 30
+            The exact engine's time for each row. After that it gives the best plan known, and
+            `lower_bound` says how much cheaper another could be.
         jobs : int, default 1
             How many processes search. -1 means one a core.
         cluster : str, optional
@@ -272,8 +279,9 @@ class Explainer:
             horizon=horizon,
             month_cost=month_cost,
         )
-        plans = solve_in_chunks(read_engine(engine, space), problem, jobs, cluster, progress)
-        return plans.result(problem)
+        searcher = read_engine(engine, space, seconds)
+        plans = solve_in_chunks(searcher, problem, jobs, cluster, progress)
+        return replace(plans.result(problem), _has_bounds=searcher.gives_bounds)
 
     def explain_to(
         self,

@@ -33,6 +33,7 @@ class Plans:
     scores: Floats
     exhaustive: Mask
     broken: Mask
+    lower_bound: Floats
 
     @classmethod
     def judged(cls, flow: Flow, scores: Floats, passed: Mask, cost: Cost) -> "Plans":
@@ -46,6 +47,7 @@ class Plans:
             scores=scores,
             exhaustive=np.zeros(len(passed), dtype=bool),
             broken=np.zeros(flow.values.shape, dtype=bool),
+            lower_bound=np.zeros(len(passed)),
         )
 
     @classmethod
@@ -67,6 +69,7 @@ class Plans:
             scores=problem.scores.copy(),
             exhaustive=already,
             broken=np.zeros(shape, dtype=bool),
+            lower_bound=np.zeros(len(problem)),
         )
 
     @property
@@ -112,6 +115,7 @@ class Plans:
             "score_before": scores_before,
             "score_after": np.where(no_plan, np.nan, self.scores),
             "exhaustive": self.exhaustive,
+            "lower_bound": self.lower_bound,
             "broken_rules": pd.Series(broken_rules, dtype=object).array,
         }
         return Result(

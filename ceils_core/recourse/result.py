@@ -26,8 +26,9 @@ class Result:
         its new level, or is missing.
     cost, score_before, score_after : Series
     exhaustive : Series
-        Whether every possible action was tried. Only then is a plan sure to be the cheapest,
-        and "not_found" sure to mean that none exists.
+        Whether every possible action was tried, or the exact engine proved the answer to within
+        0.1% of its cost. Only then is a plan sure to be the cheapest, and "not_found" sure to
+        mean that none exists.
     broken_rules : Series
         For each row, a tuple of the features whose rules the action breaks. Only feature space
         and `ex_post` give such plans.
@@ -36,6 +37,8 @@ class Result:
     months : Series
         How many whole months each plan takes. It is 0 where nothing has a pace. The clocks'
         shifts over that time stand in `action`.
+    lower_bound : Series
+        No plan costs less. It is infinite where none exists, and 0 where nothing is known.
 
     Examples
     --------
@@ -67,7 +70,9 @@ class Result:
     broken_rules: pd.Series
     space: str
     months: pd.Series = None
+    lower_bound: pd.Series = None
     _has_time: bool = False
+    _has_bounds: bool = False
 
     def to_frame(self) -> pd.DataFrame:
         """Everything in one table, with a feature's columns named like `action:income`.
@@ -76,9 +81,11 @@ class Result:
         -------
         DataFrame
             The status, cost, scores, `exhaustive` and reason, and then the four tables. If any
-            rule has a pace, the months come after the cost.
+            rule has a pace, the months come after the cost. From the exact engine, so does
+            `lower_bound`.
         """
-        summary = ["status", "cost", *["months"] * self._has_time]
+        summary = ["status", "cost", *["lower_bound"] * self._has_bounds]
+        summary += ["months"] * self._has_time
         summary += ["score_before", "score_after", "exhaustive", "reason"]
         columns = {name: getattr(self, name).array for name in summary}
         for table in TABLES:

@@ -1,41 +1,33 @@
 """Putting a problem to an engine, and its proposal through the gate."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ceils_core.errors import InputError
 from ceils_core.models.goal import out_of_range
-from ceils_core.recourse.constraints.constraint import Constraint
-from ceils_core.recourse.constraints.room import Room
+from ceils_core.recourse.constraints.refused import Refused
 from ceils_core.recourse.engines.engine import Engine
 from ceils_core.recourse.gate import gate
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.workers import map_on_workers
-from ceils_core.types import Floats, Indices, Mask, Progress
+from ceils_core.types import Progress
 
 NONE_EXISTS = "Every action that the rules allow was tried, and none reaches {}."
+PROVED_NONE = "It is proved that no action within the rules reaches {}."
 NONE_FOUND = "The search found no action within the rules that reaches {}."
 TOO_MANY = "The engine's answer changes more features than max_actions allows."
 RETRIES = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Refused(Constraint):
-    """For each row, actions that the gate has turned down, or NaN for none."""
-
-    actions: Floats
-
-    def broken_by(self, room: Room, rows: Indices, actions: Floats, values: Floats) -> Mask:
-        return (actions == self.actions[rows]).all(axis=1)
 
 
 def solve_in_chunks(
     engine: Engine, problem: Problem, jobs: int, cluster: str | None, progress: Progress | None
 ) -> Plans:
     """A plan for each row that needs one."""
+    if fault := engine.why_unsuited(problem):
+        raise InputError(fault)
     plans, pending, size = Plans.unsearched(problem), problem.pending, engine.rows_at_once(problem)
     chunks = [pending[start : start + size] for start in range(0, len(pending), size)]
     jobs = jobs if engine.runs_on_workers and len(chunks) > 1 else 1
@@ -59,6 +51,7 @@ def solve(engine: Engine, problem: Problem) -> Plans:
     proposal = engine.propose(problem)
     plans = gate(problem, proposal.actions)
     exhaustive = proposal.exhaustive & (proposal.success == plans.found)
+    bound = np.where(proposal.success == plans.found, proposal.bound, 0.0)
     refused, narrowed = proposal.success & ~plans.found, problem
     for _ in range(RETRIES):
         if not refused.any():
@@ -70,16 +63,23 @@ def solve(engine: Engine, problem: Problem) -> Plans:
         is_new = (problem.whole_steps(proposal.actions) != turned_down).any(axis=1)
         refused &= proposal.success & ~plans.found & is_new
     plans.exhaustive[:] = exhaustive
+    # In feature space, the cost that is reported is not the one that was searched by.
+    is_least = exhaustive & (bound == 0) & (problem.space == "latent" or ~plans.found)
+    plans.lower_bound[:] = np.where(is_least, plans.cost, bound)
 
     too_many = problem.room.count_actions(proposal.actions) > problem.room.max_actions
     aim, found = _aim(problem), plans.found
     why_not = np.select(
-        [too_many, exhaustive], [TOO_MANY, NONE_EXISTS.format(aim)], NONE_FOUND.format(aim)
+        [too_many, np.isinf(bound), exhaustive],
+        [TOO_MANY, PROVED_NONE.format(aim), NONE_EXISTS.format(aim)],
+        NONE_FOUND.format(aim),
     )
     if not found.all():
         remarks = _out_of_range(problem)[~found]
         plans.reason[~found] = why_not[~found].astype(object) + remarks
     plans.reason[found] = [f"{engine.note} {reason}".strip() for reason in plans.reason[found]]
+    if proposal.remark:
+        plans.reason[:] = [f"{reason} {proposal.remark}".strip() for reason in plans.reason]
     return plans
 
 

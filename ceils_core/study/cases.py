@@ -41,6 +41,7 @@ class FrozenPlan(Record):
             cost=np.array([self.cost]),
             scores=np.array([self.score_after]),
             exhaustive=np.array([False]),
+            lower_bound=np.zeros(1),
             broken=np.array([[name in self.broken_rules for name in fit.causal.positions]]),
         )
         before = np.array([self.score_before])

@@ -1,14 +1,16 @@
 """What the files of LightGBM and XGBoost have in common: a forest, and categories as codes."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
-from ceils_core.models.adapters.imported_model import ImportedModel
+from ceils_core.models.adapters.imported_model import Array, ImportedModel, Output, as_rows
 from ceils_core.models.adapters.inputs import cast
+from ceils_core.models.flat import FlatModel
 from ceils_core.models.forest import Forest
 from ceils_core.types import Floats, Label
 
@@ -19,6 +21,34 @@ class BoosterFile(ImportedModel):
     link: str  # What turns the forest's sums into scores.
     # Inputs that the forest reads as a place in this list. Other categories are their own codes.
     levels: dict[str, tuple[Label, ...]]
+
+    def _run(self, table: pd.DataFrame, source: str) -> Array:
+        return self._linked(self.forest(self._matrix(table)), source)
+
+    def flat(self, output: Output) -> FlatModel:
+        coded = frozenset(k for k, x in enumerate(self.inputs) if self._is_irregular(x))
+        sources = np.arange(len(self.inputs))
+        flat = FlatModel(self.forest, lambda _, table: self._matrix(table), sources, coded)
+        if len(self.forest.base) > 1:
+            return flat
+
+        def score(sums: Floats) -> Floats:
+            linked = self._linked(sums.astype(self.forest.base.dtype)[:, None], output.source)
+            return output.select(as_rows(linked, len(sums), output.width)).astype(float)
+
+        way = 1.0 if np.diff(score(np.array([-1.0, 1.0]))) > 0 else -1.0
+        return replace(flat, mix=(way,), link=lambda x: score(way * x))
+
+    def _is_irregular(self, name: str) -> bool:
+        return name in self.categories or name in self.levels
+
+    @abstractmethod
+    def _matrix(self, table: pd.DataFrame) -> Floats:
+        """What the forest reads."""
+
+    @abstractmethod
+    def _linked(self, sums: Array, source: str) -> Array:
+        """What `source` gives for these sums."""
 
 
 def level_codes(column: pd.Series, levels: Sequence[Label]) -> Floats:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, listing, quote
 from ceils_core.fingerprint import fingerprint
+from ceils_core.models.flat import FlatModel
 from ceils_core.types import Label
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -93,6 +94,10 @@ class ImportedModel(ABC):
         scores = np.column_stack([output.select(results) for output in outputs])
         scores = scores.astype(np.float32 if scores.dtype in ("f2", "f4") else np.float64)
         return scores if outputs[0].label is None else _clipped(scores, outputs[0].name)
+
+    def flat(self, output: Output) -> FlatModel | None:
+        """Its own inputs are the features here, and come as the table. None for a black box."""
+        return None
 
     @abstractmethod
     def _run(self, table: pd.DataFrame, source: str) -> Any:

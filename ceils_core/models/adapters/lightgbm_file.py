@@ -50,8 +50,10 @@ class LightGBMFile(BoosterFile):
     slope: float  # Of the sigmoid.
     ignored: frozenset[str]  # Inputs that LightGBM set aside before training, such as constants.
 
-    def _run(self, table: pd.DataFrame, source: str) -> Array:
-        sums = self.forest(np.column_stack([self._numbers(table[name]) for name in self.inputs]))
+    def _matrix(self, table: pd.DataFrame) -> Floats:
+        return np.column_stack([self._numbers(table[name]) for name in self.inputs])
+
+    def _linked(self, sums: Array, source: str) -> Array:
         match self.link:
             case "sigmoid":
                 chances = expit(self.slope * sums)

@@ -11,6 +11,7 @@ from ceils_core.models.adapters.adopting import PROBE_ROWS, spread
 from ceils_core.models.adapters.objects.function_model import failure
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.decision import FLOAT32_TOLERANCE, FLOAT64_TOLERANCE, other_inputs
+from ceils_core.models.flat import NO_FEATURE, FlatModel
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import check_columns, decode
 from ceils_core.types import Floats
@@ -28,6 +29,22 @@ class OwnModel:
     def other_columns(self) -> tuple[str, ...]:
         names = {feature.name for feature in self.features}
         return tuple(column for column in self.wired.columns_read if column not in names)
+
+    @property
+    def flat(self) -> FlatModel | None:
+        wired, places = self.wired, {feature.name: j for j, feature in enumerate(self.features)}
+        if not (own := wired.file.flat(wired.chosen)):
+            return None
+        names = wired.file.inputs
+        read = np.array([*(places.get(wired.columns[x], NO_FEATURE) for x in names), NO_FEATURE])
+        coded = [k for k, name in enumerate(names) if k in own.irregular or name in wired.levels]
+        categories = [j for j, feature in enumerate(self.features) if feature.is_category]
+        return replace(
+            own,
+            inputs=lambda x, others: own.inputs(x, wired.inputs(self.table(x, others))),
+            sources=read[own.sources],
+            irregular=frozenset([*read[coded].tolist(), *categories]),
+        )
 
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
         return self.wired.scores(self.table(values, others)).astype(np.float64)

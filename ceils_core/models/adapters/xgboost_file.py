@@ -58,10 +58,15 @@ RAW_NOTE = (
 class XGBoostFile(BoosterFile):
     missing: float  # A number that stands for a blank.
 
-    def _run(self, table: pd.DataFrame, source: str) -> Array:
+    def _is_irregular(self, name: str) -> bool:
+        return super()._is_irregular(name) or not (np.isnan(self.missing) or self.missing == 0)
+
+    def _matrix(self, table: pd.DataFrame) -> Floats:
         inputs = np.column_stack([self._numbers(table[name]) for name in self.inputs])
         inputs[inputs == np.float32(self.missing)] = np.nan
-        sums = self.forest(inputs.astype(float))
+        return inputs.astype(float)
+
+    def _linked(self, sums: Array, source: str) -> Array:
         match "none" if source == "margin" else self.link:
             case "sigmoid":
                 chances = 1 / (1 + _exp(np.minimum(-sums, LARGEST_EXPONENT)))

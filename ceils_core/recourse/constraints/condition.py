@@ -76,7 +76,7 @@ class Condition(Constraint):
     def _roots(self, room: Room, trial: Trial, j: int) -> Iterator[Floats]:
         """For each comparison, the first step at which feature j gets to its edge, and the next."""
         start, step, before = trial.values[:, j], room.features[j].step, room.factual[trial.rows]
-        in_breach, values = self._allowance(room)[trial.rows] > 0, trial.values.copy()
+        in_breach, values = self.allowance(room)[trial.rows] > 0, trial.values.copy()
         for node in walk(self.truth):
             if not isinstance(node, Comparison) or j not in replace(self, truth=node).positions:
                 continue
@@ -101,13 +101,14 @@ class Condition(Constraint):
         breach = self._breach(
             self.truth, values, room.factual[rows] if self._looks_back else values
         )
-        return breach > self._allowance(room)[rows] * (1 + DUST)
+        return breach > self.allowance(room)[rows] * (1 + DUST)
 
     @cached_property
     def _looks_back(self) -> bool:
         return any(isinstance(x, Name) and x.before for x in walk(self.truth))
 
-    def _allowance(self, room: Room) -> Floats:
+    def allowance(self, room: Room) -> Floats:
+        """How far each row starts from meeting it, and so may end."""
         if self not in room.notes:
             breach = self._breach(self.truth, room.factual, room.factual)
             room.notes[self] = np.where(room.blank[:, self.positions].any(axis=1), np.inf, breach)

@@ -15,12 +15,15 @@ class Proposal:
     """An engine's best `actions` for each row, with a column a feature. They may fall short.
 
     `success` says whether the judge took them for a plan, and `exhaustive` whether every action
-    in the room was tried. Either may be one value for all rows.
+    in the room was tried or ruled out. No plan costs less than `bound`. Each may be one value for
+    all rows. A `remark` is added to every row's reason.
     """
 
     actions: Floats
     success: Mask | bool
     exhaustive: Mask | bool = False
+    bound: Floats | float = 0.0
+    remark: str = ""
 
 
 class Engine(ABC):
@@ -28,6 +31,7 @@ class Engine(ABC):
 
     note = ""  # It goes into the reason of each plan.
     runs_on_workers = True
+    gives_bounds = False  # If so, tables of its results have a column for them.
 
     @abstractmethod
     def propose(self, problem: Problem) -> Proposal:
@@ -35,6 +39,10 @@ class Engine(ABC):
 
     def why_unavailable(self, space: str) -> str:
         """Empty if it can run here, in this space."""
+        return ""
+
+    def why_unsuited(self, problem: Problem) -> str:
+        """Empty if it can take this problem's model, equations and constraints."""
         return ""
 
     def rows_at_once(self, problem: Problem) -> int:

@@ -80,7 +80,8 @@ def test_a_fault_names_its_place_and_cause(text, message):
 
 def test_any_text_is_read_or_refused_clearly():
     random, outcomes = np.random.default_rng(0), set()
-    words = "a b 1 'x' `y` ( ) [ ] , + - * / < == and or not in min abs before True %".split()
+    words = ["a", "b", "1", "'x'", "`y`", "(", ")", "[", "]", ",", "+", "-", "*", "/", "<"]
+    words += ["==", "and", "or", "not", "in", "min", "abs", "before", "True", "%"]
     for _ in range(4000):
         try:
             expression.parse_truth(" ".join(random.choice(words, random.integers(0, 7))), "It")

@@ -43,9 +43,15 @@ def test_a_dear_month_makes_an_instant_action_the_better_plan():
 def test_a_clocks_children_follow_it():
     table = {"age": [18, 19, 80], "pay": [0, 1, 900]}
     explainer = known(
-        table, lambda x: x["pay"], 120, [("age", "pay")], mechanisms={"pay": lambda x: 10 * x["age"]}
+        table,
+        lambda x: x["pay"],
+        120,
+        [("age", "pay")],
+        mechanisms={"pay": lambda x: 10 * x["age"]},
     )
-    result = explainer.explain(one(age=30, pay=100), {"age": CLOCKS["age"], "pay": "non_actionable"})
+    result = explainer.explain(
+        one(age=30, pay=100), {"age": CLOCKS["age"], "pay": "non_actionable"}
+    )
     assert (result.months.item(), result.knock_on["pay"].item()) == (24, 20)
 
 
@@ -97,9 +103,12 @@ def test_with_no_pace_a_plan_takes_no_time():
     ],
 )
 def test_a_wrong_setting_is_named(rules, options, message):
+    def explain():
+        made = {x: ceils.Rule(**y) if isinstance(y, dict) else y for x, y in rules.items()}
+        waiting(3).explain(ROW, made, **options)
+
     with pytest.raises(ceils.InputError, match=message):
-        rules = {x: ceils.Rule(**y) if isinstance(y, dict) else y for x, y in rules.items()}
-        waiting(3).explain(ROW, rules, **options)
+        explain()
 
 
 def test_a_clock_cannot_be_turned_back():

@@ -1,0 +1,44 @@
+"""A model laid open for a solver: its arrays, what feeds them, and what turns them into a score."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ceils_core.models.forest import Forest
+from ceils_core.models.network import Network
+from ceils_core.models.trees import Trees
+from ceils_core.table.columns import Feature
+from ceils_core.types import Floats, Indices
+
+NO_FEATURE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class FlatModel:
+    """`inputs` takes the features' values, and other columns, and gives what `function` reads.
+
+    Each input reads one feature, its source, or none. It is a straight line in that feature,
+    rounding apart, unless the feature is `irregular`.
+
+    The score is `link` of the outputs weighed by `mix`, and `link` never falls. With no `link`, the
+    outputs stand for three or more labels, of which the highest is the likeliest.
+    """
+
+    function: Network | Forest
+    inputs: Callable[[Floats, pd.DataFrame | None], Floats]
+    sources: Indices
+    irregular: frozenset[int] = frozenset()
+    mix: tuple[float, ...] = (1.0,)
+    link: Callable[[Floats], Floats] | None = None
+
+
+def as_arrays(function: Network | Trees) -> Network | Forest:
+    return function.as_forest() if isinstance(function, Trees) else function
+
+
+def input_sources(features: Sequence[Feature]) -> Indices:
+    """The feature behind each column of `model_inputs`."""
+    widths = [1 if feature.has_direction else len(feature.levels) for feature in features]
+    return np.arange(len(features)).repeat(widths)
