@@ -40,7 +40,9 @@ class FlatWorld:
     def __post_init__(self):
         self.random = random = np.random.default_rng(self.seed)
         self.names = list("abcd")[: random.integers(3, 5)]
-        self.kinds = {x: self.pick(["whole", "whole", "half", "rank", "level", "flag"]) for x in self.names}
+        self.kinds = {
+            x: self.pick(["whole", "whole", "half", "rank", "level", "flag"]) for x in self.names
+        }
         self.edges = [x for x in itertools.combinations(self.names, 2) if self.maybe(0.4)]
         self.data, self.columns, self.formulas = pd.DataFrame(index=range(ROWS)), {}, {}
         for name in self.names:
@@ -112,7 +114,10 @@ class FlatWorld:
             "least": (signal, ceils.AtLeast(high)),
             "most": (signal, ceils.AtMost(low)),
             "band": (signal, ceils.Between(low, max(high, low + 0.11))),
-            "contest": (np.argsort(np.argsort(signal)) * 3 // ROWS, ceils.Likeliest(self.pick([0, 1, 2]))),
+            "contest": (
+                np.argsort(np.argsort(signal)) * 3 // ROWS,
+                ceils.Likeliest(self.pick([0, 1, 2])),
+            ),
         }[self.goal]
         model = {"line": "logistic", "network": "logistic", "trees": "trees"}.get(self.model)
         children = {y for _, y in self.edges}
@@ -123,7 +128,8 @@ class FlatWorld:
             desired=desired,
             model=model or self._booster(features, outcome),
             columns=self.columns,
-            mechanisms={x: self.pick(["linear"] * 4 + ["trees"]) for x in sorted(children)} | self.formulas,
+            mechanisms={x: self.pick(["linear"] * 4 + ["trees"]) for x in sorted(children)}
+            | self.formulas,
         )
         fit = explainer._fit
         equations = {x: self._varied(y) for x, y in fit.causal.mechanisms.items()}
@@ -133,7 +139,9 @@ class FlatWorld:
         return explainer._project.explainer(fit)
 
     def _booster(self, features, outcome):
-        features = features.astype({x: "category" for x in features.select_dtypes(exclude="number")})
+        features = features.astype(
+            dict.fromkeys(features.select_dtypes(exclude="number"), "category")
+        )
         kind = "Classifier" if self.goal in ("label", "contest") else "Regressor"
         options = {"n_estimators": 6, "max_depth": 3, "learning_rate": 0.5, "n_jobs": 1}
         if self.model == "lightgbm":
@@ -144,7 +152,9 @@ class FlatWorld:
             return getattr(lightgbm, f"LGBM{kind}")(**options).fit(features, outcome)
         import xgboost
 
-        return getattr(xgboost, f"XGB{kind}")(**options, enable_categorical=True).fit(features, outcome)
+        return getattr(xgboost, f"XGB{kind}")(**options, enable_categorical=True).fit(
+            features, outcome
+        )
 
     def _varied(self, mechanism):
         """Some lines become networks, and some get slopes of halves, whose knock-ons tie."""
@@ -155,7 +165,9 @@ class FlatWorld:
         ((weights, bias),) = mechanism.function.layers
         spreads = [[x.std] if x.has_direction else [1] * len(x.levels) for x in mechanism.parents]
         slopes = self.random.integers(-3, 4, len(weights)) / 2 * np.concatenate(spreads)
-        return replace(mechanism, function=Network(((slopes[:, None] / mechanism.child.std, bias),)))
+        return replace(
+            mechanism, function=Network(((slopes[:, None] / mechanism.child.std, bias),))
+        )
 
     def _bent(self, line):
         """The line, passed through two layers, with some random units beside it."""
