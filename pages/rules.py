@@ -21,8 +21,8 @@ if unconfirmed := project.unconfirmed:
     if isinstance(model := project.model, WiredModel):
         aim = escape_markdown(f"your model's {model.output} being {wording.goal_text(model.goal)}")
     st.info(
-        f"Check {which}, then confirm below. The first guesses come from column names alone, and "
-        f"a plan may ask for anything that is marked as able to change. Plans will aim at {aim}.",
+        f"Check {which}, then confirm below. They are only first guesses, and a plan may ask for "
+        f"anything that is marked as able to change. Plans will aim at {aim}.",
         icon=":material/fact_check:",
     )
 

@@ -22,7 +22,7 @@ from ceils_core.models.goal import LIKELIEST, Goal, Likeliest
 from ceils_core.models.mechanisms import Choice, Equation
 from ceils_core.models.recipe import Recipe, with_formulas
 from ceils_core.project.absent import Absent
-from ceils_core.project.cautions import cautions, left_out
+from ceils_core.project.cautions import cautions, leaks, left_out
 from ceils_core.project.project import Project
 from ceils_core.project.storage.archive import MAX_FILE, from_archive, to_archive
 from ceils_core.project.storage.tables import check_storable
@@ -146,6 +146,8 @@ def fit(
         freeze_blanks = takes_blanks(model)
     graph, mechanisms = with_formulas(data, graph, mechanisms, columns)
     recipe = Recipe(target, desired, threshold, model, mechanisms, columns, freeze_blanks, seed)
+    for caution in leaks(data, graph, target):
+        warnings.warn(caution, stacklevel=2)
     learned = learn(data, graph, recipe, progress)
     features, names = tuple(learned.causal.positions), data.columns.unique()
     goal, label = learned.goal, desired.label if isinstance(desired, Likeliest) else desired

@@ -1,24 +1,27 @@
 """From a caller's rows, rules and options to a problem. Each is checked here, once."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 import pandas as pd
 
-from ceils_core.errors import InputError, check_choice, check_whole
+from ceils_core.errors import InputError, check_choice, check_whole, quote
 from ceils_core.models.fit import Fit
 from ceils_core.recourse.constraints.action_cap import ActionCap
 from ceils_core.recourse.constraints.clocks import checked_horizon
 from ceils_core.recourse.constraints.constraint import Constraint
 from ceils_core.recourse.constraints.constraint_set import ConstraintSet
-from ceils_core.recourse.constraints.rules import Rule, Rules
+from ceils_core.recourse.constraints.rules import ONE_WAY, Rule, Rules
 from ceils_core.recourse.constraints.stated import Stated, as_list
 from ceils_core.recourse.costs import make_prices
 from ceils_core.recourse.problem import SPACES, Problem
 from ceils_core.recourse.uncertainty.sampling import draws_for
 from ceils_core.recourse.uncertainty.worlds import Holds, check_holds
+from ceils_core.table.columns import Column
 from ceils_core.table.encoding import check_columns, encode
+from ceils_core.table.names import spelling
 from ceils_core.types import Floats, Label
 
 
@@ -33,6 +36,8 @@ class Defaults(Protocol):
     def label_column(self) -> str | None: ...
     @property
     def active_rules(self) -> dict[str, Rule]: ...
+    @property
+    def columns(self) -> Mapping[str, Column]: ...
     @property
     def cost(self) -> str: ...
     @property
@@ -67,6 +72,7 @@ def pose(
         raise InputError("holds needs space='latent': in feature space nothing follows.")
     given = as_list(constraints, Constraint)
     read = defaults.constraints(fit, rules).plus(*(x for x in given if isinstance(x, Constraint)))
+    _warn_of_alphabet(defaults, fit, read.rules)
     if stated := [x for x in given if not isinstance(x, Constraint)]:
         read = read.with_stated(defaults.data, (), stated)
     if horizon is not None:
@@ -100,6 +106,23 @@ def pose(
         example_rivals=fit.example_rivals,
         seed=fit.seed,
     )
+
+
+def _warn_of_alphabet(defaults: Defaults, fit: Fit, rules: Mapping[str, Rule]) -> None:
+    """Two labels have a direction even with no order given. A project's own rules showed it."""
+    for feature in fit.causal.features:
+        name, rule = feature.name, rules[feature.name]
+        if rule.mode not in ONE_WAY or feature.is_amount or getattr(feature.dtype, "ordered", None):
+            continue
+        is_plain = [spelling(x) for x in feature.levels] in (["no", "yes"], ["n", "y"])
+        is_given = defaults.columns.get(name, Column()) != Column()
+        if not (is_plain or is_given or rule.mode == defaults.active_rules[name].mode):
+            end = feature.levels[-1 if rule.mode == "increase_only" else 0]
+            warnings.warn(
+                f"{quote(name)} has no order, so by the alphabet {rule.mode} leads to "
+                f"{quote(end)}. Give its order to fit, with Column(order=).",
+                stacklevel=4,
+            )
 
 
 def read_rows(defaults: Defaults, fit: Fit, rows: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:

@@ -9,7 +9,7 @@ import streamlit as st
 from ceils_core import AtLeast, AtMost, Between
 from ceils_core.analysis.flags import holds_dates
 from ceils_core.analysis.guesses.evidence import sample_of
-from ceils_core.analysis.guesses.outcome import likely_outcome, likely_wish
+from ceils_core.analysis.guesses.outcome import likely_outcome, likely_wish, rarity
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.goal import LIKELIEST, Goal, NumberGoal
 from ceils_core.present import wording
@@ -95,6 +95,10 @@ def outcome_reasons(project: Project) -> None:
         st.caption(escape_markdown(" ".join(sure)))
     if doubts := [text for _, text, is_sure in current if not is_sure]:
         st.warning(escape_markdown(" ".join(doubts)), icon=":material/help:")
+    if project.threshold == 0.5 and (
+        caution := rarity(project.data[project.target], project.desired)
+    ):
+        st.caption(escape_markdown(f"{caution} You can set it on the Model page."))
 
 
 def _reasons(project: Project) -> list[tuple[Label, str, bool]]:

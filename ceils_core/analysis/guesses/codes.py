@@ -12,6 +12,7 @@ from ceils_core.table.columns import is_numeric
 NINES = re.compile(r"-?9+[6789]?")
 MOST_CODES = 3
 REPEATED = 5
+FEW_VALUES = 10
 
 
 def code_guess(cells: pd.Series) -> Guess | None:
@@ -29,8 +30,8 @@ def without_codes(cells: pd.Series) -> pd.Series:
 def codes_in(cells: pd.Series) -> tuple[int, ...]:
     if not is_numeric(cells):
         return ()
-    counts = cells.value_counts().sort_index()
-    counts = counts[np.isfinite(counts.index.to_numpy(dtype=float))]
+    counts = cells.astype(float).value_counts().sort_index()
+    counts = counts[np.isfinite(counts.index)]
     low = _negative_codes(counts) or _far_codes(counts.iloc[::-1])
     return tuple(sorted(int(x) for x in (*low, *_far_codes(counts.drop(low)))))
 
@@ -51,16 +52,18 @@ def _negative_codes(counts: pd.Series) -> list[float]:
 
 
 def _far_codes(counts: pd.Series) -> list[float]:
-    """The last few values, if a wide gap cuts them off and they are nines or often repeated."""
-    for size in range(min(MOST_CODES, len(counts) - 3), 0, -1):
+    """The last few values, if a wide gap cuts them off and they are nines, often repeated,
+    or far off a short scale.
+    """
+    for size in range(min(MOST_CODES, len(counts) - 2), 0, -1):
         codes, rest = counts.iloc[-size:], counts.index[:-size]
         gap, width = abs(codes.index[0] - rest[-1]), abs(rest[-1] - rest[0])
         if any(x % 1 or abs(x) < 90 for x in codes.index):
             continue
         nines = all(NINES.fullmatch(f"{x:.12g}") for x in codes.index)
         unlikely = codes.max() >= 3 or abs(codes.index[0]) > 990
-        if (nines and unlikely and gap > width / 2) or (
-            codes.min() >= REPEATED and gap > 5 * width
-        ):
+        repeated = codes.min() >= REPEATED and len(rest) > 2 and gap > 5 * width
+        off_a_scale = len(rest) <= FEW_VALUES and gap > 50 * width
+        if (nines and unlikely and gap > width / 2) or repeated or off_a_scale:
             return list(codes.index)
     return []

@@ -10,6 +10,7 @@ PROTECTED = (
     r"age|sex|gender|male|female|race|ethnic\w*|religio\w+|nationality|citizen\w*|foreign|native"
     r"|disab\w+|birth\w*|born|marital|marriage|married|divorced|widowed|depend[ae]nts|children|kids"
     r"|pregnan\w+|veteran|romantic|^relationship$|personal status|height"
+    r"|hispan\w*|latin[oax]|asian|caucasian|^(is )?(non ?)?(black|white)$|(first|last|sur) ?name"
 )
 OTHER_PEOPLE = (
     r"mother\w*|father\w*|parent\w*|guardian|spouse|partner|sibling\w*|fam|family|fam(size|sup|rel)"

@@ -80,7 +80,7 @@ def _multiples(actual: Floats, others: pd.DataFrame) -> Iterator[str]:
         factors = factors[np.isfinite(factors)]
         if len(factors) < TRIAL_ROWS or not (factor := np.median(factors)):
             continue
-        if abs(factor) < 1 and _fits(actual, cells.to_numpy() / round(1 / factor)):
+        if abs(factor) < 1 and _fits(actual, cells.to_numpy() / np.rint(1 / factor)):
             yield f"{quoted(name)} / {round(1 / factor)}"
         elif _fits(actual, cells.to_numpy() * float(f"{factor:.3g}")):
             yield quoted(name) if factor == 1 else f"{float(f'{factor:.3g}'):g} * {quoted(name)}"

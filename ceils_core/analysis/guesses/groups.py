@@ -11,10 +11,10 @@ from ceils_core.analysis.guesses.evidence import NO, YES, beyond_chance
 from ceils_core.analysis.guesses.guess import Guess
 from ceils_core.errors import quote
 from ceils_core.recourse.constraints.together import MAX_COMBINATIONS, Together
-from ceils_core.table.columns import is_numeric
+from ceils_core.table.columns import is_numeric, level_codes
 from ceils_core.table.expression import literal, quoted
 from ceils_core.table.names import spelling
-from ceils_core.types import Indices, Label
+from ceils_core.types import Indices, Label, Mask
 
 FEW_LEVELS = 20
 Link = tuple[str, Label, str, Label]  # Where the first has this value, the second has that.
@@ -22,34 +22,54 @@ Link = tuple[str, Label, str, Label]  # Where the first has this value, the seco
 
 def group_guesses(sample: pd.DataFrame, data: pd.DataFrame) -> Iterator[Guess]:
     """Links that fit in no group become conditions."""
-    flags = {name: cells == ends[1] for name, cells in sample.items() if (ends := off_on(cells))}
+    flags = {x: is_on(cells) for x, cells in sample.items() if off_on(cells)}
     group_of: dict[str, tuple[str, ...]] = {}
     for names in _one_hot(flags):
         group_of |= dict.fromkeys(names, names)
         yield Guess("one-hot", names, "no row has two of them", fact=Together(names))
-    links = list(_links(sample))
     categories = {x for x in sample if not is_numeric(sample[x]) or sample[x].nunique() == 2}
+    links = [link for link in _links(sample) if link[0] in categories]
     free = categories - group_of.keys()
-    linked = nx.Graph((a, b) for a, _, b, _ in links if {a, b} <= free)
-    for members in nx.connected_components(linked):
-        names = tuple(name for name in sample if name in members)
-        count = len(data[list(names)].dropna().drop_duplicates())
-        if count > MAX_COMBINATIONS:
-            continue
+    for names, count in _nests([x for x in links if {x[0], x[2]} <= free], data):
         group_of |= dict.fromkeys(names, names)
-        if members <= flags.keys() and _is_thermometer([flags[name] for name in names]):
+        if set(names) <= flags.keys() and _is_thermometer([flags[name] for name in names]):
             yield Guess("thermometer", names, "each includes the next", fact=Together(names))
         else:
             reason = f"one answer settles another, and only {count} combinations occur"
             yield Guess("nested", names, reason, fact=Together(names))
-    said = set()
+    for a, value, b, forced in _still_needed(links, group_of, sample):
+        fact = f"{quoted(a)} != {literal(value)} or {quoted(b)} == {literal(forced)}"
+        reason = f"where the first is {quote(value)}, the second is always {quote(forced)}"
+        yield Guess("nested", (a, b), reason, fact=fact)
+
+
+def _nests(links: list[Link], data: pd.DataFrame) -> Iterator[tuple[tuple[str, ...], int]]:
+    """Linked columns, with their count of combinations. Too many are split at one-way links."""
+    for members in nx.connected_components(nx.Graph((a, b) for a, _, b, _ in links)):
+        names = tuple(name for name in data if name in members)
+        inner = [link for link in links if link[0] in members]
+        mutual = [link for link in inner if (*link[2:], *link[:2]) in inner]
+        if (count := len(data[list(names)].dropna().drop_duplicates())) <= MAX_COMBINATIONS:
+            yield names, count
+        elif mutual != inner:
+            yield from _nests(mutual, data)
+
+
+def _still_needed(
+    links: list[Link], group_of: dict[str, tuple[str, ...]], sample: pd.DataFrame
+) -> Iterator[Link]:
+    """Those that rule out something which the groups and the earlier links still allow."""
+    ruled_out: dict[tuple[tuple[str, ...], ...], Mask] = {}
     for a, value, b, forced in links:
-        mirrored = (b, a) in said and {a, b} <= flags.keys()
-        if a in categories and b not in group_of.get(a, ()) and not mirrored:
-            said.add((a, b))
-            fact = f"{quoted(a)} != {literal(value)} or {quoted(b)} == {literal(forced)}"
-            reason = f"where the first is {quote(value)}, the second is always {quote(forced)}"
-            yield Guess("nested", (a, b), reason, fact=fact)
+        first, second = group_of.get(a, (a,)), group_of.get(b, (b,))
+        if first == second:
+            continue
+        left, right = (sample[list(x)].dropna().drop_duplicates() for x in (first, second))
+        pairs = np.outer((left[a] == value).to_numpy(bool), (right[b] != forced).to_numpy(bool))
+        known = ruled_out.get((first, second), np.zeros_like(pairs))
+        if (pairs & ~known).any():
+            ruled_out[first, second], ruled_out[second, first] = known | pairs, (known | pairs).T
+            yield a, value, b, forced
 
 
 def off_on(cells: pd.Series) -> tuple[Label, Label] | None:
@@ -61,9 +81,14 @@ def off_on(cells: pd.Series) -> tuple[Label, Label] | None:
     return next(((a, b) for a, b in pairs if spelling(a) in NO and spelling(b) in YES), None)
 
 
+def is_on(cells: pd.Series) -> pd.Series:
+    """1, 0, or NaN for a blank."""
+    return pd.Series(level_codes(cells, off_on(cells) or ()), cells.index)
+
+
 def _one_hot(flags: dict[str, pd.Series]) -> Iterator[tuple[str, ...]]:
     """A group grows from its commonest column. The more rows it covers, the less is luck."""
-    on = {name: cells.to_numpy(dtype=bool, na_value=False) for name, cells in flags.items()}
+    on = {name: cells.to_numpy() == 1 for name, cells in flags.items()}
     left = sorted(on, key=lambda name: -on[name].sum())
     while left:
         first = left.pop(0)
@@ -82,7 +107,7 @@ def _one_hot(flags: dict[str, pd.Series]) -> Iterator[tuple[str, ...]]:
 
 def _is_thermometer(flags: list[pd.Series]) -> bool:
     rows = pd.concat(sorted(flags, key=lambda cells: cells.sum()), axis=1)
-    return bool((np.diff(rows.to_numpy(dtype=float, na_value=0)) >= 0).all())
+    return not (np.diff(rows.to_numpy()) < 0).any()
 
 
 def _links(sample: pd.DataFrame) -> Iterator[Link]:

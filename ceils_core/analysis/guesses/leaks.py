@@ -1,5 +1,6 @@
 """Columns that seem to be known only once the outcome is."""
 
+import numpy as np
 import pandas as pd
 
 from ceils_core.analysis.guesses.evidence import beyond_chance
@@ -8,12 +9,13 @@ from ceils_core.table.columns import MAX_LEVELS, is_numeric
 
 STRENGTH = 0.98  # A rank correlation, or for labels twice the AUC less 1.
 ONE_SIDED = 0.3  # The share of one outcome's rows that are filled, where none of the other's is.
+FILLED_AFTERWARDS = "is filled for one outcome only, so it is probably written down afterwards"
 
 
 def leak_guess(cells: pd.Series, truth: pd.Series) -> Guess | None:
     """`truth` is the outcome as a number, in rows where it is known."""
-    if _filled_for_one_outcome(cells.notna(), truth):
-        reason = "is filled for one outcome only, so it is probably written down afterwards"
+    if filled_for_one_outcome(cells.notna(), truth):
+        reason = FILLED_AFTERWARDS
     elif _predictive_strength(cells, truth) > STRENGTH:
         reason = "all but gives the outcome away, so it is probably only known afterwards"
     else:
@@ -21,12 +23,12 @@ def leak_guess(cells: pd.Series, truth: pd.Series) -> Guess | None:
     return Guess("leak", (cells.name,), reason, leaves_out=True)
 
 
-def _filled_for_one_outcome(filled: pd.Series, truth: pd.Series) -> bool:
-    if truth.nunique() != 2 or not filled.any():
+def filled_for_one_outcome(filled: pd.Series, truth: pd.Series) -> bool:
+    if filled.all() or not filled.any():
         return False
     same = truth == truth[filled].mode().iloc[0]
     return bool(
-        same[filled].mean() > 0.99
+        same[filled].mean() > 0.97
         and filled[same].mean() > ONE_SIDED
         and filled[~same].mean() < 0.02
         and beyond_chance((~same).sum(), 1 - filled.mean())
@@ -37,7 +39,10 @@ def _predictive_strength(cells: pd.Series, truth: pd.Series) -> float:
     guesses = []
     if cells.nunique() <= MAX_LEVELS:
         # Each half is predicted from the other, so that rare levels can't seem to know.
-        levels, half = pd.Series(pd.factorize(cells)[0]), truth.index % 2 == 0
+        levels, half = (
+            pd.Series(pd.factorize(cells)[0], cells.index),
+            np.arange(len(cells)) % 2 == 0,
+        )
         means = [truth[part].groupby(levels[part]).mean() for part in (half, ~half)]
         guesses.append(levels.map(means[1]).where(half, levels.map(means[0])).fillna(truth.mean()))
     if is_numeric(cells) and cells.notna().mean() > 0.5:

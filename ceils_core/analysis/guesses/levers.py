@@ -10,15 +10,15 @@ from ceils_core.analysis.guesses.guess import Guess
 from ceils_core.analysis.guesses.limits import one_way
 from ceils_core.table.columns import is_numeric
 
+DEBT = (
+    r"debts?|dti|owed|burden|utili[sz]ation|(card|revolving|loan) balance"
+    r"|balance (of|on) (\w+ )*(loans?|cards?)"
+)
+LOAN = r"(loan|credit|requested) ?(amount|amnt|amt)|^amount( of (new )?loan)?( requested)?$"
 # The words, what they name, whether it goes up, and the largest share of the row's own value.
 LEVERS = (
-    (
-        r"debts?|dti|owed|burden|utili[sz]ation|(card|revolving|loan) balance",
-        "a debt",
-        False,
-        "50%",
-    ),
-    (r"(loan|credit|requested) (amount|amnt|amt)|^amount( requested)?$", "a loan", False, "50%"),
+    (DEBT, "a debt", False, "50%"),
+    (LOAN, "a loan", False, "50%"),
     (r"income|salary|wages?|earnings|(net|gross) pay", "an income", True, "25%"),
     (r"savings?|down payment", "savings", True, None),
     (r"study ?(time|hours)|hours studied|exercise|attendance", "a good habit", True, None),

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ceils_core.analysis.guesses.evidence import NO, YES, says
 from ceils_core.analysis.guesses.fixed import PROTECTED
+from ceils_core.analysis.guesses.orders import order_guess
 from ceils_core.errors import listing, quote
 from ceils_core.models.goal import AtLeast, AtMost
 from ceils_core.table.columns import is_numeric, sorted_levels
@@ -27,6 +28,7 @@ BAD_NEWS = (
 NEGATION = r"not?|non|never"
 EARLIER = r"previous\w*|prior|past|history|ever|since|on file"
 LESS, MORE = (*NO, "-1", "low"), (*YES, "high")
+RARE, COMMON = 0.15, 0.9
 FEW_VALUES = 5  # A numeric outcome with no more values than this is taken for labels.
 
 
@@ -63,8 +65,22 @@ def likely_wish(outcome: pd.Series) -> tuple[Label, str, bool]:
     if answer is not None and news and spelled.keys() & LESS and spelled.keys() & MORE and plain:
         kind = "bad" if news < 0 else "good"
         return answer, f"Its name is {kind} news, so people want {quote(answer)}.", True
-    answer = ranked[-1] if answer is None else answer
+    if answer is None:
+        order = order_guess(outcome)
+        answer = order.order[0 if news < 0 else -1] if order else ranked[-1]
     return answer, f"Is {quote(answer)} the value that people want? Nothing says so.", False
+
+
+def rarity(outcome: pd.Series, desired: Label) -> str | None:
+    """A caution that the usual threshold of a half would say the same to nearly everyone."""
+    share = outcome.dropna().isin([desired]).mean()
+    if not 0 < share < 1 or RARE < share < COMMON:
+        return None
+    if share < 0.5:
+        ending = "few can reach a chance of 50%. A lower"
+    else:
+        ending = "few fall below a chance of 50%. A higher"
+    return f"{quote(desired)} is in {share:.0%} of the rows, so {ending} threshold may suit."
 
 
 def name_score(cells: pd.Series) -> float:

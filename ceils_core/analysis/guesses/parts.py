@@ -12,9 +12,8 @@ from ceils_core.analysis.guesses.guess import Guess
 from ceils_core.table.expression import quoted
 from ceils_core.types import Floats
 
-OVERLAP = (
-    0.02  # How often the part would be the larger, if the two had nothing to do with each other.
-)
+# How often the part would be the larger, if the two had nothing to do with each other.
+OVERLAP = 0.02
 
 
 def part_guesses(amounts: pd.DataFrame) -> Iterator[Guess]:
@@ -38,7 +37,8 @@ def _is_part(part: Floats, whole: Floats) -> bool:
         return False
     both = ~np.isnan(part + whole)
     part, whole = part[both], whole[both]
-    if not ((part > 0) & (part >= 0.9 * whole)).any():
+    meets = (part >= 0.9 * whole) | (whole - part == 1)
+    if not ((part > 0) & meets).any():
         return False
     above = np.searchsorted(np.sort(whole), part) / len(whole)
     # Each row's own chance counts, or a few wild values would pass for evidence.

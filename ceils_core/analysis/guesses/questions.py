@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.analysis.flags import UNKNOWN, holds_numbers
-from ceils_core.analysis.guesses.groups import off_on
+from ceils_core.analysis.guesses.evidence import says
+from ceils_core.analysis.guesses.groups import is_on, off_on
 from ceils_core.analysis.guesses.guess import FOLLOWS, Guess
 from ceils_core.analysis.guesses.limits import one_way
 from ceils_core.errors import listing, quote
@@ -19,7 +20,7 @@ from ceils_core.types import Floats, Label
 COMMONEST_LEVELS = 15
 MOST_DESTINATIONS = 3
 RARE = 0.02
-NO_DESTINATION = {*UNKNOWN, "other", "others"}
+NO_DESTINATION = r"^(others?|retired|unemployed|not applicable)$|^no \w+"
 
 
 @dataclass(frozen=True)
@@ -105,19 +106,26 @@ def _of_feature(
         up = means.iloc[-1] >= means.iloc[0]
         rule, limit = one_way(cells, up)
         yield Question("raise" if up else "lower", limit, {name: rule}, weight)
-    else:
-        shares, ranked = cells.value_counts(normalize=True), means.sort_values(ascending=False)
-        real = [x for x in ranked.index.tolist() if spelling(x) not in NO_DESTINATION]
-        common = [x for x in real if shares[x] >= RARE or len(means) == 2]
-        if best := common[: min(max(len(common) // 2, 1), MOST_DESTINATIONS)]:
-            how = "to " + " or ".join(map(quote, best))
-            yield Question("change", how, {name: Rule(levels=tuple(best))}, weight)
+    elif best := _destinations(cells, means):
+        how = "to " + " or ".join(map(quote, best))
+        yield Question("change", how, {name: Rule(levels=tuple(best))}, weight)
+
+
+def _destinations(cells: pd.Series, means: pd.Series) -> list[Label]:
+    """The levels that do best, out of those that are common and that one could be advised."""
+    ranked = means.sort_values(ascending=False).index.tolist()
+    real = [x for x in ranked if spelling(x) not in UNKNOWN]
+    if len(ranked) > 2:
+        shares = cells.value_counts(normalize=True).to_dict()
+        real = [x for x in real if shares[x] >= RARE and not says(x, NO_DESTINATION)]
+    middle = means[means.index.isin(real)].mean()
+    return [x for x in real if x == real[0] or means.loc[x] > middle][:MOST_DESTINATIONS]
 
 
 def _of_flags(group: Guess, sample: pd.DataFrame, effects: pd.DataFrame) -> Question:
     names = list(group.names)
     ends = {name: pair for name in names if (pair := off_on(sample[name]))}
-    on = pd.DataFrame({name: sample[name] == ends[name][1] for name in names}).fillna(False)
+    on = pd.DataFrame({name: is_on(sample[name]) == 1 for name in names})
     effect = effects[names].sum(axis=1)
     if group.kind == "thermometer":
         up = bool(effect.cov(on.sum(axis=1).astype(float)) >= 0)

@@ -9,7 +9,7 @@ import pandas as pd
 from ceils_core.analysis.flags import holds_numbers
 from ceils_core.analysis.guesses.evidence import sample_of
 from ceils_core.analysis.guesses.guess import Guess
-from ceils_core.analysis.guesses.outcome import likely_outcome, likely_wish
+from ceils_core.analysis.guesses.outcome import likely_outcome, likely_wish, rarity
 from ceils_core.analysis.guesses.questions import unanswered
 from ceils_core.analysis.guesses.survey import survey, usable_columns
 from ceils_core.errors import InputError, listing, quote
@@ -127,6 +127,7 @@ def guess(data: pd.DataFrame, *, target: str | None = None, desired: Label = Non
         mechanisms={x.name: x.formula for x in guesses if x.formula},
         warnings=[
             *doubts,
+            *filter(None, [rarity(data[target], desired)]),
             *(f"{quote(x.name)} is left out: it {x.reason}." for x in guesses if x.kind == "leak"),
             *(
                 f"{quote(x)} is left out until the words among its numbers are mended."

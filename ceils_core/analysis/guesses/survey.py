@@ -13,7 +13,7 @@ from ceils_core.analysis.guesses.evidence import sample_of
 from ceils_core.analysis.guesses.fixed import fixed_guess
 from ceils_core.analysis.guesses.formulas import formula_guesses
 from ceils_core.analysis.guesses.groups import group_guesses
-from ceils_core.analysis.guesses.guess import Guess
+from ceils_core.analysis.guesses.guess import FIXED, Guess
 from ceils_core.analysis.guesses.leaks import leak_guess
 from ceils_core.analysis.guesses.levers import lever_guess
 from ceils_core.analysis.guesses.orders import order_guess
@@ -76,6 +76,7 @@ def survey(data: pd.DataFrame, target: str, desired: Label) -> Survey:
         meaning(sample[x], data.columns, target) for x in features if x not in settled
     )
     meanings = [x for x in meanings if x.name not in flags or x.kind == "fixed"]
+    meanings += list(_fixed_with_their_group(structure, meanings))
     asked = questions(plain[known], gain[known], structure) if plain[known].size else []
     return Survey(features, (*left_out, *codes, *structure, *meanings), tuple(asked))
 
@@ -111,6 +112,16 @@ def _structure(plain: pd.DataFrame, data: pd.DataFrame, codes: list[Guess]) -> I
         if not any(set(guess.names) <= set(formula.names) for formula in formulas):
             yield guess
     yield from _found(order_guess(data[x]) for x in plain if order_guess(plain[x]))
+
+
+def _fixed_with_their_group(structure: list[Guess], meanings: list[Guess]) -> Iterator[Guess]:
+    """One-hot columns tell one fact, so what is known of one of them holds for the others."""
+    known = {x.name: x for x in meanings}
+    for names in (x.names for x in structure if x.kind == "one-hot"):
+        if lead := next((known[name] for name in names if name in known), None):
+            for name in names:
+                if name not in known:
+                    yield Guess("fixed", (name,), lead.reason, rules={name: FIXED})
 
 
 def _ordinary(cells: pd.Series) -> pd.Series:

@@ -17,7 +17,7 @@ def unused_guess(cells: pd.Series) -> Guess | None:
         reason = "dates, where a model needs a number such as an age"
     elif distinct > MAX_LEVELS and not holds_numbers(cells):
         reason = "an id" if is_id(cells) else "free text"
-    elif is_id(cells) or (distinct > max(MAX_LEVELS, len(cells) / 2) and says(cells.name, ID)):
+    elif is_id(cells) or (distinct > MAX_LEVELS and says(cells.name, ID)):
         reason = "an id"
     else:
         return None

@@ -74,6 +74,54 @@ def test_leaks_are_named_and_left_out():
     assert "'letter' is left out" in setup.warnings[1]
 
 
+def test_fit_names_a_leak_before_its_blanks_stop_the_training():
+    data = credit()[["BAD", "debt"]]
+    data = data.assign(recovered=data["debt"].where(data["BAD"] == 1))
+    graph = nx.empty_graph(["debt", "recovered"], nx.DiGraph)
+    with (
+        pytest.warns(UserWarning, match="'recovered' is filled for one outcome only"),
+        pytest.raises(ceils.InputError, match="nothing to learn"),
+    ):
+        ceils.fit(data, graph, target="BAD", desired=0)
+
+
+@pytest.mark.parametrize("backend", ["numpy_nullable", "pyarrow"])
+def test_blanks_and_kinds_of_storage_change_no_guess(backend):
+    data = credit()
+    holed = data.mask(np.random.default_rng(0).random(data.shape) < 0.03)
+    holed = holed.convert_dtypes(dtype_backend=backend).assign(
+        cards=data["cards"].astype("uint8"), wild=data["age"] ** 0.5 * 1e300
+    )
+    plain, setup = ceils.guess(data), ceils.guess(holed)
+    assert (setup.target, setup.desired) == ("BAD", 0)
+    assert (setup.constraints, setup.columns) == (plain.constraints, plain.columns)
+
+
+def test_a_nest_too_large_for_one_group_is_split_with_no_needless_condition():
+    random = np.random.default_rng(0)
+    phone = random.choice(["none", "one", "two"], 4000)
+    web = np.where(phone == "none", "slow", random.choice(["none", "slow", "fast"], 4000))
+    extras = {
+        x: np.where(web == "none", "no web", random.choice(["a", "b"], 4000)) for x in "uvwxyz"
+    }
+    setup = ceils.guess(
+        pd.DataFrame({"phone": phone, "web": web, **extras, "churn": [0, 1] * 2000})
+    )
+    condition = 'phone != "none" or web == "slow"'
+    assert setup.constraints == [ceils.Together(["web", *extras]), condition]
+    assert "no web" not in str(setup.warnings)
+
+
+def test_one_protected_column_fixes_its_one_hot_group():
+    data = credit().rename(columns={"owns": "white", "rents": "blk", "lodges": "oth"})
+    assert {ceils.guess(data).rules[x].mode for x in ("white", "blk", "oth")} == {"immutable"}
+
+
+def test_a_rare_wanted_label_comes_with_a_caution():
+    data = credit(300).assign(BAD=[0, *[1] * 9] * 30)
+    assert "0 is in 10% of the rows, so few can reach" in ceils.guess(data).warnings[0]
+
+
 @pytest.mark.parametrize("named", [True, False])
 def test_structure_is_found_whatever_the_names(named):
     data = credit()
@@ -136,6 +184,26 @@ def test_a_direction_waits_until_the_order_has_been_shown():
     assert setup.columns["Education"].order == ("Not Graduate", "Graduate")
     assert setup.rules["Education"].mode == "non_actionable"
     assert "move 'Education' along Not Graduate → Graduate. Can a person" in str(setup)
+
+
+def test_a_direction_that_rests_on_the_alphabet_says_where_it_leads(recwarn):
+    data = credit(50)[["Education"]]
+
+    def explain(columns):
+        graph = nx.empty_graph(data.columns, nx.DiGraph)
+        explainer = ceils.fit(
+            data,
+            graph,
+            desired=ceils.AtLeast(1),
+            model=lambda rows: 1.0 * (rows["Education"] == "Graduate"),
+            columns=columns,
+        )
+        return explainer.explain(data, {"Education": "increase_only"})
+
+    ordered = explain({"Education": ceils.Column(order=["Not Graduate", "Graduate"])})
+    assert (set(ordered.status), len(recwarn)) == ({"already", "found"}, 0)
+    with pytest.warns(UserWarning, match="by the alphabet increase_only leads to 'Not Graduate'"):
+        explain({})
 
 
 def test_no_plan_touches_the_past_other_people_or_what_is_unknown():
