@@ -53,6 +53,7 @@ def load_sample(name: str) -> Project:
         facts=(*groups, *settings.get("facts", ())),
         policies=tuple(settings.get("policies", ())),
         horizon=settings.get("horizon", Project.horizon),
+        month_cost=settings.get("month_cost", Project.month_cost),
         confirmed=frozenset(graph),
         threshold=settings.get("threshold", 0.5),
         about_people=settings.get("about_people", True),

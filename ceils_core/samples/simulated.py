@@ -159,7 +159,7 @@ CREDIT_EQUATIONS: dict[str, tuple[Equation, float]] = {
     INCOME: (_monthly_income, 10),
     CARDS: (lambda row: 1 + row[STORE_CARDS], 1),
     LIMIT: (lambda row: 3500 + 900 * row[CARDS], 100),
-    BALANCE: (lambda row: row[PURCHASES] + row[ADVANCES], 10),
+    BALANCE: (lambda row: row[PURCHASES] + row[ADVANCES], 50),
     UTILISATION: (lambda row: 100 * row[BALANCE] / row[LIMIT], 1),
     REPAYMENTS: (lambda row: 0.04 * row[BALANCE] + 0.03 * row[LOANS] + 0.025 * row[REQUESTED], 1),
     BURDEN: (lambda row: 100 * row[REPAYMENTS] / row[INCOME], 0.1),
@@ -205,7 +205,7 @@ def draw_credit(count: int, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     table[MISSED] = np.where(random.random(count) < 0.55, missed, NEVER_MISSED)
     table[SEARCHED] = np.where(random.random(count) < 0.8, amounts(48, 1), NEVER_SEARCHED)
     table[STORE_CARDS] = random.binomial(3, 0.25, count)
-    table[PURCHASES], table[ADVANCES] = amounts(5000, 10), amounts(1500, 10, 0.35)
+    table[PURCHASES], table[ADVANCES] = amounts(5000, 50), amounts(1500, 50, 0.35)
     table[LOANS], table[REQUESTED] = amounts(16_000, 50, 0.6), 2000 + amounts(22_000, 500)
     table[SAVINGS] = amounts(12_000, 50, 0.85)
     saving = random.choice(["no account", "no", "yes"], count, p=[0.45, 0.3, 0.25])
