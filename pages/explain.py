@@ -55,7 +55,8 @@ with side_box, st.container(border=True):
     if tool == "Rules":
         st.caption("Change a rule and the plan follows.", help=wording.MODE_HELP)
         rules_panel(project)
-        plan_settings(project)
+        with st.expander("Time and cost"):
+            plan_settings(project)
     elif status == "skipped":
         st.caption("Choose a row that the model can score.")
     else:

@@ -2,7 +2,7 @@ import streamlit as st
 
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.present import wording
-from ceils_ui.rules.adding import add_stated
+from ceils_ui.rules.adding import add_stated, edit_stated
 from ceils_ui.rules.editor import rules_table
 from ceils_ui.rules.settings import plan_settings
 from ceils_ui.rules.several import set_several
@@ -26,15 +26,18 @@ if unconfirmed := project.unconfirmed:
         icon=":material/fact_check:",
     )
 
-each, between = st.tabs(["Each feature", "Conditions and groups"], key="rules tab")
+each, between, settings = st.tabs(
+    ["Each feature", "Conditions and groups", "Time and cost"], key="rules tab"
+)
 with each:
     set_several(project)
     rules_table(project)
 with between:
     st.caption("What must hold between features, so that a plan describes someone who can exist.")
-    stated_list(project)
+    stated_list(project, edit_stated)
     add_stated(project)
-plan_settings(project)
+with settings:
+    plan_settings(project)
 
 if not unconfirmed:
     next_step("explain", "Next: explain a row")

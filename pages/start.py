@@ -40,6 +40,7 @@ for first in range(0, len(SAMPLES), 4):
         card = sample_card(name)
         with box.card(card.title, help=escape_markdown(card.credit), border=True):
             st.markdown(card.summary)
+            st.space("stretch")
             with st.container(horizontal=True, vertical_alignment="center"):
                 if st.button(
                     f"Open {card.title}",

@@ -145,10 +145,10 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace(text[0] * 2, text[0])
 
 
-def _negated(node: Truth) -> Truth:
+def negated(node: Truth) -> Truth:
     if isinstance(node, Comparison):
         return Comparison(OPPOSITES[node.sign], node.left, node.right)
-    return Logic("or" if node.word == "and" else "and", tuple(map(_negated, node.parts)))
+    return Logic("or" if node.word == "and" else "and", tuple(map(negated, node.parts)))
 
 
 class _Parser:
@@ -213,7 +213,7 @@ class _Parser:
         while self.take("not"):
             count += 1
         start, node = self.place, self.comparison()
-        return _negated(self.truth(node, start)) if count % 2 else node
+        return negated(self.truth(node, start)) if count % 2 else node
 
     def comparison(self) -> Value | Truth:
         start, left = self.place, self.arithmetic()
@@ -236,7 +236,7 @@ class _Parser:
             self.fail('a list is needed, such as ["a", "b"]')
         options = self.listed(")" if opening == "(" else "]")
         found = Logic("or", tuple(Comparison("==", item, self.side(x, at)) for at, x in options))
-        return _negated(found) if is_negated else found
+        return negated(found) if is_negated else found
 
     def listed(self, closing: str) -> list[tuple[int, Value | Truth]]:
         items = [(self.place, self.nested())]

@@ -53,7 +53,7 @@ def outcome_editor(project: Project) -> None:
             save=_save_target,
             placeholder="None: your model decides",
             help="Your model is checked against it." if own else "The model learns to predict it.",
-            **({"index": None} if own or not project.has_outcome else {}),
+            index=None if own or not project.has_outcome else 0,
         )
     if own:
         st.caption("Plans aim at your model's own cut-off, which is set on the Model page.")

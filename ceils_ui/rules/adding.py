@@ -1,22 +1,23 @@
-"""Adding a condition or a group, by picking or by typing."""
+"""Adding or editing a condition or a group, by picking or by typing."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
 from ceils_core import InputError, Together
-from ceils_core.errors import quote
 from ceils_core.present import wording
+from ceils_core.present.conditions import COMPARISONS
 from ceils_core.project.edits import rule_edits
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.stated import Stated, describe_constraint
+from ceils_core.recourse.constraints.stated import Stated
 from ceils_core.table.columns import Feature
 from ceils_core.table.expression import literal, quoted
-from ceils_ui.rules.stated import STANDING_HELP, STANDINGS, how_it_fits
+from ceils_ui.rules.stated import STANDING_HELP, STANDINGS, how_it_fits, stressed
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
+from ceils_ui.shell.widgets import optional_number
 
-COMPARISONS = {"<=": "is at most", ">=": "is at least", "==": "is", "!=": "is not"}
+A_NUMBER = "a number…"
 LANGUAGE = (
     "Use names, numbers, 'labels', `+ - * /`, `< <= == != >= >`, `and`, `or`, `not`, `in`, `min`, "
     "`max` and `abs`. Put a name that has spaces in backticks. `before(name)` is the value that "
@@ -30,26 +31,35 @@ def add_stated(project: Project) -> None:
         "Pick a group": _group,
         "Type a condition": _typed,
     }
+    entries = st.session_state
+    if "what to add" not in entries:
+        # The page has just opened, so its boxes are empty.
+        entries.update({"what to add": next(iter(forms)), "being edited": None})
+    old = entries.get("being edited")
     with st.container(border=True, key="adding"):
+        if is_edit := old in (*project.facts, *project.policies):
+            project = rule_edits.remove(project, old)
+            st.caption(f"This will replace: {stressed(old)}")
         way = st.segmented_control(
             "What to add",
             list(forms),
-            default=next(iter(forms)),
             required=True,
             key="what to add",
             label_visibility="collapsed",
         )
         # Each addition gets widgets of its own, so that the next one starts empty.
-        added = st.session_state.setdefault("conditions added", 0)
+        added = entries.setdefault("conditions added", 0)
         stated, fault = None, None
         try:
-            if (stated := forms[way](project, f"new {added}")) is not None:
+            if (stated := forms[str(way)](project, f"new {added}")) is not None:
                 rule_edits.add(project, stated, is_fact=True)
         except InputError as error:
             fault = str(error)
         # The button is never disabled or moved, since the click that leaves a box may land on it.
         with st.container(horizontal=True, vertical_alignment="center"):
-            pressed = st.button("Add it", icon=":material/add:")
+            pressed = st.button("Save it" if is_edit else "Add it")
+            if is_edit:
+                st.button("Cancel", type="tertiary", on_click=_start_afresh)
             is_fact = st.radio(
                 "Its standing",
                 STANDINGS,
@@ -63,11 +73,28 @@ def add_stated(project: Project) -> None:
             st.error(escape_markdown(fault or "Fill it in first."), icon=":material/block:")
         elif stated is not None and pressed:
             state.update(rule_edits.add(project, stated, is_fact=is_fact))
-            st.session_state["conditions added"] += 1
+            _start_afresh()
             st.rerun()
         elif stated is not None:
-            words, fit = describe_constraint(stated), how_it_fits(project, stated)
-            st.info(f"**{escape_markdown(words)}**  \n{escape_markdown(fit)}")
+            st.info(f"{stressed(stated)}  \n{escape_markdown(how_it_fits(project, stated))}")
+
+
+def edit_stated(stated: Stated) -> None:
+    """Put it in the form. It stays in force until the form is saved."""
+    entries = st.session_state
+    _start_afresh()
+    key = f"new {entries['conditions added']}"
+    if isinstance(stated, Together):
+        names = [name for name in stated.columns if name in state.current().features]
+        entries.update({"what to add": "Pick a group", f"{key} group": names})
+    else:
+        entries.update({"what to add": "Type a condition", f"{key} text": stated})
+    entries.update({"being edited": stated, "new standing": stated in state.current().facts})
+
+
+def _start_afresh() -> None:
+    st.session_state["conditions added"] += 1
+    st.session_state["being edited"] = None
 
 
 def _picked(project: Project, key: str) -> str | None:
@@ -84,7 +111,7 @@ def _comparison(project: Project, key: str, label: str) -> str | None:
             label, project.features, index=None, placeholder="A feature", key=f"{key} feature"
         )
         feature = state.feature(project, name) if name else None
-        signs = list(COMPARISONS)[2 * bool(feature and feature.kind == "unordered") :]
+        signs = ["==", "!="] if feature and feature.kind == "unordered" else list(COMPARISONS)
         sign = st.selectbox(
             f"{label}: comparison",
             signs,
@@ -97,21 +124,20 @@ def _comparison(project: Project, key: str, label: str) -> str | None:
         is_number = not (feature and feature.is_category)
         other = st.selectbox(
             f"{label}: compared with",
-            others,
+            [A_NUMBER] * is_number + list(others),
             index=None,
-            placeholder="Another feature, or type a number" if is_number else "A level",
-            accept_new_options=is_number,
+            placeholder="A number, or another feature" if is_number else "A level",
             disabled=not name,
             key=f"{key} other {name}",
             label_visibility="collapsed",
         )
-    if not name or other is None:
-        return None
-    if other in others:
-        return f"{quoted(name)} {sign} {others[other]}"
-    if (amount := rule_edits.read_amount(other)) is None:
-        raise InputError(f"{quote(other)} is neither a feature nor a number.")
-    return f"{quoted(name)} {sign} {literal(amount)}"
+        right = others.get(other or "")
+        if is_number and other == A_NUMBER:
+            amount = optional_number(
+                f"{label}: number", key=f"{key} number", label_visibility="collapsed", width=180
+            )
+            right = None if amount is None else literal(amount)
+    return f"{quoted(name)} {sign} {right}" if name and right else None
 
 
 def _others(project: Project, feature: Feature) -> dict[str, str]:

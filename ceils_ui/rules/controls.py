@@ -222,7 +222,8 @@ class RuleControls:
         def save(entry: Any) -> None:
             self._save(field, read(entry))
 
-        bound(widget, label, *choices, key=self.keys[-1], value=value, save=save, **options)
+        options.update(value=value, save=save, in_popover=field != "mode")
+        bound(widget, label, *choices, key=self.keys[-1], **options)
 
     def _save(self, field: str, value: Any) -> None:
         project, feature = state.current(), self.feature

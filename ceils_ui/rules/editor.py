@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ceils_core.present import wording
+from ceils_core.present.conditions import formula_in_words
 from ceils_core.project.project import Project
 from ceils_core.table.columns import Feature
 from ceils_ui.rules.controls import RuleControls
@@ -34,7 +35,7 @@ def rules_table(project: Project) -> None:
                 name_with_note(name, _values(controls.feature))
             with st.container(width=MODE_WIDTH):
                 if formula := project.formulas.get(name):
-                    st.caption(f"Follows only, as {escape_markdown(formula)}")
+                    st.caption(f"Always {escape_markdown(formula_in_words(formula.expression))}")
                 else:
                     controls.mode(st.segmented_control, required=True, wrap=True)
             with _row(width=DETAILS_WIDTH, wrap=False):
@@ -45,7 +46,9 @@ def rules_table(project: Project) -> None:
 
 def rules_panel(project: Project) -> None:
     is_long = len(project.features) > PANEL_FEATURES
-    with st.container(height=PANEL_HEIGHT if is_long else "content", border=False):
+    with st.container(
+        height=PANEL_HEIGHT if is_long else "content", border=False, key="rules-panel"
+    ):
         for line, (name, rule) in enumerate(project.active_rules.items()):
             controls = RuleControls(project, name, rule)
             with _row(f"rule-line-{line}"):

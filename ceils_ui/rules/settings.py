@@ -8,18 +8,18 @@ from ceils_core.recourse.constraints.clocks import LONGEST_HORIZON
 from ceils_ui.shell import state
 from ceils_ui.shell.widgets import bound, optional_number
 
-WIDTH = 280
+WIDTH = 300
 
 
 def plan_settings(project: Project) -> None:
-    with st.expander("Time, cost, margin and size"), st.container(horizontal=True):
-        _time(project)
-        _cost(project)
+    if not any(rule.pace for rule in project.active_rules.values()):
+        st.caption("Plans take no time until a feature has a pace or is a clock.")
+    for settings in (_time, _cost):
+        with st.container(horizontal=True):
+            settings(project)
 
 
 def _time(project: Project) -> None:
-    timeless = not any(rule.pace for rule in project.active_rules.values())
-    unused = " It counts once a feature has a pace or is a clock." * timeless
     bound(
         optional_number,
         "Most months a plan may take",
@@ -31,7 +31,7 @@ def _time(project: Project) -> None:
         min_value=0.0,
         max_value=float(LONGEST_HORIZON),
         step=6.0,
-        help=f"The horizon.{unused}",
+        help="The horizon. A row that needs longer gets no plan.",
         width=WIDTH,
     )
     bound(
@@ -44,7 +44,7 @@ def _time(project: Project) -> None:
         ),
         min_value=0.0,
         step=0.5,
-        help=f"Each month adds a twelfth of this. The higher it is, the shorter the plans.{unused}",
+        help="Each month adds a twelfth of this to the cost. Raise it for shorter plans.",
         width=WIDTH,
     )
 

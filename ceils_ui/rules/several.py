@@ -1,6 +1,7 @@
 """One decision for many features."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -8,7 +9,8 @@ from ceils_core import InputError
 from ceils_core.present import wording
 from ceils_core.project.edits import rule_edits
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.rules import FROZEN, MODES
+from ceils_core.recourse.constraints.rules import FROZEN, MODES, Mode
+from ceils_ui.rules.controls import LIMIT_HELP
 from ceils_ui.rules.summary import PERIODS
 from ceils_ui.shell import state
 from ceils_ui.shell.widgets import optional_number, show_refusal
@@ -36,6 +38,14 @@ def set_several(project: Project) -> None:
             st.selectbox(
                 "In what time", PERIODS, key="several period", label_visibility="hidden", width=120
             )
+        if mode not in (*FROZEN, "clock"):
+            st.text_input(
+                "Their largest change",
+                key="limit of several",
+                placeholder="as it is",
+                help=LIMIT_HELP,
+                width=170,
+            )
         st.button("Set them", on_click=_set_all)
     show_refusal("several")
 
@@ -44,18 +54,30 @@ def _set_all() -> None:
     """All of them or, if the rule doesn't suit one, none."""
     entries, project = st.session_state, state.current()
     names, mode = entries["several features"], entries["several mode"]
-    amount = None if mode in FROZEN else entries.get("pace of several")
     try:
         if not names:
             raise InputError("Pick the features first.")
+        details = _details(mode)
         for feature in [state.feature(project, name) for name in names]:
             project = rule_edits.set_mode(project, feature, mode)
-            if amount is not None:
-                pace = amount / PERIODS[entries["several period"]]
-                rule = replace(project.rules[feature.name], pace=pace)
-                project = rule_edits.set_rule(project, feature, rule)
+            rule = replace(project.rules[feature.name], **details)
+            project = rule_edits.set_rule(project, feature, rule)
     except InputError as error:
         entries.refusal = ("several", f"{error} Nothing was changed.")
         return
     entries["several features"] = []
     state.update(project)
+    st.toast(f"The rule is set for {wording.count(len(names), 'feature')}.")
+
+
+def _details(mode: Mode) -> dict[str, Any]:
+    """Those that were typed, and that the mode uses."""
+    entries, details = st.session_state, dict[str, Any]()
+    if mode not in FROZEN and (amount := entries.get("pace of several")) is not None:
+        details["pace"] = amount / PERIODS[entries["several period"]]
+    limit = rule_edits.read_limit(entries.get("limit of several", ""))
+    if limit is not None and mode in ("actionable", "increase_only"):
+        details["max_increase"] = limit
+    if limit is not None and mode in ("actionable", "decrease_only"):
+        details["max_decrease"] = limit
+    return details

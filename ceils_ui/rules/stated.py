@@ -1,18 +1,20 @@
 """The project's conditions and groups, in plain words."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from ceils_core import InputError
+from ceils_core import InputError, Together
 from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
+from ceils_core.present.conditions import in_words
 from ceils_core.project.edits import rule_edits
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.stated import Stated, describe_constraint
+from ceils_core.recourse.constraints.stated import Stated
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
-from ceils_ui.shell.widgets import bound, name_with_note, show_refusal
+from ceils_ui.shell.widgets import bound, show_refusal
 
 STANDINGS = {True: "A fact", False: "May be lifted"}
 STANDING_HELP = (
@@ -21,19 +23,20 @@ STANDING_HELP = (
 )
 
 
-def stated_list(project: Project) -> None:
+def stated_list(project: Project, edit: Callable[[Stated], None] | None = None) -> None:
     # In an order that doesn't change when one becomes a fact.
-    everything = sorted([*project.facts, *project.policies], key=describe_constraint)
+    everything = sorted([*project.facts, *project.policies], key=in_words)
     if not everything:
         st.caption("There are none yet, so a plan may combine any values.")
     for stated in everything:
-        key, words = f"stated {fingerprint(stated)}", describe_constraint(stated)
+        key, words = f"stated {fingerprint(stated)}", in_words(stated)
         row = st.container(
             horizontal=True, vertical_alignment="center", gap="xsmall", key=f"row of {key}"
         )
         with row.container():
-            name_with_note(words, how_it_fits(project, stated))
-        with row.container(horizontal=True, width="content", wrap=False, gap="xsmall"):
+            fit = escape_markdown(how_it_fits(project, stated))
+            st.markdown(f"{stressed(stated)}  \n:small[:gray[{fit}]]")
+        with row.container(horizontal=True, vertical_alignment="center", width="content"):
             bound(
                 st.segmented_control,
                 f"Standing of {escape_markdown(words)}",
@@ -45,10 +48,26 @@ def stated_list(project: Project) -> None:
                 required=True,
                 label_visibility="collapsed",
             )
+            if edit:
+                # The form has no place for a group's own list of combinations.
+                is_listed = isinstance(stated, Together) and stated.combinations is not None
+                st.button(
+                    "Edit",
+                    key=f"edit {key}",
+                    type="tertiary",
+                    on_click=edit,
+                    args=(stated,),
+                    disabled=is_listed,
+                )
             st.button(
                 "Remove", key=f"remove {key}", type="tertiary", on_click=_remove, args=(stated,)
             )
         show_refusal(key)
+
+
+def stressed(stated: Stated) -> str:
+    """Markdown with its names in bold, since long ones run into the words between them."""
+    return in_words(stated, lambda text: f"**{escape_markdown(text.strip())}**")
 
 
 def how_it_fits(project: Project, stated: Stated) -> str:

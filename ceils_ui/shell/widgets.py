@@ -35,6 +35,7 @@ def bound(
     key: str,
     value: Any,
     save: Callable[[Any], object],
+    in_popover: bool = False,
     **options: Any,
 ) -> None:
     """A widget that always shows `value`. An edit that `save` refuses is undone and explained."""
@@ -57,6 +58,8 @@ def bound(
             save(shown.value)
         except InputError as error:
             st.session_state.refusal = (key, str(error))
+            # A closed popover can't take the old value back, and would send the refused one again.
+            shown.edited = not in_popover
 
     widget(label, *arguments, key=shown.key, on_change=take_edit, args=(shown.key,), **options)
 

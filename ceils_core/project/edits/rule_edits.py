@@ -7,6 +7,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
+from ceils_core.analysis.guesses.clocks import clock_guess
 from ceils_core.errors import InputError, quote
 from ceils_core.project.project import Project
 from ceils_core.recourse.constraints.condition import read_condition
@@ -26,23 +27,25 @@ def feature_of(project: Project, name: str) -> Feature:
     return describe(project.data[name], project.columns.get(name))
 
 
-def read_amount(text: str) -> float | None:
-    """None if it is not a number."""
-    return float(text.replace(",", "")) if AMOUNT.fullmatch(text.strip()) else None
-
-
 def read_limit(text: str) -> float | str | None:
     """The largest action, as typed: an amount, a share such as 25%, or nothing."""
     if not text.strip():
         return None
-    if (amount := read_amount(text)) is not None:
-        return amount
+    if AMOUNT.fullmatch(text.strip()):
+        return float(text.replace(",", ""))
     share_of(text)
     return "".join(text.split())
 
 
 def set_mode(project: Project, feature: Feature, mode: Mode) -> Project:
-    return set_rule(project, feature, with_mode(project.active_rules[feature.name], mode))
+    """A new clock takes the pace that its name suggests, so that an age in years is not rushed."""
+    old = project.active_rules[feature.name]
+    rule = with_mode(old, mode)
+    is_new_clock = mode == "clock" and old.mode != "clock"
+    amounts = project.data[feature.name].mask(lambda cells: cells.isin(feature.special))
+    if is_new_clock and (guess := clock_guess(amounts)):
+        rule = replace(rule, pace=guess.rules[feature.name].pace)
+    return set_rule(project, feature, rule)
 
 
 def set_rule(project: Project, feature: Feature, rule: Rule) -> Project:

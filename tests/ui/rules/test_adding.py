@@ -31,11 +31,12 @@ def test_a_picked_condition_is_counted_added_marked_and_removed():
 def test_a_condition_for_some_cases_only():
     app, data = adding("Pick a condition"), fitted_sample("loans")[0].data
     app.selectbox(key="new 0 feature").select("amount").run()
-    app.selectbox(key="new 0 other amount").select("income")
+    app.selectbox(key="new 0 other amount").select("a number…").run()
+    app.number_input(key="new 0 number").set_value(20_000)
     app.toggle(key="new 0 sometimes").set_value(True).run()
     app.selectbox(key="new 0 when feature").select("citizenship").run()
     app.selectbox(key="new 0 when other citizenship").select("non-citizen").run()
-    broken = len(data.query("amount > income and citizenship == 'non-citizen'"))
+    broken = len(data.query("amount > 20_000 and citizenship == 'non-citizen'"))
     assert f"broken by {broken} of" in unescaped(app.info[0])
 
 
@@ -46,6 +47,20 @@ def test_a_wrong_condition_is_explained_and_stays_in_its_box(text, cause):
     assert add(app).facts == ()
     assert cause in unescaped(app.error[0])
     assert app.text_input(key="new 0 text").value == text
+
+
+def test_an_edited_condition_stays_in_force_until_its_successor_is_sound():
+    app = open_sample("loans", "rules", policies=("amount <= income",))
+    labelled(app.button, "Edit").click().run()
+    box = labelled(app.text_input, "A condition")
+    assert box.value == "amount <= income"
+    box.set_value("amount <= 2 *")
+    labelled(app.button, "Save it").click().run()
+    assert app.session_state["project"].policies == ("amount <= income",)
+    labelled(app.text_input, "A condition").set_value("amount <= 2 * income")
+    labelled(app.button, "Save it").click().run()
+    project = app.session_state["project"]
+    assert (project.facts, project.policies) == ((), ("amount <= 2 * income",))
 
 
 def test_two_groups_cannot_share_a_column():

@@ -27,14 +27,14 @@ def rule(app, name):
 def test_a_pace_is_typed_by_the_month_or_the_year():
     app = open_sample("loans", "rules")
     app.segmented_control(key="mode seniority").set_value("clock").run()
+    assert "grows by 1 a year" in [caption.value for caption in app.caption]
     labelled(app.number_input, "Grows by").set_value(2).run()
-    assert rule(app, "seniority") == Rule("clock", pace=2)
-    app.segmented_control(key="period seniority").set_value("a year").run()
     assert rule(app, "seniority") == Rule("clock", pace=2 / 12)
-    assert "grows by 2 a year" in [caption.value for caption in app.caption]
+    next(x for x in app.segmented_control if "period seniority" in x.key).set_value("a month").run()
+    assert rule(app, "seniority") == Rule("clock", pace=2)
     labelled(app.number_input, "Grows by").set_value(None).run()
     assert "pace" in unescaped(app.error[0])
-    assert rule(app, "seniority") == Rule("clock", pace=2 / 12)
+    assert rule(app, "seniority") == Rule("clock", pace=2)
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,16 @@ def test_several_features_get_one_rule_or_none_does():
     app.multiselect(key="several features").unselect("gender")
     labelled(app.button, "Set them").click().run()
     assert rule(app, "age") == rule(app, "seniority") == Rule("clock", pace=1 / 12)
+
+
+def test_several_features_get_one_largest_change():
+    app = open_sample("loans", "rules")
+    app.multiselect(key="several features").set_value(["amount", "instalments"])
+    app.selectbox(key="several mode").select("decrease_only").run()
+    app.text_input(key="limit of several").set_value("30%")
+    labelled(app.button, "Set them").click().run()
+    assert rule(app, "amount") == Rule("decrease_only", max_decrease="30%")
+    assert rule(app, "instalments") == rule(app, "amount")
 
 
 def test_the_horizon_and_the_cost_of_time_are_saved():
