@@ -58,7 +58,7 @@ class Condition(Constraint):
         return self._breaks(room, rows, values)
 
     def starts_broken(self, room: Room) -> Mask:
-        return (self._allowance(room) > 0) & ~room.blank[:, self.positions].any(axis=1)
+        return (self.allowance(room) > 0) & ~room.blank[:, self.positions].any(axis=1)
 
     def repairs(self, room: Room, trial: Trial) -> Iterator[tuple[int, Floats]]:
         for j in self.positions:

@@ -31,7 +31,7 @@ def test_one_click_on_a_sample_lands_on_a_plan(name):
     app = start().button(key=f"open {name}").click().run()
     assert re.fullmatch(r"(Raise|Lower|Change|Wait|Over) .* goes from .* to .*\.", sentence(app))
     assert app.session_state["row"] in fitted_sample(name)[2].index
-    assert len(charts(app)) == 1
+    assert len(charts(app)) == 1 + sentence(app).startswith(("Over", "Wait"))
     assert len(charts(go(app, "model"))) == 3
 
 
