@@ -44,8 +44,7 @@ def new_project(name: str, table: Table) -> Project:
     )
     found = survey_of(project)
     project = project.with_features(found.features)
-    has_blanks = any(data[column].hasnans for column in project.features)
-    project = replace(project, blanks="freeze" if has_blanks else "skip")
+    project = replace(project, blanks="freeze" if _has_blanks(project) else "skip")
     return guess_edits.adopt(project, found.guesses)
 
 
@@ -71,9 +70,29 @@ def with_target(project: Project, target: str) -> Project:
         return changed
     if not name_score(uncut.data[project.target]):
         changed = changed.with_features([*changed.features, project.target])
+    return _guess_again(project, changed)
+
+
+def after_mending(project: Project, mended: Project) -> Project:
+    """New values bring new guesses, and a table's first blanks cost it no rows."""
+    if isinstance(project.model, str) and not _has_blanks(project) and _has_blanks(mended):
+        mended = replace(mended, blanks="freeze" if project.blanks == "skip" else project.blanks)
+    return _guess_again(project, mended)
+
+
+def _guess_again(project: Project, changed: Project) -> Project:
+    """Once some are accepted, new ones are only offered, and only lost links are dropped."""
     old, new = survey_of(project).guesses, survey_of(changed).guesses
-    changed = guess_edits.withdraw(changed, [guess for guess in old if guess not in new])
-    return guess_edits.adopt(changed, [guess for guess in new if guess not in old])
+    gone = [x for x in old if x not in new]
+    if project.confirmed:
+        facts = [x.fact for x in new]
+        return guess_edits.withdraw(changed, [x for x in gone if x.fact and x.fact not in facts])
+    changed = guess_edits.withdraw(changed, gone)
+    return guess_edits.adopt(changed, [x for x in new if x not in old])
+
+
+def _has_blanks(project: Project) -> bool:
+    return any(project.prepared.unfilled[name].hasnans for name in project.features)
 
 
 def id_column(data: pd.DataFrame) -> str | None:

@@ -7,6 +7,7 @@ import streamlit as st
 from ceils_core import InputError
 from ceils_core.analysis.flags import Flag, column_flags
 from ceils_core.fingerprint import fingerprint
+from ceils_core.project import guess
 from ceils_core.project.edits import column_edits
 from ceils_core.project.project import Project
 from ceils_ui.shell import state
@@ -66,4 +67,4 @@ def _mend(flags: list[Flag]) -> None:
             project = column_edits.recode(project, flag.column, flag.recodes)
         except InputError as error:
             st.toast(escape_markdown(error), icon=":material/block:")
-    state.update(project)
+    state.update(guess.after_mending(state.current(), project))

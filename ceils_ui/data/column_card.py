@@ -6,6 +6,7 @@ import streamlit as st
 
 from ceils_core import Column
 from ceils_core.present import wording
+from ceils_core.project import guess
 from ceils_core.project.edits import column_edits as edits
 from ceils_core.project.project import Project
 from ceils_core.table.columns import MAX_LEVELS, is_numeric
@@ -98,7 +99,8 @@ def _missing_values(project: Project, name: str, original: str) -> None:
     def save(values: list[str]) -> None:
         merges = {old: new for old, new in changes.items() if new is not None}
         missing = dict.fromkeys(value.strip() for value in values)
-        state.update(edits.set_recodes(state.current(), name, {**merges, **missing}))
+        mended = edits.set_recodes(state.current(), name, {**merges, **missing})
+        state.update(guess.after_mending(state.current(), mended))
 
     bound(
         st.multiselect,

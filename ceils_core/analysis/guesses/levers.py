@@ -14,12 +14,17 @@ DEBT = (
     r"debts?|dti|owed|burden|utili[sz]ation|(card|revolving|loan) balance"
     r"|balance (of|on) (\w+ )*(loans?|cards?)"
 )
-LOAN = r"(loan|credit|requested) ?(amount|amnt|amt)|^amount( of (new )?loan)?( requested)?$"
+LOAN = r"(loan|credit|requested|funded) ?(amount|amnt|amt)|^amount( of (new )?loan)?( requested)?$"
 # The words, what they name, whether it goes up, and the largest share of the row's own value.
 LEVERS = (
     (DEBT, "a debt", False, "50%"),
     (LOAN, "a loan", False, "50%"),
-    (r"income|salary|wages?|earnings|(net|gross) pay", "an income", True, "25%"),
+    (
+        r"income|(annual|monthly) inc|salary|wages?|earnings|(net|gross) pay",
+        "an income",
+        True,
+        "25%",
+    ),
     (r"savings?|down payment", "savings", True, None),
     (r"study ?(time|hours)|hours studied|exercise|attendance", "a good habit", True, None),
     (r"absences|alcohol (use|consumption)|cigarettes|cigs", "a bad habit", False, None),

@@ -20,6 +20,7 @@ from ceils_core.analysis.guesses.orders import order_guess
 from ceils_core.analysis.guesses.parts import part_guesses
 from ceils_core.analysis.guesses.questions import Question, questions, unanswered
 from ceils_core.analysis.guesses.unused import unused_guess
+from ceils_core.analysis.guesses.zeros import zero_guesses
 from ceils_core.errors import InputError
 from ceils_core.models.goal import AtLeast, AtMost, Between, Likeliest
 from ceils_core.models.recipe import MAX_FEATURES
@@ -108,7 +109,7 @@ def _structure(plain: pd.DataFrame, data: pd.DataFrame, codes: list[Guess]) -> I
     columns = {x.name: Column(special=x.codes) for x in codes}
     formulas = list(formula_guesses(amounts, data, columns))
     yield from formulas
-    for guess in (*group_guesses(plain, data), *part_guesses(amounts)):
+    for guess in (*group_guesses(plain, data), *zero_guesses(amounts), *part_guesses(amounts)):
         if not any(set(guess.names) <= set(formula.names) for formula in formulas):
             yield guess
     yield from _found(order_guess(data[x]) for x in plain if order_guess(plain[x]))

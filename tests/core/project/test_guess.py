@@ -5,7 +5,7 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.project.edits import column_edits, guess_edits
-from ceils_core.project.guess import id_column, new_project, survey_of, with_target
+from ceils_core.project.guess import after_mending, id_column, new_project, survey_of, with_target
 from ceils_core.project.table import Table
 from tests.core.analysis.guesses.tables import credit
 
@@ -76,6 +76,29 @@ def test_the_guesses_follow_a_corrected_outcome():
     project = with_target(project, "flag")
     assert ("Education" in project.features, "recovered" in project.features) == (True, False)
     assert project.columns["Education"].order == ("Not Graduate", "Graduate")
+
+
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_marking_a_label_as_missing_keeps_its_rows_and_drops_the_links_that_name_it(is_accepted):
+    data = credit().assign(size=lambda x: x["cards"].map(lambda n: "some" if n > 2 else "unknown"))
+    data["spent"] = (data["debt"] ** 0.5).where(data["size"] == "some", 0)
+    data.loc[data["cards"] > 5, "size"] = "many"
+    project = replace(new_project("", Table(data)), model="logistic")
+    assert 'size != "unknown" or spent == 0' in project.facts
+    project = guess_edits.accept(project, survey_of(project)) if is_accepted else project
+    project = after_mending(project, column_edits.recode(project, "size", {"unknown": None}))
+    explainer = project.explainer(project.fit())
+    assert explainer.rows_left_out == 0
+    assert "found" in set(explainer.explain(project.data.head(10)).status)
+
+
+def test_mended_numbers_get_the_guesses_that_stray_words_hid():
+    data = credit().astype({"MonthsSinceLate": str})
+    data.loc[0, "MonthsSinceLate"] = "?"
+    project = new_project("", Table(data))
+    project = after_mending(project, column_edits.recode(project, "MonthsSinceLate", {"?": None}))
+    assert project.columns["MonthsSinceLate"].special == (-7,)
+    assert project.rules["MonthsSinceLate"] == ceils.Rule("clock", pace=1)
 
 
 def test_a_new_name_brings_its_guess_but_keeps_a_rule_that_the_user_set():

@@ -112,6 +112,16 @@ def test_a_nest_too_large_for_one_group_is_split_with_no_needless_condition():
     assert "no web" not in str(setup.warnings)
 
 
+def test_no_one_closes_a_last_account_and_keeps_its_balance():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"accounts": random.poisson(1.5, 900)})
+    data["held"] = (random.integers(50, 900, 900) * (data["accounts"] > 0)).mask(data.index < 5, 70)
+    data["default"] = 1 * (data["accounts"] + random.logistic(size=900) / 3 > 0.5)
+    setup = ceils.guess(data)
+    _, after = plans(data, setup, {"held": "decrease_only"})
+    assert (after[["accounts", "held"]] == 0).all(axis=None)
+
+
 def test_one_protected_column_fixes_its_one_hot_group():
     data = credit().rename(columns={"owns": "white", "rents": "blk", "lodges": "oth"})
     assert {ceils.guess(data).rules[x].mode for x in ("white", "blk", "oth")} == {"immutable"}
