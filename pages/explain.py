@@ -12,6 +12,7 @@ from ceils_ui.explain.what_if import what_if_controls
 from ceils_ui.rules.editor import rules_panel
 from ceils_ui.rules.settings import plan_settings
 from ceils_ui.shell import state
+from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.row_picker import disagreement, pick_row
 from ceils_ui.shell.widgets import heading
 
@@ -51,7 +52,7 @@ with side_box, st.container(border=True):
         label_visibility="collapsed",
         width="stretch",
     )
-    own_plan = None
+    own_plan = refusal = None
     if tool == "Rules":
         st.caption("Change a rule and the plan follows.", help=wording.MODE_HELP)
         rules_panel(project)
@@ -60,7 +61,7 @@ with side_box, st.container(border=True):
     elif status == "skipped":
         st.caption("Choose a row that the model can score.")
     else:
-        own_plan = what_if_controls(fitted, row, plan, fingerprint(key, result.action))
+        own_plan, refusal = what_if_controls(fitted, row, plan, fingerprint(key, result.action))
 
 with top:
     export_plan(fitted, row, advice, own_plan, baseline is not None)
@@ -68,8 +69,10 @@ with plan_box:
     show_filled(fitted, row)
     if words := disagreement(fitted, row):
         st.caption(f":material/info: {words}")
+    if refusal:
+        st.error(escape_markdown(f"That can't be done. {refusal}"), icon=":material/block:")
     if own_plan:
-        show_what_if(fitted, own_plan)
+        show_what_if(fitted, row, own_plan)
         st.stop()
     if status == "not_found":
         nearest = show_no_plan(fitted, row, key)
@@ -78,7 +81,7 @@ with plan_box:
         show_answer(fitted, result, plan, advice.note)
         show_alternatives(fitted, row, advice)
     robustness_box = st.container()
-    show_details(fitted, result, plan, baseline)
+    show_details(fitted, row, result, plan, baseline)
     if status == "found":
         with robustness_box:
             show_robustness(fitted, row, advice)

@@ -1,6 +1,6 @@
 """One row's plan or what-if, as the sentence, chart, graph and table all need it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ceils_core.analysis.usage import is_change
 from ceils_core.present.context import Context
 from ceils_core.recourse.actions import encode_changes
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
 from ceils_core.table.steps import STEP_DUST
+from ceils_core.types import Floats
 
 FRAGILE = 0.5  # A plan that holds in fewer of the worlds than this is called a gamble.
 
@@ -23,7 +23,8 @@ class Change:
     """`action` and `knock_on` are None where there is none.
 
     No one does anything to a clock, so its shift is told as a knock-on effect of time. `gain` is
-    how much nearer to a yes a knock-on effect brings the score.
+    how much nearer to a yes a knock-on effect brings the score. An action `is_gradual` if it is
+    told as spread over the plan, which one that fits in the first of many months is not.
     """
 
     feature: Feature
@@ -34,7 +35,7 @@ class Change:
     gain: float
     breaks_rule: bool
     is_clock: bool = False
-    is_paced: bool = False
+    is_gradual: bool = False
 
     @property
     def helps(self) -> bool:
@@ -46,9 +47,8 @@ class Change:
 
     @property
     def follows(self) -> bool:
-        """An action that sets a category overrides whatever it would have turned to by itself."""
-        is_set = self.feature.kind == "unordered" and self.action is not None
-        return self.knock_on is not None and not (is_set or self.is_clock)
+        """Whether its causes move it."""
+        return self.knock_on is not None and not self.is_clock
 
 
 Step = tuple[Change, ...]  # One thing to do: an action, or all those within a group of columns.
@@ -100,7 +100,9 @@ class Plan:
     ) -> "Plan":
         """A row with no plan is shown as it is."""
         after = result.counterfactual if result.status.iloc[line] == "found" else result.factual
-        actions, knock_ons = (_changes_in(x.iloc[[line]]) for x in (result.action, result.knock_on))
+        actions, knock_ons = (
+            _changes_in(context, x.iloc[[line]]) for x in (result.action, result.knock_on)
+        )
         broken = result.broken_rules.iloc[line]
         plan = _assemble(context, row, after.iloc[[line]], actions, knock_ons, broken)
         # An ex post action may break a rule, and then it can't be played through.
@@ -109,7 +111,7 @@ class Plan:
     @classmethod
     def of_actions(cls, context: Context, row: pd.DataFrame, actions: pd.DataFrame) -> "Plan":
         """A what-if. Whatever moves beyond its own action is a knock-on effect."""
-        after, acted = context.explainer.simulate(row, actions), _changes_in(actions)
+        after, acted = context.explainer.simulate(row, actions), _changes_in(context, actions)
         knock_ons = {
             x.name: _remainder(x, row[x.name].iloc[0], after[x.name].iloc[0], acted.get(x.name))
             for x in context.fit.causal.features
@@ -123,15 +125,26 @@ class Plan:
     @classmethod
     def of_counterfactual(cls, context: Context, row: pd.DataFrame, result: Result) -> "Plan":
         """A non-causal answer as its maker means it: values to reach, and nothing that follows."""
-        plan = cls.of_result(context, row, result)
-        moves = {x.feature.name: _remainder(x.feature, x.before, x.after) for x in plan.changes}
         after = result.counterfactual if result.status.iloc[0] == "found" else result.factual
+        moves = {
+            x.name: _remainder(x, row[x.name].iloc[0], after[x.name].iloc[0])
+            for x in context.fit.causal.features
+        }
         actions = {name: move for name, move in moves.items() if move is not None}
         return _assemble(context, row, after.head(1), actions, {})
 
 
-def _changes_in(line: pd.DataFrame) -> dict[str, Any]:
-    return {name: line[name].iloc[0] for name in line.columns[is_change(line).iloc[0]]}
+def encoded(features: Sequence[Feature], actions: Mapping[str, Any]) -> Floats:
+    """As a matrix of one line, which is how constraints take actions."""
+    cells = ((x, pd.Series([actions.get(x.name)], dtype=object)) for x in features)
+    return np.column_stack([encode_changes(*each) for each in cells])
+
+
+def _changes_in(context: Context, line: pd.DataFrame) -> dict[str, Any]:
+    """A shift of 0 is no change, but a level called 0 is one."""
+    labelled = {x.name for x in context.fit.causal.features if x.kind == "unordered"}
+    cells = {name: column.iloc[0] for name, column in line.items()}
+    return {name: x for name, x in cells.items() if pd.notna(x) and (name in labelled or x != 0)}
 
 
 def _remainder(feature: Feature, before: Any, after: Any, action: Any = None) -> Any:
@@ -173,33 +186,30 @@ def _assemble(
     knock_ons: dict[str, Any],
     broken: tuple[str, ...] = (),
 ) -> Plan:
-    def score(row: pd.DataFrame) -> float:
-        return float(context.explainer.score(row).iloc[0])
-
     after = before.assign(**{name: cells.array for name, cells in after.items()})
-    first, (final, is_yes) = score(before), context.decide(after)
-    side = context.fit.goal.sides(np.array([first]))[0]
+    passive = [*knock_ons, *context.clocks]
+    without = (after.assign(**{name: before[name]}) for name in passive)
+    first, *scores = context.explainer.score(pd.concat([before, *without])).tolist()
+    (final, is_yes), side = context.decide(after), context.fit.goal.sides(np.array([first]))[0]
+    gains = {name: float(side * (final - x)) for name, x in zip(passive, scores, strict=True)}
 
-    def change(feature: Feature) -> Change:
+    features, timing = context.fit.causal.features, context.constraints.timing
+    shifts = encoded(features, actions)
+    months, needs = int(timing.months(shifts)[0]), timing.months(np.diag(shifts[0]))
+
+    def change(feature: Feature, need: float) -> Change:
         name = feature.name
         action, knock_on = actions.get(name), knock_ons.get(name)
         if is_clock := name in context.clocks:
             action, knock_on = None, action
-        gain = 0.0
-        if knock_on is not None:
-            gain = float(side * (final - score(after.assign(**{name: before[name]}))))
+        gain = 0.0 if knock_on is None else gains[name]
         was, becomes = before[name].iloc[0], after[name].iloc[0]
-        is_paced = context.constraints.rules[name].pace is not None
+        is_gradual = bool(need >= min(months, 2) > 0)
         return Change(
-            feature, was, action, knock_on, becomes, gain, name in broken, is_clock, is_paced
+            feature, was, action, knock_on, becomes, gain, name in broken, is_clock, is_gradual
         )
 
-    features, timing = context.fit.causal.features, context.constraints.timing
-    changes = tuple(map(change, features))
+    changes = tuple(map(change, features, needs))
     moving = tuple(changes[j] for j in context.fit.causal.order if changes[j].moves)
-    shifts = np.column_stack(
-        [encode_changes(x, pd.Series([actions.get(x.name)], dtype=object)) for x in features]
-    )
-    months = int(timing.months(shifts)[0])
     waits = months > int(timing.needed(shifts)[0])
     return Plan(changes, moving, first, final, is_yes, _steps(context, moving), months, waits)

@@ -5,6 +5,7 @@ from html import escape
 
 import numpy as np
 
+from ceils_core.models.goal import Goal
 from ceils_core.present import wording
 from ceils_core.present.context import Context
 from ceils_core.present.plan import Change, Plan, Step
@@ -12,17 +13,16 @@ from ceils_core.table.names import words_in
 
 # These can get better by going down, so "rises" or "falls" would leave the reader guessing.
 GRADES = {"rating", "rank", "grade", "score"}
-CLOCKS_NAMED = 2
+PREPOSITION = re.compile(r"[ _-](?:across|among|as|at|by|for|from|in|of|on|per|since|to|with)[ _-]")
+CLOCKS_NAMED, EFFECTS_NAMED = 2, 3
 RATE_ERROR = 0.05
 
 
 def plan_sentence(plan: Plan, context: Context) -> str:
-    your = "your " if context.about_people else ""
     ending = _ending(plan, context)
     if not (plan.steps or plan.months):
         return f"With no action, {ending}"
-    changes = [change for change in plan.moving if change.follows]
-    effects = [f"{your}{_marked(effect_phrase(x, context, x is changes[0]))}" for x in changes]
+    effects = _effects(plan, context)
     following = "".join(f"{effect}, " for effect in effects)
     passing = f" Meanwhile {wording.join(_passing(plan, context))}." if plan.clocks else ""
     return (
@@ -44,11 +44,21 @@ def _doing(plan: Plan, context: Context) -> str:
         for slow in (False, True)
     )
     span = wording.count(plan.months, "month")
-    if plan.waits and gradual:
-        gradual.append(f"wait the full {span}")
-    elif plan.waits:
+    if plan.waits and not gradual:
         at_once.append(f"wait {span}")
+    elif plan.waits and not any(monthly_rate(x[0], plan.months) for x in plan.steps if len(x) == 1):
+        gradual.append("wait until those months are up")
     return f"{listed(at_once)} {listed(gradual, f'Over {span}, ')}".strip()
+
+
+def _effects(plan: Plan, context: Context) -> list[str]:
+    """Of many knock-on effects, only those that move the score most are named."""
+    changes, your = [x for x in plan.moving if x.follows], "your " * context.about_people
+    most = len(changes) if len(changes) <= EFFECTS_NAMED else EFFECTS_NAMED - 1
+    largest = sorted(changes, key=lambda x: -abs(x.gain))[:most]
+    named = [x for x in changes if x in largest]
+    phrases = [your + _marked(effect_phrase(x, context, x is named[0])) for x in named]
+    return phrases + [f"{len(changes) - most} other values follow"] * (len(changes) > most)
 
 
 def _passing(plan: Plan, context: Context) -> list[str]:
@@ -65,7 +75,7 @@ def _marked(phrase: str, style: str = "knock-on") -> str:
 
 
 def takes_time(step: Step) -> bool:
-    return any(change.is_paced for change in step)
+    return any(change.is_gradual for change in step)
 
 
 def step_phrase(step: Step, context: Context, months: int) -> str:
@@ -82,7 +92,7 @@ def step_phrase(step: Step, context: Context, months: int) -> str:
 def monthly_rate(change: Change, months: int) -> str:
     """Empty where a rate would say nothing, as with 2 cards over 9 months."""
     feature = change.feature
-    if not change.is_paced or feature.is_category or months < 2:
+    if not change.is_gradual or feature.is_category or months < 2:
         return ""
     rate = abs(float(change.action)) / months
     shown = round(rate, feature.decimals)
@@ -119,6 +129,17 @@ def _group_phrase(step: Step, context: Context) -> str:
     return f"change {settings[0]}" + f" (with {wording.join(settings[1:])})" * (len(step) > 1)
 
 
+def timeline_sentence(plan: Plan, goal: Goal) -> str:
+    """What the chart of the months shows, as plain text."""
+    now, *later = dict.fromkeys([0, plan.months // 2, plan.months])
+    scores = [
+        f"{wording.plain_score(plan.timeline[month], goal)} after {wording.count(month, 'month')}"
+        for month in later
+    ]
+    course = wording.join([f"{wording.plain_score(plan.timeline[now], goal)} now", *scores])
+    return f"At an even pace, the score is {course}."
+
+
 def baseline_sentence(plan: Plan, context: Context) -> str:
     """An ordinary counterfactual names new values, and says nothing of how to reach them."""
     values = [
@@ -150,6 +171,8 @@ def capital(text: str) -> str:
 
 def action_phrase(change: Change, context: Context) -> str:
     feature, name = change.feature, escape(change.feature.name)
+    if feature.kind == "unordered" and change.after == change.before:
+        return f"keep {name} at {escape(wording.label(change.after))}"
     if feature.kind == "unordered":
         return f"change {name} to {escape(wording.label(change.after))}"
     # Where a knock-on adds to the action, naming the end would count it twice.
@@ -176,7 +199,8 @@ def unit_of(change: Change, context: Context) -> str:
 def effect_phrase(change: Change, context: Context, first: bool) -> str:
     feature, subject = change.feature, escape(change.feature.name) + " then" * first
     before, after = ends_of(change)
-    s = "" if re.search(r"[a-z][^isu]s$", feature.name) else "s"  # Hours rise; a status rises.
+    # Hours rise, but a status rises, and so does a balance on cards.
+    s = "" if re.search(r"[a-z][^isu]s$", PREPOSITION.split(feature.name)[0]) else "s"
     if feature.kind == "unordered":
         return f"{subject} change{s} from {before} to {after}"
     verb = "rise" if change.knock_on > 0 else "fall"

@@ -1,5 +1,6 @@
 """Values, scores and rules in plain words."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,30 @@ def cell(feature: Feature, value: Any) -> str:
     if feature.is_category or isinstance(value, str) or pd.isna(value):
         return label(value)
     return number(float(value), feature.decimals)
+
+
+def group_title(names: Sequence[str]) -> str:
+    return " / ".join(names)
+
+
+def combination(cells: Sequence[tuple[Feature, Any]]) -> str:
+    """The values of a group's columns. Of flags, only those that are on are named."""
+    texts = [label(value).lower() for _, value in cells]
+    for off, on in FLAGS:
+        if set(texts) <= {off, on}:
+            names = [x.name for (x, _), text in zip(cells, texts, strict=True) if text == on]
+            return join(names) or "none of these"
+    return " / ".join(cell(feature, value) for feature, value in cells)
+
+
+def pace(feature: Feature, monthly: float, unit: str | None = None) -> str:
+    """A pace below one step a month reads better turned round."""
+    if feature.kind == "unordered":
+        return f"a change takes {count(int(np.ceil(1 / monthly - 1e-9)), 'month')}"
+    months = 1 if monthly >= feature.step else round(feature.step / monthly, 1)
+    amount = feature.step if months != 1 else monthly
+    what = f" level{'s' * (amount != 1)}" if feature.is_category else f" {unit}" * bool(unit)
+    return f"{number(amount)}{what} " + ("a month" if months == 1 else f"every {months:g} months")
 
 
 def titled(name: str, unit: str | None) -> str:
@@ -151,7 +176,11 @@ def months_summary(shares: pd.Series) -> str:
     last = int(shares.index[-1])
     months = [*[month for month in (6, 12, 24) if month < last], last]
     later = [f"{share(shares[month])} within {count(month, 'month')}" for month in months]
-    return f"Of the denied rows, {join([f'{share(shares[0])} reach a yes at once', *later])}."
+    when = join([f"{share(shares[0])} of the denied rows reach a yes at once", *later])
+    return (
+        f"By their cheapest plans, {when}. The cheapest plan is not always the fastest, so more "
+        "may succeed in that time. A shorter horizon shows how many."
+    )
 
 
 def duration(seconds: float) -> str:

@@ -20,11 +20,11 @@ def provenance_of(project: Project) -> Provenance:
         simulated=project.simulated,
         credit=project.credit,
         graph_svg=picture_of(project, "svg").decode(),
-        rules=project.active_rules,
         model=project.model if isinstance(project.model, str) else None,
         cost=project.cost,
         margin=project.margin,
         max_actions=project.max_actions,
+        month_cost=project.month_cost,
         fingerprint=project_fingerprint(project),
     )
 

@@ -21,8 +21,10 @@ def gate(problem: Problem, actions: Floats) -> Plans:
     for row in np.flatnonzero(_leans_on_levels(problem, flow, passed)):
         changes = " and ".join(
             f"{quote(feature.name)} becoming {quote(feature.levels[int(code) - 1])}"
-            for feature, code in zip(problem.features, flow.knock_on[row], strict=True)
-            if feature.kind == "unordered" and code
+            for j, (feature, code) in enumerate(
+                zip(problem.features, flow.knock_on[row], strict=True)
+            )
+            if feature.kind == "unordered" and code and not flow.actions[row, j]
         )
         plans.reason[row] = (
             f"This plan relies on {changes} as a knock-on effect, which is not certain."

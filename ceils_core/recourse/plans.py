@@ -100,8 +100,10 @@ class Plans:
             for x in (self.values, self.actions, self.knock_on)
         )
         values[factual.isna().to_numpy()] = np.nan
-        for j, feature in enumerate(features):  # The search had a typical value for each code.
-            if feature.special:
+        for j, feature in enumerate(features):
+            if feature.kind == "unordered":  # A level that is set overrides one that would follow.
+                knock_on[actions[:, j] > 0, j] = 0
+            if feature.special:  # The search had a typical value for each code.
                 own = encode([feature], factual)[:, 0]
                 values[:, j] = np.where(np.isin(own, feature.special) & ~no_plan, own, values[:, j])
         broken_rules: list[tuple[str, ...]] = [()] * len(index)

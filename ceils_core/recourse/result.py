@@ -23,7 +23,7 @@ class Result:
         The features before and after the plan.
     action, knock_on : DataFrame
         What the person does and what follows from it, as shifts. An unordered category holds
-        its new level, or is missing.
+        its new level, or is missing. One that is acted on has no knock-on.
     cost, score_before, score_after : Series
     exhaustive : Series
         Whether every possible action was tried, or the exact engine proved the answer to within

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ceils_core.errors import check_choice, quote
 from ceils_core.models.fit import Fit
+from ceils_core.present import wording
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.constraint_set import read_rules
 from ceils_core.recourse.constraints.room import Room
 from ceils_core.recourse.constraints.rules import Rule, with_effort_times, with_mode
 from ceils_core.table.encoding import encode
@@ -17,24 +17,44 @@ from ceils_core.table.encoding import encode
 Ease = Literal["easy", "hard", "impossible"]
 EASES: tuple[Ease, ...] = get_args(Ease)
 HARD_EFFORT = 5
+TIME = "taking time"
 
 
-def open_features(project: Project, fit: Fit) -> list[str]:
-    """Those that the analyst's rules let a person act on."""
-    return read_rules(project.active_rules, fit).actionable
+def markable(project: Project, fit: Fit) -> dict[str, list[str]]:
+    """What a person can mark, each with the open features that it stands for.
+
+    That is each feature that the analyst's rules let them act on, except that a group is one
+    thing. If plans can take time, so is that.
+    """
+    constraints, names = project.constraints(fit), list(fit.causal.positions)
+    titles = {
+        names[j]: wording.group_title([names[k] for k in group])
+        for group in constraints.groups
+        for j in group
+    }
+    things: dict[str, list[str]] = {}
+    for name in constraints.actionable:
+        things.setdefault(titles.get(name, name), []).append(name)
+    return ({TIME: []} if constraints.timing.matters and constraints.horizon else {}) | things
 
 
 def tightened(project: Project, fit: Fit, row: pd.DataFrame, eases: Mapping[str, Ease]) -> Project:
-    """The project with rules for this one row. A mark on a feature that isn't open is ignored."""
+    """The project with rules for this one row. A mark on anything not `markable` is ignored."""
     rules = project.active_rules
-    room = read_rules(rules, fit).room(encode(fit.causal.features, row))
-    for name in open_features(project, fit):
-        ease, j = eases.get(name, "easy"), fit.causal.positions[name]
-        check_choice(f"The mark on {quote(name)}", ease, EASES)
-        if ease == "hard":
-            rules[name] = with_effort_times(rules[name], HARD_EFFORT, room.features[j])
-        elif ease == "impossible":
-            rules[name] = _no_action(rules[name], room, j)
+    room = project.constraints(fit).room(encode(fit.causal.features, row))
+    for thing, names in markable(project, fit).items():
+        ease = eases.get(thing, "easy")
+        check_choice(f"The mark on {quote(thing)}", ease, EASES)
+        if not names and ease == "hard":
+            project = replace(project, month_cost=HARD_EFFORT * project.month_cost)
+        elif not names and ease == "impossible":
+            project = replace(project, horizon=0)
+        for name in names:
+            j = room.positions[name]
+            if ease == "hard":
+                rules[name] = with_effort_times(rules[name], HARD_EFFORT, room.features[j])
+            elif ease == "impossible":
+                rules[name] = _no_action(rules[name], room, j)
     return replace(project, rules=rules)
 
 

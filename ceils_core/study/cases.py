@@ -7,6 +7,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, listing
 from ceils_core.models.fit import Fit
+from ceils_core.present import wording
 from ceils_core.project.project import Project
 from ceils_core.recourse.actions import encode_changes
 from ceils_core.recourse.plans import Plans
@@ -75,11 +76,14 @@ def find_plans(
         np.column_stack([encode_changes(x, table[x.name]) for x in features])
         for table in (result.action, result.knock_on)
     )
+    is_clock = project.constraints(fit).timing.is_clock
 
     def frozen(line: int) -> FrozenPlan:
         acts = actions[line] != 0 if kind == "causal" else np.abs(after[line] - before[line]) > 0
-        follows = (knock_on[line] != 0) & ~acts & (kind == "causal")
-        text = _moves(result, line, acts)
+        follows = (knock_on[line] != 0) & ~acts & (kind == "causal") | acts & is_clock
+        text = _moves(result, line, acts & ~is_clock) or "wait"
+        if months := int(result.months.iloc[line]):
+            text += f", over {wording.count(months, 'month')}"
         return FrozenPlan(
             kind=kind,
             text=f"{text}; then {_moves(result, line, follows)}" if follows.any() else text,

@@ -13,7 +13,7 @@ from ceils_core.present.figures.cohort import (
     months_chart,
     usage_chart,
 )
-from ceils_core.present.reports.cohort import MONTHS_NOTE, Cohort, cohort_report
+from ceils_core.present.reports.cohort import Cohort, cohort_report
 from ceils_core.project.presentation import provenance_of
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
@@ -39,7 +39,7 @@ def show_cohort(fitted: Fitted, result: Result) -> None:
     show_caveats(fitted.fit, following(result))
     if len(shares := share_within(result)):
         st.subheader("Who can succeed by when", anchor=False)
-        st.caption(f"{wording.months_summary(shares)} {MONTHS_NOTE}")
+        st.caption(wording.months_summary(shares))
         show_chart(months_chart(shares), "Share of denied rows with a yes by each month")
     usage = feature_usage(result, fitted.context.clocks)
     usage_box, cost_box = st.columns(2, gap="large")

@@ -101,6 +101,7 @@ def _distributions(fitted: Fitted, results: dict[str, Result]) -> None:
     broken = (
         pd.concat([result.broken_rules for result in results.values()]).explode().value_counts()
     )
+    acted -= set(fitted.context.clocks) - set(broken.index)  # No one acts on a clock.
     features = [feature for feature in fitted.fit.causal.features if feature.name in acted]
     if not features:
         return

@@ -7,19 +7,21 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ceils_core import Rule
+from ceils_core import Rule, WayOut
 from ceils_core.present import wording
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence
 from ceils_core.project.guess import never_younger
+from ceils_core.project.presentation import context_of
+from ceils_core.recourse.constraints.stated import describe_constraint
 from ceils_core.table.columns import Feature
 from ceils_ui.explain.plan_view import headline
 from ceils_ui.shell import state
 from ceils_ui.shell.state import Fitted
 
 NO_WAY_OUT = (
-    "No change of rules was found that opens a way. Fixed features stay fixed, and no range was "
-    "widened past what the data has seen."
+    "No change of rules was found that opens a way. Fixed features stay fixed, facts stay true, "
+    "and no range was widened past what the data has seen."
 )
 
 
@@ -49,15 +51,15 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
 
     if eased:
         return _offer(fitted, *eased)
-    if way.changes:
-        features = {feature.name: feature for feature in fit.causal.features}
-        conditions = [
-            _condition(features[name], project.active_rules[name], rule, project.units.get(name))
-            for name, rule in way.changes.items()
-        ]
-        plan = Plan.of_result(fitted.context, row, way.plan)
-        rules = {**project.rules, **way.changes}
-        return _offer(fitted, wording.join(conditions), plan, {"rules": rules})
+    if conditions := _conditions(fitted, way):
+        settings: dict[str, Any] = {
+            "rules": {**project.rules, **way.changes},
+            "policies": tuple(x for x in project.policies if x not in way.lifted),
+            "horizon": way.horizon,
+        }
+        # The plan can only be played through under the rules that allow it.
+        plan = Plan.of_result(context_of(replace(project, **settings), fit), row, way.plan)
+        return _offer(fitted, wording.join(conditions), plan, settings)
     st.info(NO_WAY_OUT, icon=":material/block:")
     return closest
 
@@ -93,6 +95,21 @@ def _offer(fitted: Fitted, condition: str, plan: Plan, settings: dict[str, Any])
     return plan
 
 
+def _conditions(fitted: Fitted, way: WayOut) -> list[str]:
+    """Each completes "If ..., this plan would work"."""
+    project, features = fitted.project, {x.name: x for x in fitted.fit.causal.features}
+    conditions = [
+        _condition(features[name], project.active_rules[name], rule, project.units.get(name))
+        for name, rule in way.changes.items()
+    ]
+    for policy in way.lifted:
+        conditions.append(f"the policy “{describe_constraint(policy)}” were lifted")
+    if way.horizon != project.horizon:
+        longer = wording.count(way.horizon, "month")
+        conditions.append(f"a plan could take {longer} instead of {project.horizon:,}")
+    return conditions
+
+
 def _condition(feature: Feature, old: Rule, new: Rule, unit: str | None) -> str:
     could = []
     if new.mode != old.mode:
@@ -101,6 +118,18 @@ def _condition(feature: Feature, old: Rule, new: Rule, unit: str | None) -> str:
     for was, end in ((old.minimum, new.minimum), (old.maximum, new.maximum)):
         if end != was:
             could.append(f"go to {wording.cell(feature, end)} {unit or ''}".strip())
+    limits = {
+        "rise": (old.max_increase, new.max_increase),
+        "fall": (old.max_decrease, new.max_decrease),
+    }
+    for verb, (limit, most) in limits.items():
+        if most != limit:
+            size = (
+                "any amount"
+                if most is None
+                else f"{wording.change(feature, most)[1:]} {unit or ''}"
+            )
+            could.append(f"{verb} by {size.strip()}")
     if new.levels != old.levels:
         added = [wording.label(x) for x in new.levels or () if x not in (old.levels or ())]
         could.append(f"become {wording.join(added) or 'any level'}")

@@ -29,8 +29,12 @@ def export_plan(
             "after = rows.assign(**explainer.simulate(rows, actions, rules))",
             "print(after, explainer.score(after))",
         ]
+        # As in every other export, a clock's shift stands among the actions.
+        moves = [
+            (x.knock_on, None) if x.is_clock else (x.action, x.knock_on) for x in what_if.changes
+        ]
         table = pd.DataFrame(
-            [(x.before, x.action, x.knock_on, x.after) for x in what_if.changes],
+            [(x.before, *move, x.after) for x, move in zip(what_if.changes, moves, strict=True)],
             pd.Index([x.feature.name for x in what_if.changes], name="feature"),
             ["factual", "action", "knock_on", "counterfactual"],
         )

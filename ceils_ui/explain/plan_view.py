@@ -5,10 +5,11 @@ import streamlit as st
 
 from ceils_core import Result
 from ceils_core.present import wording
+from ceils_core.present.breaches import breaches
 from ceils_core.present.cards import score_gauge
 from ceils_core.present.figures.plan import change_chart, timeline_chart
 from ceils_core.present.plan import Plan
-from ceils_core.present.sentences import plan_sentence
+from ceils_core.present.sentences import plan_sentence, timeline_sentence
 from ceils_ui.explain.non_causal import show_baseline
 from ceils_ui.explain.plan_table import show_table
 from ceils_ui.graph.canvas import show_flow
@@ -33,10 +34,14 @@ def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
 
 
 def show_details(
-    fitted: Fitted, result: Result, plan: Plan, baseline: tuple[Result, Plan] | None
+    fitted: Fitted,
+    row: pd.DataFrame,
+    result: Result,
+    plan: Plan,
+    baseline: tuple[Result, Plan] | None,
 ) -> None:
     if baseline and result.status.iloc[0] in ("found", "not_found"):
-        show_table(plan, show_baseline(fitted, result, *baseline), fitted.project.units)
+        show_table(plan, show_baseline(fitted, row, result, *baseline), fitted.project.units)
         _pictures(fitted, plan)
     else:
         _pictures(fitted, plan)
@@ -52,10 +57,12 @@ def show_filled(fitted: Fitted, row: pd.DataFrame) -> None:
         st.info(escape_markdown(f"This row has blanks, so it takes {wording.join(filled)}."))
 
 
-def show_what_if(fitted: Fitted, plan: Plan) -> None:
+def show_what_if(fitted: Fitted, row: pd.DataFrame, plan: Plan) -> None:
     verdict = "The model says <b>yes</b>." if plan.is_yes else "The model says <b>no</b>."
     sentence = f"{plan_sentence(plan, fitted.context)} {verdict}"
     headline(fitted, plan, sentence, "A what-if with your own actions.")
+    for breach in breaches(fitted.context, row, plan):
+        st.warning(escape_markdown(f"{breach} No plan would ask it."), icon=":material/warning:")
     _pictures(fitted, plan)
     show_table(plan, None, fitted.project.units)
 
@@ -72,6 +79,7 @@ def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = 
 def _pictures(fitted: Fitted, plan: Plan) -> None:
     if plan.timeline:
         st.subheader("The score, month by month", anchor=False)
+        st.caption(escape_markdown(timeline_sentence(plan, fitted.fit.goal)))
         show_chart(timeline_chart(plan, fitted.fit.goal), "The score in each month of the plan")
     if plan.moving:
         chart_box, graph_box = st.container(key="pictures").columns([2, 3], gap="medium")

@@ -80,7 +80,7 @@ def _flow_kind(edge: Edge, moving: Mapping[str, Change], target: str) -> str:
     cause, effect = edge
     if cause in moving and effect == target:
         return "read"
-    follows = cause in moving and effect in moving and moving[effect].knock_on is not None
+    follows = cause in moving and effect in moving and moving[effect].follows
     return "lit" if follows else "faint"
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from ceils_core.models.fit import Fit
 from ceils_core.project.project import Project
-from ceils_core.sharing.difficulty import EASES, Ease, open_features
+from ceils_core.sharing.difficulty import EASES, Ease, markable
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
 
@@ -22,10 +22,10 @@ def difficulty_controls(
     key: str,
 ) -> None:
     """`save` is called with a feature and its new mark, before the page runs again."""
-    for name in open_features(project, fit):
+    for name, features in markable(project, fit).items():
         bound(
             st.segmented_control,
-            _label(project, fit, name),
+            _label(project, fit, name, features),
             EASES,
             key=f"{key} {name}",
             value=marks.get(name, "easy"),
@@ -38,10 +38,13 @@ def difficulty_controls(
         show_refusal(f"{key} {name}")
 
 
-def _label(project: Project, fit: Fit, name: str) -> str:
-    mode, shown = project.active_rules[name].mode, f"**{escape_markdown(name)}**"
-    if fit.causal.features[fit.causal.positions[name]].kind == "unordered":
+def _label(project: Project, fit: Fit, name: str, features: list[str]) -> str:
+    if not features:
+        return "**Taking time** over it, or waiting"
+    shown = f"**{escape_markdown(name)}**"
+    if features != [name] or fit.causal.features[fit.causal.positions[name]].kind == "unordered":
         return f"Changing {shown}"
+    mode = project.active_rules[name].mode
     if name.lower() == "age" and mode == "increase_only":
         return f"Waiting, so that {shown} rises"
     return f"{VERBS[mode]} {shown}"

@@ -14,9 +14,10 @@ from ceils_core.present.cards import decision_card, message_card, plan_card
 from ceils_core.present.figures.plan import timeline_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.reports.row import personal_report
+from ceils_core.present.sentences import timeline_sentence
 from ceils_core.project.presentation import context_of, provenance_of
 from ceils_core.project.project import Project
-from ceils_core.sharing.difficulty import Ease, open_features, tightened
+from ceils_core.sharing.difficulty import Ease, markable, tightened
 from ceils_ui.share.difficulty_marks import difficulty_controls
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
@@ -82,7 +83,7 @@ def show_case(case: Case) -> None:
 
 def _copy(case: Case, plans: dict[str, Plan]) -> bytes:
     project, fit = case.project, case.fit
-    marks = {name: case.marks.get(name, "easy") for name in open_features(project, fit)}
+    marks = {name: case.marks.get(name, "easy") for name in markable(project, fit)}
     return personal_report(
         context_of(project, fit),
         provenance_of(project),
@@ -107,7 +108,7 @@ def _marks_are_in_the_way(case: Case) -> bool:
 def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
     project, fit = case.project, case.fit
     st.subheader("How it could become a yes", anchor=False)
-    if open_features(project, fit):
+    if markable(project, fit):
         with st.expander("Say what is hard for you", icon=":material/tune:", key="marks"):
             st.caption(
                 "The plans below avoid what is hard, and never ask for what is impossible, though "
@@ -125,6 +126,7 @@ def _show_plans(case: Case, plans: dict[str, Plan]) -> None:
         st.html(plan_card(context, plan, title))
         if plan.timeline:
             with st.expander("The score, month by month", title == TITLES[0]):
+                st.caption(escape_markdown(timeline_sentence(plan, fit.goal)))
                 show_chart(timeline_chart(plan, fit.goal), f"{title}: the score in each month")
     if plans:
         st.caption(ESTIMATE)

@@ -43,7 +43,7 @@ class Fitted:
         """Every plan and score on a page comes from this, under the project's rules and options."""
         return self.project.explainer(self.fit)
 
-    @property
+    @cached_property
     def context(self) -> Context:
         return context_of(self.project, self.fit)
 

@@ -30,9 +30,7 @@ def change_chart(plan: Plan, *, with_scale: bool = True) -> go.Figure:
     Without the scale, only their proportions are kept, which hides the table's deviations.
     """
     changes = [*(x for x in plan.moving if not x.is_clock), *plan.clocks]
-    moves = [
-        (x.feature, (x.action, x.knock_on if x.follows or x.is_clock else None)) for x in changes
-    ]
+    moves = [(x.feature, (x.action, x.knock_on)) for x in changes]
     sizes = np.array([[_size(feature, part) for part in parts] for feature, parts in moves])
     if not with_scale:
         sizes /= np.abs(sizes).max()

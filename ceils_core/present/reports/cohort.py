@@ -21,7 +21,6 @@ from ceils_core.types import Floats
 PARTS = ["action", "knock_on"]
 MOST_LISTED = 50
 MOST_LEVELS = 8
-MONTHS_NOTE = "Each row follows its cheapest plan. A dearer one may be quicker."
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ def _timing(result: Result) -> dict[str, Any] | None:
     if not len(shares := share_within(result)):
         return None
     return {
-        "note": f"{wording.months_summary(shares)} {MONTHS_NOTE}",
+        "note": wording.months_summary(shares),
         "chart": months_chart(shares),
     }
 

@@ -14,12 +14,10 @@ import jinja2
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from ceils_core.models.fit import Fit
 from ceils_core.present import wording
 from ceils_core.present.caveats import caveats
 from ceils_core.present.context import Context
-from ceils_core.recourse.constraints.constraint_set import ConstraintSet, read_rules
-from ceils_core.recourse.constraints.rules import Rule
+from ceils_core.recourse.constraints.stated import describe_constraint
 from ceils_core.table.columns import Feature
 
 
@@ -31,11 +29,11 @@ class Provenance:
     simulated: bool
     credit: str
     graph_svg: str
-    rules: Mapping[str, Rule]
     model: str | None
     cost: str
     margin: float
     max_actions: int | None
+    month_cost: float
     fingerprint: str
 
 
@@ -55,7 +53,7 @@ def render(
     `following` are the features on which its plans have a knock-on effect.
     """
     fit, svg = context.fit, provenance.graph_svg
-    constraints = read_rules(provenance.rules, fit)
+    constraints = context.constraints
     script, script_hash = _script()
     page = (
         _environment()
@@ -66,10 +64,12 @@ def render(
             today=date.today(),
             # Graphviz titles each node with its id, which a browser would show on hover.
             graph=re.sub(r"<title>.*?</title>", "", svg[svg.index("<svg") :]),
-            rules={x.name: _rule_text(constraints, x) for x in fit.causal.features},
+            rules={x.name: _rule_text(context, x) for x in fit.causal.features},
+            stated=list(map(describe_constraint, [*constraints.facts, *constraints.policies])),
+            horizon=constraints.horizon if constraints.timing.matters else None,
             marks=marks or {},
             caveats=caveats(fit, following) if for_analyst else [],
-            method=_method(provenance, fit),
+            method=_method(provenance, context),
             script=script if has_charts else None,
             script_hash=script_hash,
             **content,
@@ -107,15 +107,25 @@ def _figure_json(chart: go.Figure) -> str:
     return chart.update_xaxes(title_standoff=10).update_yaxes(title_standoff=10).to_json()
 
 
-def _rule_text(constraints: ConstraintSet, feature: Feature) -> str:
-    parts = constraints.phrases(feature.name, functools.partial(wording.cell, feature))
-    effort = constraints.rules[feature.name].effort
-    if not isinstance(effort, Mapping) and effort != 1 and feature.name in constraints.actionable:
-        parts.append(f"a step counts {wording.number(effort)} times")
+def _rule_text(context: Context, feature: Feature) -> str:
+    constraints, name = context.constraints, feature.name
+    parts = constraints.phrases(name, functools.partial(wording.cell, feature))
+    rule, is_open = constraints.rules[name], name in constraints.actionable
+    if rule.pace and (is_open or name in context.clocks):
+        is_limit = is_open and feature.kind != "unordered"
+        parts.append(
+            "at most " * is_limit + wording.pace(feature, rule.pace, context.units.get(name))
+        )
+    if is_open:
+        efforts = rule.effort if isinstance(rule.effort, Mapping) else {None: rule.effort}
+        for level, effort in efforts.items():
+            step = "a step" if level is None else f"a step to {wording.label(level)}"
+            parts += [f"{step} counts {wording.number(effort)} times"] * (effort != 1)
     return "; ".join(parts)
 
 
-def _method(provenance: Provenance, fit: Fit) -> dict[str, str]:
+def _method(provenance: Provenance, context: Context) -> dict[str, str]:
+    fit, month = context.fit, {"Cost of a month": f"{provenance.month_cost:.3g}"}
     trained = {
         "neural": "A neural network",
         "logistic": "A logistic regression" if fit.goal.is_label else "A linear regression",
@@ -134,6 +144,7 @@ def _method(provenance: Provenance, fit: Fit) -> dict[str, str]:
         "Table": f"{wording.count(len(fit.used), 'row')} used, {fit.rows_left_out:,} left out",
         "Equations": wording.join(equations) or "None, as no feature has a cause in the graph",
         "Cost": wording.COST_NAMES[provenance.cost],
+        **(month if context.constraints.timing.matters else {}),
         "Margin": wording.number(provenance.margin),
         "Most actions": str(provenance.max_actions or "No limit"),
         "Seed": str(fit.seed),

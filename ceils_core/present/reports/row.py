@@ -10,6 +10,7 @@ from ceils_core.present.context import Context
 from ceils_core.present.figures.plan import change_chart, timeline_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.reports.document import Provenance, render
+from ceils_core.present.sentences import timeline_sentence
 
 
 def row_report(
@@ -68,6 +69,7 @@ def _sections(
             "gauge": score_gauge(plan, context.fit.goal),
             "chart": change_chart(plan, with_scale=with_scale) if plan.moving else None,
             "timeline": timeline_chart(plan, context.fit.goal) if plan.timeline else None,
+            "course": timeline_sentence(plan, context.fit.goal) if plan.timeline else None,
         }
         for title, plan in plans.items()
     ]

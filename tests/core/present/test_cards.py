@@ -48,8 +48,8 @@ def test_a_level_that_also_follows_is_not_counted_twice():
 @pytest.mark.parametrize(
     ("action", "knock_on", "after", "words", "bar"),
     [
-        ("b", "c", "b", "What you doChange group to bfrom aYour score", "What you do"),
-        ("a", "c", "a", "What you doKeep group at aor it would changeYour score", "What you do"),
+        ("b", None, "b", "What you doChange group to bfrom aYour score", "What you do"),
+        ("a", None, "a", "What you doKeep group at aor it would changeYour score", "What you do"),
         (None, "b", "b", "group changes from a to bThis is an estimate", "What follows"),
     ],
 )

@@ -6,7 +6,8 @@ import pytest
 
 import ceils_core as ceils
 from ceils_core.recourse.constraints.rules import FROZEN
-from ceils_core.sharing.difficulty import EASES, open_features, tightened
+from ceils_core.sharing.difficulty import EASES, TIME, markable, tightened
+from tests.borrowers import HOMES, borrowers
 from tests.core.recourse.test_properties import check_rule
 from tests.helpers import known, one
 from tests.random_worlds import LEVELS, STEPS, RandomWorld
@@ -21,14 +22,14 @@ def test_whatever_a_person_marks_their_plans_obey_the_analysts_rules(seed):
     world, random = RandomWorld.draw(seed, most_features=6, size=12), np.random.default_rng(seed)
     explainer = world.explainer()
     project, fit = project_of(explainer, world.rules)
-    assert open_features(project, fit) == [x for x in world.kinds if world.mode(x) not in FROZEN]
+    assert list(markable(project, fit)) == [x for x in world.kinds if world.mode(x) not in FROZEN]
     for position in np.flatnonzero(world.model(world.data) < world.bound)[:3]:
         row = world.data.iloc[[position]]
         eases = {name: str(random.choice(EASES)) for name in world.kinds}
         own = tightened(project, fit, row, eases)
 
         # With the same knock-on effects as under the analyst's rules, whatever is done.
-        for name in open_features(own, fit):
+        for name in markable(own, fit):
             kind, code = world.kinds[name], world.codes(row)[name].item()
             for push in (-code, 3 - code) if kind in STEPS else LEVELS[kind][:2]:
                 action = pd.DataFrame({name: [push]}, index=row.index)
@@ -78,3 +79,18 @@ def test_impossible_keeps_a_bound_value_from_slipping(mode, push):
     rules = tightened(project, fit, row, {"b": "impossible"}).active_rules
     assert explainer.simulate(row, one(a=push), rules)["b"].item() == 10
     assert explainer.simulate(row, one(a=-push), rules)["b"].item() == 10 - push
+
+
+def test_a_group_takes_one_mark_and_so_does_time():
+    project, fit = borrowers(dict.fromkeys(HOMES, ceils.Rule()))
+    row, homes = project.data.iloc[[1]], "owns / rents / lodges"
+    assert list(markable(project, fit)) == [TIME, "debt", "cards", "paid", homes]
+
+    def plan(marks):
+        result = tightened(project, fit, row, marks).explainer(fit).explain(row)
+        return result.months.item(), result.counterfactual["owns"].item()
+
+    assert plan({}) == (3, 0)
+    assert plan({TIME: "hard"}) == plan({TIME: "impossible"}) == (0, 1)
+    assert plan({TIME: "hard", homes: "hard"}) == (3, 0)
+    assert pd.isna(list(plan({TIME: "impossible", homes: "impossible"}))).all()

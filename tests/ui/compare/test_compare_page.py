@@ -1,6 +1,7 @@
 import re
 
 import ceils_core as ceils
+from tests.borrowers import borrowers, open_borrowers
 from tests.dashboard import (
     charts,
     go,
@@ -75,3 +76,14 @@ def test_proto_waits_to_be_asked_and_sets_everyones_margin():
     assert list(metrics(app)) == ["Native"]
     assert labelled(app.button, "Run Proto")
     assert any("aims 0.06 past the goal" in caption.value for caption in app.caption)
+
+
+def test_a_comparison_keeps_to_the_horizon_and_the_policies():
+    settings = {"horizon": 4, "policies": ("debt >= 2500",)}
+    app, (project, fit) = open_borrowers("compare", **settings), borrowers(**settings)
+
+    def plans(project):
+        return (project.explainer(fit).explain(project.data).status == "found").sum()
+
+    assert f"obeys every rule for {plans(project)} " in sentence(app)
+    assert plans(project) < min(plans(borrowers(**{x: y})[0]) for x, y in settings.items())

@@ -4,7 +4,11 @@ from ceils_core import InputError
 from ceils_core.project.storage.workspace import Workspace
 from ceils_core.sharing.links import Links
 from ceils_ui.share import personal_link
+from ceils_ui.shell.access import note_sharing
+from tests.borrowers import saveable_borrowers
 from tests.dashboard import (
+    charts,
+    decoded,
     start,
 )
 from tests.people import KEY, PASSWORD, all_text, bank, cards, give_link, titles
@@ -59,3 +63,19 @@ def test_a_visitor_never_reads_an_errors_words(monkeypatch, caplog):
     assert "went wrong" in app.error[0].value
     assert "P123" not in all_text(app)
     assert "P123" in caplog.text
+
+
+def test_a_link_keeps_the_projects_clocks_paces_groups_and_horizon():
+    project, fit = saveable_borrowers(horizon=12, policies=("debt >= 1000",))
+    note_sharing()
+    row = project.data.head(1)
+    link, result = (
+        Links().create(KEY, project, fit, row, "row 0"),
+        project.explainer(fit).explain(row),
+    )
+    kept = personal_link.case_of(link).project
+    assert (kept.horizon, kept.facts, kept.policies) == (12, project.facts, project.policies)
+    app, months = start(person=link.token), int(result.months.item())
+    assert f"Over {months} months, lower debt by" in cards(app)[0]
+    assert len(decoded(charts(app)[0]["data"][0]["y"])) == months + 1
+    assert not any("month" in card for card in cards(mark(app, "taking time", "impossible")))

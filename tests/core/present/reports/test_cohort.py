@@ -2,6 +2,7 @@ import re
 from dataclasses import replace
 
 import ceils_core as ceils
+from tests.borrowers import saveable_borrowers
 from tests.core.present.reports.reading import cohort_page, denied_rows
 from tests.dashboard import decoded
 from tests.people import bank
@@ -43,11 +44,12 @@ def test_a_cohorts_report_says_who_is_in_it():
     assert "drawn at random from those with group a." in some
 
 
-def test_a_cohorts_list_leaves_out_a_switch_that_a_step_overrides():
-    project, fit = bank()
-    rows = project.data.loc[[0, 0]].reset_index(drop=True)
-    result = project.explainer(fit).explain(rows)
-    action, knock_on = result.action.assign(group=["b", None]), result.knock_on.assign(group="a")
-    page = cohort_page(project, fit, rows, result=replace(result, action=action, knock_on=knock_on))
-    _, set_by_hand, following = page.text.split("P000")
-    assert ("→ b" in set_by_hand, "→ a" in set_by_hand, "→ a" in following) == (True, False, True)
+def test_a_cohorts_report_says_who_succeeds_by_when_and_does_not_count_clocks_as_actions():
+    project, fit = saveable_borrowers()
+    rows = project.data.head(2)
+    first, second = project.explainer(fit).explain(rows).months.astype(int)
+    page = cohort_page(project, fit, rows)
+    assert f"100% within {max(first, second)} months" in page.text
+    assert (
+        "since late" not in page.text.split("How far each feature moves")[1].split("What causes")[0]
+    )

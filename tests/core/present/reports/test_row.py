@@ -2,7 +2,9 @@ import re
 
 from ceils_core.present.reports.row import personal_report
 from ceils_core.project.presentation import context_of, provenance_of
+from tests.borrowers import POLICY, saveable_borrowers
 from tests.core.present.reports.reading import Page, plans_for, row_page
+from tests.dashboard import decoded
 from tests.people import bank
 
 
@@ -20,3 +22,19 @@ def test_a_persons_own_copy_tells_nothing_of_the_table():
     assert "Dear <i>you</i>" in own.text
     # In standard deviations, a bar and its label would give the table's deviation away.
     assert max(abs(x) for bars in own.figures[0]["data"] for x in bars["x"]) == 1
+
+
+def test_a_report_charts_the_months_and_lists_all_that_binds():
+    project, fit = saveable_borrowers(policies=(POLICY,))
+    page = row_page(project, fit, project.data.head(1), "row 0")
+    months = int(project.explainer(fit).explain(project.data.head(1)).months.item())
+    assert f"Over {months} months, lower debt by" in page.text
+    assert len(decoded(page.figures[-1]["data"][0]["y"])) == months + 1
+    for words in (
+        "debt Can be lowered, not raised; at most 300 a month",
+        "age Grows by itself with time; 1 every 12 months",
+        "No plan takes more than 24 months.",
+        "paid <= cards owns, rents and lodges only take combinations found in the data",
+        POLICY,
+    ):
+        assert words in page.text
