@@ -1,6 +1,7 @@
 """The model that says yes or no, and the three kinds of it that are trained here."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -9,9 +10,9 @@ from scipy.special import expit
 
 from ceils_core.errors import InputError
 from ceils_core.models.examples import MIN_ROWS, Examples, Split
-from ceils_core.models.flat import FlatModel, as_arrays, input_sources
+from ceils_core.models.flat import FlatModel, as_arrays
 from ceils_core.models.linear import fit_linear
-from ceils_core.models.network import Network, model_inputs, softmax
+from ceils_core.models.network import Network, Standardiser, softmax
 from ceils_core.models.training import train_network
 from ceils_core.models.trees import Trees, fit_trees
 from ceils_core.table.columns import Feature
@@ -76,17 +77,15 @@ class TrainedModel:
 
     @property
     def flat(self) -> FlatModel:
-        features, function = self.features, as_arrays(self.function)
-        marks = np.arange(len(features)).repeat([len(x.special) + x.takes_blank for x in features])
-        sources = np.append(input_sources(features), marks)
-        flat = FlatModel(function, lambda values, _: decision_inputs(features, values), sources)
+        function, inputs = as_arrays(self.function), self._inputs
+        flat = FlatModel(function, lambda values, _: inputs(values), inputs.sources)
         if units := self.units:
             return replace(flat, link=lambda x: x * units[1] + units[0])
-        has_two = function(np.zeros((1, len(sources)))).shape[1] == 2
+        has_two = function(np.zeros((1, len(inputs.sources)))).shape[1] == 2
         return replace(flat, mix=(-1.0, 1.0), link=expit) if has_two else flat
 
     def score(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
-        outputs = self.function(decision_inputs(self.features, values))
+        outputs = self.function(self._inputs(values))
         if self.units:
             return outputs[:, 0] * self.units[1] + self.units[0]
         if outputs.shape[1] > 2:
@@ -94,19 +93,29 @@ class TrainedModel:
         return 1 / (1 + np.exp(np.minimum(outputs[:, 0] - outputs[:, 1], 700)))
 
     def chances(self, values: Floats, others: pd.DataFrame | None = None) -> Floats:
-        return softmax(self.function(decision_inputs(self.features, values)))
+        return softmax(self.function(self._inputs(values)))
+
+    @cached_property
+    def _inputs(self) -> "DecisionInputs":
+        return DecisionInputs(self.features)
 
 
-def decision_inputs(features: tuple[Feature, ...], values: Floats) -> Floats:
+class DecisionInputs:
     """Each code, and a blank where that was learned, is a 0/1 input beside a typical value."""
-    marks = [
-        np.isnan(values[:, j]) if code is None else values[:, j] == code
-        for j, feature in enumerate(features)
-        for code in (*feature.special, *[None] * feature.takes_blank)
-    ]
-    if not marks:
-        return model_inputs(features, values)
-    return np.column_stack([model_inputs(features, with_typical(features, values)), *marks])
+
+    def __init__(self, features: tuple[Feature, ...]) -> None:
+        self.features, self.standardise = features, Standardiser(features)
+        codes = [(*x.special, *[np.nan] * x.takes_blank) for x in features]
+        self.marked = np.arange(len(features)).repeat([len(own) for own in codes])
+        self.codes = np.concatenate(codes)
+        self.sources = np.append(self.standardise.sources, self.marked)
+
+    def __call__(self, values: Floats) -> Floats:
+        if not len(self.marked):
+            return self.standardise(values)
+        cells = values[:, self.marked]
+        marks = np.where(np.isnan(self.codes), np.isnan(cells), cells == self.codes)
+        return np.hstack([self.standardise(with_typical(self.features, values)), marks])
 
 
 def train_model(
@@ -132,7 +141,7 @@ def train_model(
         )
     units = None if levels else (float(outcome.mean()), float(outcome.std()))
     answers = (outcome - units[0]) / units[1] if units else outcome
-    examples = Examples(decision_inputs(features, values), answers, levels)
+    examples = Examples(DecisionInputs(features)(values), answers, levels)
     function: Network | Trees
     if kind == "neural":
         function = train_network(examples.take(split.train), examples.take(split.stop), seed)

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from ceils_core.models.forest import Forest
-from ceils_core.models.network import Network
+from ceils_core.models.network import Network, Standardiser
 from ceils_core.models.trees import Trees
 from ceils_core.table.columns import Feature
 from ceils_core.types import Floats, Indices
@@ -40,5 +39,4 @@ def as_arrays(function: Network | Trees) -> Network | Forest:
 
 def input_sources(features: Sequence[Feature]) -> Indices:
     """The feature behind each column of `model_inputs`."""
-    widths = [1 if feature.has_direction else len(feature.levels) for feature in features]
-    return np.arange(len(features)).repeat(widths)
+    return Standardiser(features).sources

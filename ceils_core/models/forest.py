@@ -36,14 +36,12 @@ class Forest:
         """The raw sums, with a line for each row and a column for each group."""
         sums = np.tile(self.base, (len(inputs), 1))
         masks = self._masks
-        groups = self.groups[masks.trees] if masks else self.groups
-        members = [(group, np.flatnonzero(groups == group)) for group in np.unique(groups)]
-        rows = BLOCK_CELLS // len(groups) + 1
+        rows = BLOCK_CELLS // len(masks.trees if masks else self.groups) + 1
         for start in range(0, len(inputs), rows):
             block = inputs[start : start + rows]
             values = masks(block) if masks else self.nodes.values.take(self.leaves(block))
-            for group, own in members:
-                terms = values.take(own, axis=1)
+            for group, own in self._members:
+                terms = values if len(self._members) == 1 else values.take(own, axis=1)
                 terms[:, 0] += self.base[group]
                 # Unlike sum, cumsum adds in order.
                 sums[start : start + rows, group] = terms.cumsum(axis=1)[:, -1]
@@ -65,6 +63,12 @@ class Forest:
     @cached_property
     def _masks(self) -> LeafMasks | None:
         return leaf_masks(self.nodes, self.roots)
+
+    @cached_property
+    def _members(self) -> list[tuple[int, Indices]]:
+        """Each group, with the places of its terms."""
+        groups = self.groups[self._masks.trees] if self._masks else self.groups
+        return [(group, np.flatnonzero(groups == group)) for group in np.unique(groups)]
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -270,7 +270,7 @@ class Goal:
     def slack(self, scores: Floats, rivals: Floats, sides: Floats, margin: float) -> Floats:
         """How far past the goal and its margin a score's level is."""
         lead = self._lead_of_level(scores, rivals, sides, margin)
-        return np.nan_to_num(lead, nan=-1e30, posinf=1e30, neginf=-1e30)
+        return np.minimum(np.fmax(lead, -1e30), 1e30)  # No score is as bad as the worst.
 
     def _lead_of_level(
         self, scores: Floats, rivals: Floats, sides: Floats, margin: float

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from ceils_core.models.estimator_equation import EstimatorEquation, fit_estimato
 from ceils_core.models.examples import MIN_ROWS, Examples, is_learnable, split_rows
 from ceils_core.models.flat import FlatModel, as_arrays, input_sources
 from ceils_core.models.linear import fit_linear
-from ceils_core.models.network import Network, model_inputs, softmax
+from ceils_core.models.network import Network, Standardiser, model_inputs, softmax
 from ceils_core.models.quality import Quality, level_quality, number_quality
 from ceils_core.models.training import train_network
 from ceils_core.models.trees import Trees, fit_trees
@@ -44,7 +45,11 @@ class Mechanism:
             return self.function(parent_values)
         if not isinstance(self.function, Network | Trees):
             return self._evaluate_equation(self.function, parent_values)
-        return self.in_own_units(self.function(model_inputs(self.parents, parent_values)))
+        return self.in_own_units(self.function(self._standardise(parent_values)))
+
+    @cached_property
+    def _standardise(self) -> Standardiser:
+        return Standardiser(self.parents)
 
     @property
     def flat(self) -> FlatModel | None:

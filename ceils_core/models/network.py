@@ -20,6 +20,8 @@ class Network:
 
     def __call__(self, inputs: Floats) -> Floats:
         last_weights, last_bias = self.layers[-1]
+        if len(inputs) <= BLOCK:
+            return self.hidden(inputs) @ last_weights + last_bias
         outputs = np.empty((len(inputs), len(last_bias)))
         for start in range(0, len(inputs), BLOCK):
             outputs[start : start + BLOCK] = (
@@ -36,18 +38,29 @@ class Network:
         return inputs
 
 
-def model_inputs(features: Sequence[Feature], values: Floats) -> Floats:
+class Standardiser:
     """Numbers and ranks in standard units, and unordered categories as one column a level."""
-    widths = [1 if feature.has_direction else len(feature.levels) for feature in features]
-    inputs = np.zeros((len(values), sum(widths)))
-    start = 0
-    for feature, width, column in zip(features, widths, values.T, strict=True):
-        if feature.has_direction:
-            inputs[:, start] = (column - feature.mean) / feature.std
-        else:
-            inputs[np.arange(len(values)), start + column.astype(np.intp)] = 1.0
-        start += width
-    return inputs
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        widths = np.array([1 if x.has_direction else len(x.levels) for x in features], dtype=int)
+        self.sources, self.starts = np.arange(len(widths)).repeat(widths), widths.cumsum() - widths
+        self.categories = np.flatnonzero([not feature.has_direction for feature in features])
+        self.means = np.array([feature.mean for feature in features])
+        self.spreads = np.array([x.std if x.has_direction else 1.0 for x in features])
+
+    def __call__(self, values: Floats) -> Floats:
+        standard = (values - self.means) / self.spreads
+        if not len(self.categories):
+            return standard
+        inputs, lines = np.zeros((len(values), len(self.sources))), np.arange(len(values))[:, None]
+        standard[:, self.categories] = 0
+        inputs[:, self.starts] = standard
+        inputs[lines, self.starts[self.categories] + values[:, self.categories].astype(np.intp)] = 1
+        return inputs
+
+
+def model_inputs(features: Sequence[Feature], values: Floats) -> Floats:
+    return Standardiser(features)(values)
 
 
 def softmax(logits: Floats) -> Floats:

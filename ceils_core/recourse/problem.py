@@ -133,7 +133,9 @@ class Problem:
         flow = self.propagator.propagate(rows, self.whole_steps(actions), shorten=shorten)
         broken = self._mend(rows, flow, REPAIRS * shorten)
         verdict = self.judge_values(rows, flow.values)
-        verdict.kept[broken], verdict.success[broken], verdict.slack[broken] = False, False, BROKEN
+        if len(broken):
+            verdict.kept[broken] = verdict.success[broken] = False
+            verdict.slack[broken] = BROKEN
         self._require_unrounded(rows, flow, verdict)
         self._require_input_tolerance(rows, flow, verdict)
         self._require_holds(rows, flow, verdict)
@@ -187,10 +189,10 @@ class Problem:
 
     def _require_unrounded(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
         """A plan gets no credit for the way in which its knock-ons were rounded."""
-        fractions = self.model.takes_fractions
-        doubtful = np.flatnonzero(verdict.success & flow.rounded[:, fractions].any(axis=1))
+        fractions = self._takes_fractions
+        doubtful = (verdict.success & np.logical_or.reduce(flow.rounded.T[fractions])).nonzero()[0]
         if len(doubtful):
-            rows, actions = rows[doubtful], flow.actions[doubtful]
+            rows, actions = rows[doubtful], flow.actions.take(doubtful, axis=0)
             exact = self.propagator.propagate(rows, actions, unrounded=fractions)
             second = self.judge_values(rows, exact.values)
             verdict.success[doubtful] = second.success
@@ -199,7 +201,7 @@ class Problem:
     def _require_input_tolerance(self, rows: Indices, flow: Flow, verdict: Verdict) -> None:
         """Where the model is a copy, a plan must survive numbers a hair off, in four patterns."""
         if self.model.input_tolerance and len(won := np.flatnonzero(verdict.success)):
-            values, fractions = flow.values[won], np.array(self.model.takes_fractions)
+            values, fractions = flow.values[won], self._takes_fractions
             spreads = [feature.std for feature in self.features]
             sizes = self.model.input_tolerance * (np.abs(values) + spreads) * fractions
             turns = (-1) ** np.cumsum(fractions)
@@ -214,6 +216,10 @@ class Problem:
             verdict.success &= works.sum(axis=1) >= needed
             decisive = np.partition(slack, -needed, axis=1)[:, -needed]
             verdict.slack = np.minimum(verdict.slack, decisive)
+
+    @cached_property
+    def _takes_fractions(self) -> Mask:
+        return np.array(self.model.takes_fractions, dtype=bool)
 
     @cached_property
     def _step_fractions(self) -> Floats:

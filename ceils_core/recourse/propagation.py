@@ -6,6 +6,7 @@ or an ordered category's entry is a shift. An unordered category's is its new le
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,13 +47,21 @@ class Propagator:
             if j in self._expected:
                 self.follows[j] = (room.actionable | self.follows)[causal.parents[j]].any()
 
+        self._parents = {j: np.array(causal.parents[j], dtype=np.intp) for j in self._expected}
+        self._is_root = np.array([feature.kind != "unordered" for feature in causal.features])
+        self._is_root[[*self._expected, *room.levels]] = False
+        self._one_by_one = [j for j in causal.order if not self._is_root[j]]
+        self._all_open, self._dust = bool(room.open.all()), room.steps * STEP_DUST
+        self._low, self._high = room.low.ravel(), room.high.ravel()
+        self._decimals = np.array([feature.exact_decimals for feature in causal.features])
+
     def propagate(
         self,
         rows: Indices,
         actions: Floats,
         *,
         shorten: bool = False,
-        unrounded: Sequence[bool] | None = None,
+        unrounded: Sequence[bool] | Mask | None = None,
         hold_levels: bool = False,
         clip: bool = False,
     ) -> Flow:
@@ -63,37 +72,72 @@ class Propagator:
         `clip` keeps numbers in their range, whatever the room says of the actions.
         """
         room = self.room
-        values = room.factual[rows]
-        actions = actions * room.open[rows] if shorten and not room.open.all() else actions.copy()
-        knock_on = np.zeros_like(values)
-        changed, rounded = np.zeros((2, *values.shape), dtype=bool)
-        for j in self.causal.order:
+        values = room.factual.take(rows, axis=0)
+        is_open = not shorten or self._all_open
+        actions = actions.copy() if is_open else actions * room.open.take(rows, axis=0)
+        # These hold a line for each feature, since that is how they are read.
+        changed, rounded = np.zeros((2, *values.shape[::-1]), dtype=bool)
+        flow = Flow(values, actions, np.zeros(values.shape), rounded.T)
+        self._shift_roots(rows, flow, changed, shorten, clip)
+        for j in self._one_by_one:
             sets_level = room.features[j].kind == "unordered"
-            reached = np.empty(0, dtype=np.intp)
+            own, action, follows = values[:, j], actions[:, j], flow.knock_on[:, j]
+            count = 0
             if j in self._expected and not (hold_levels and sets_level):
-                reached = np.flatnonzero(changed[:, self.causal.parents[j]].any(axis=1))
-            if len(reached):
+                reached = np.logical_or.reduce(changed.take(self._parents[j], axis=0)).nonzero()[0]
+                count = len(reached)
+            if count:
                 exact = unrounded is not None and unrounded[j]
-                knock_on[reached, j], rounded[reached, j] = self._knock_on(
-                    j, rows[reached], values[:, self.causal.parents[j]][reached], exact
+                causes = values.take(self._parents[j], axis=1).take(reached, axis=0)
+                follows[reached], rounded[j][reached] = self._knock_on(
+                    j, rows.take(reached), causes, exact
                 )
-            elif not actions[:, j].any():
+            elif not np.count_nonzero(action):
                 continue
 
-            own, action, follows = values[:, j], actions[:, j], knock_on[:, j]
             after = np.where(follows > 0, follows - 1, own) if sets_level else own + follows
-            if shorten:
+            if shorten and np.count_nonzero(action):
                 action[:] = room.shorten(j, rows, after, action)
             if sets_level:
                 action[action - 1 == after] = 0
                 final = np.where(action > 0, action - 1, after)
             else:
-                final = np.where(action + follows == 0, own, self._settle(j, rows, after + action))
+                settled = self._settle(j, rows * len(room.features) + j, after + action)
+                final = np.where(action + follows == 0, own, settled)
             if clip:
                 final = final.clip(room.low[rows, j], room.high[rows, j])
-            changed[:, j] = final != own
+            changed[j] = final != own
             values[:, j] = final
-        return Flow(values, actions, knock_on, rounded)
+        return flow
+
+    def _shift_roots(
+        self, rows: Indices, flow: Flow, changed: Mask, shorten: bool, clip: bool
+    ) -> None:
+        """Amounts that take no knock-on need no order, so all their actions are made at once."""
+        width = len(self.room.features)
+        cells = ((flow.actions != 0) & self._is_root).ravel().nonzero()[0]
+        plans = cells // width
+        j = cells - plans * width
+        home = rows.take(plans) * width + j
+        action, own = flow.actions.take(cells), flow.values.take(cells)
+        if shorten:
+            least, most = self._root_limits
+            action = np.minimum(np.maximum(action, least.take(home)), most.take(home))
+            flow.actions.put(cells, action)
+        final = np.where(action == 0, own, self._settle(j, home, own + action))
+        if clip:
+            final = final.clip(self._low.take(home), self._high.take(home))
+        flow.values.put(cells, final)
+        changed.put(j * len(rows) + plans, final != own)
+
+    @cached_property
+    def _root_limits(self) -> Floats:
+        """By row and root, the furthest action down and the furthest up."""
+        room, rows = self.room, np.arange(len(self.room.factual))
+        limits, furthest = np.zeros((2, *room.factual.shape)), np.array([[-np.inf], [np.inf]])
+        for j in np.flatnonzero(self._is_root):
+            limits[..., j] = room.shorten(j, rows, room.factual[:, j], furthest)
+        return limits
 
     def trace(self, values: Floats) -> Flow:
         """The ex post actions (section 4.1): those that, with their knock-ons, give `values`."""
@@ -170,9 +214,11 @@ class Propagator:
         staying = np.maximum(after[each, own], tiny) / np.maximum(before, tiny)
         return np.where(ratios[each, rival] > staying, rival + 1.0, 0.0)
 
-    def _settle(self, j: int, rows: Indices, values: Floats) -> Floats:
-        """Without the dust of binary sums, which could leave a value a hair past its bound."""
-        room, feature = self.room, self.causal.features[j]
-        values = tidy(values, feature.exact_decimals)
-        inside = np.minimum(np.maximum(values, room.low[rows, j]), room.high[rows, j])
-        return np.where(np.abs(inside - values) <= feature.step * STEP_DUST, inside, values)
+    def _settle(self, j: int | Indices, cells: Indices, values: Floats) -> Floats:
+        """Without the dust of binary sums, which could leave a value a hair past its bound.
+
+        `cells` are places in the room's matrices, counted row by row.
+        """
+        values = tidy(values, self._decimals[j])
+        inside = np.minimum(np.maximum(values, self._low.take(cells)), self._high.take(cells))
+        return np.where(np.abs(inside - values) <= self._dust[j], inside, values)

@@ -52,8 +52,8 @@ def gaps_in(features: Sequence[Feature], values: Floats) -> Mask:
     """The cells that hold no amount or level: blanks, and special codes."""
     gaps: Mask = np.isnan(values)
     for j, feature in enumerate(features):
-        if feature.special:
-            gaps[:, j] |= np.isin(values[:, j], feature.special)
+        for code in feature.special:
+            gaps[:, j] |= values[:, j] == code
     return gaps
 
 

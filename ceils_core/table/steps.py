@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ceils_core.types import Floats
+from ceils_core.types import Floats, Indices
 
 SHARE_ON_STEP = 0.98
+POWERS_OF_TEN = np.array([float(10**power) for power in range(309)])
 STEP_DUST = 1e-6  # A quotient this close to a whole number of steps counts as that number.
 
 
@@ -55,7 +56,8 @@ def decimals(step: float) -> int:
     return max(0, -int(Decimal(f"{step:.12g}").normalize().as_tuple().exponent))
 
 
-def tidy(values: Floats, digits: int) -> Floats:
+def tidy(values: Floats, digits: int | Indices) -> Floats:
     """Remove the dust that binary sums leave, so that 3.1 + 0.2 is 3.3."""
-    rounded = np.round(values, digits)
-    return np.where(np.abs(rounded - values) < 10.0 ** -(digits + 3), rounded, values) + 0.0
+    scale = POWERS_OF_TEN[digits]
+    rounded = np.rint(values * scale) / scale
+    return np.where(np.abs(rounded - values) < 1e-3 / scale, rounded, values) + 0.0

@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
-from ceils_core.models.adapters.imported_model import Array, ImportedModel, Output, as_rows
+from ceils_core.models.adapters.imported_model import (
+    Array,
+    ImportedModel,
+    Output,
+    as_rows,
+    selected,
+)
 from ceils_core.models.adapters.inputs import cast
 from ceils_core.models.flat import FlatModel
 from ceils_core.models.forest import Forest
@@ -42,9 +48,25 @@ class BoosterFile(ImportedModel):
     def _is_irregular(self, name: str) -> bool:
         return name in self.categories or name in self.levels
 
+    def predict_from(self, matrix: Floats, names: Sequence[str]) -> Array:
+        """As `predict_all`, given what the forest reads."""
+        outputs = self._named(names)
+        results = self._linked(self.forest(matrix), outputs[0].source)
+        return selected(as_rows(results, len(matrix), outputs[0].width), outputs)
+
+    def takes_amount(self, name: str) -> bool:
+        """Whether `read_amounts` can stand in for `read`."""
+        return not self._is_irregular(name)
+
+    def read_amounts(self, amounts: Floats) -> Floats:
+        return amounts
+
     @abstractmethod
+    def read(self, column: pd.Series) -> Floats:
+        """What the forest reads for the input of this name."""
+
     def _matrix(self, table: pd.DataFrame) -> Floats:
-        """What the forest reads."""
+        return np.column_stack([self.read(table[name]) for name in self.inputs])
 
     @abstractmethod
     def _linked(self, sums: Array, source: str) -> Array:

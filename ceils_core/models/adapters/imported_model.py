@@ -75,10 +75,7 @@ class ImportedModel(ABC):
 
     def predict_all(self, table: pd.DataFrame, names: Sequence[str]) -> Array:
         """A column for each of these outputs, which have the same source, from one run."""
-        known = {output.name: output for output in self.outputs}
-        for name in names:
-            check_choice("The model's output", name, known)
-        table, outputs = self._in_order(table), [known[name] for name in names]
+        outputs, table = self._named(names), self._in_order(table)
         if len(table) == 0:
             return np.empty((0, len(outputs)))
         try:
@@ -91,9 +88,7 @@ class ImportedModel(ABC):
             raise InputError(
                 f"The model {quote(self.name)} failed: {first_line(error)}{hint}"
             ) from error
-        scores = np.column_stack([output.select(results) for output in outputs])
-        scores = scores.astype(np.float32 if scores.dtype in ("f2", "f4") else np.float64)
-        return scores if outputs[0].label is None else _clipped(scores, outputs[0].name)
+        return selected(results, outputs)
 
     def flat(self, output: Output) -> FlatModel | None:
         """Its own inputs are the features here, and come as the table. None for a black box."""
@@ -103,6 +98,12 @@ class ImportedModel(ABC):
     def _run(self, table: pd.DataFrame, source: str) -> Any:
         """All that `source` gives for a table with at least one row, and `inputs` in order."""
 
+    def _named(self, names: Sequence[str]) -> list[Output]:
+        known = {output.name: output for output in self.outputs}
+        for name in names:
+            check_choice("The model's output", name, known)
+        return [known[name] for name in names]
+
     def _in_order(self, table: pd.DataFrame) -> pd.DataFrame:
         given = tuple(table.columns)
         if given == self.inputs:
@@ -110,6 +111,12 @@ class ImportedModel(ABC):
         if len(given) != len(self.inputs) or set(given) != set(self.inputs):
             raise InputError(f"The model takes {listing(self.inputs)}; got {listing(given)}.")
         return table[list(self.inputs)]
+
+
+def selected(results: Array, outputs: Sequence[Output]) -> Array:
+    scores = np.column_stack([output.select(results) for output in outputs])
+    scores = scores.astype(np.float32 if scores.dtype in ("f2", "f4") else np.float64)
+    return scores if outputs[0].label is None else _clipped(scores, outputs[0].name)
 
 
 def as_rows(result: Any, rows: int, width: int) -> Array:

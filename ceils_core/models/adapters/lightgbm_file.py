@@ -50,8 +50,8 @@ class LightGBMFile(BoosterFile):
     slope: float  # Of the sigmoid.
     ignored: frozenset[str]  # Inputs that LightGBM set aside before training, such as constants.
 
-    def _matrix(self, table: pd.DataFrame) -> Floats:
-        return np.column_stack([self._numbers(table[name]) for name in self.inputs])
+    def takes_amount(self, name: str) -> bool:
+        return super().takes_amount(name) and name not in self.ignored
 
     def _linked(self, sums: Array, source: str) -> Array:
         match self.link:
@@ -69,7 +69,7 @@ class LightGBMFile(BoosterFile):
                 return sums * np.abs(sums)
         return sums
 
-    def _numbers(self, column: pd.Series) -> Floats:
+    def read(self, column: pd.Series) -> Floats:
         if column.name in self.ignored:
             return np.zeros(len(column))
         if column.name in self.levels:

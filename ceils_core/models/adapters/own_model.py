@@ -8,6 +8,8 @@ import pandas as pd
 
 from ceils_core.errors import InputError
 from ceils_core.models.adapters.adopting import PROBE_ROWS, spread
+from ceils_core.models.adapters.booster_feed import BoosterFeed
+from ceils_core.models.adapters.booster_file import BoosterFile
 from ceils_core.models.adapters.objects.function_model import failure
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.decision import FLOAT32_TOLERANCE, FLOAT64_TOLERANCE, other_inputs
@@ -41,15 +43,21 @@ class OwnModel:
         categories = [j for j, feature in enumerate(self.features) if feature.is_category]
         return replace(
             own,
-            inputs=lambda x, others: own.inputs(x, wired.inputs(self.table(x, others))),
+            inputs=self._feed or (lambda x, rest: own.inputs(x, wired.inputs(self.table(x, rest)))),
             sources=read[own.sources],
             irregular=frozenset([*read[coded].tolist(), *categories]),
         )
 
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
+        if feed := self._feed:
+            scores = feed.file.predict_from(feed(values, others), [self.wired.output])
+            return scores[:, 0].astype(np.float64)
         return self.wired.scores(self.table(values, others)).astype(np.float64)
 
     def chances(self, values: Floats, others: pd.DataFrame | None) -> Floats:
+        if feed := self._feed:
+            chances = feed.file.predict_from(feed(values, others), self.wired.label_outputs)
+            return chances.astype(np.float64)
         return self.wired.chances(self.table(values, others)).astype(np.float64)
 
     def table(self, values: Floats, others: pd.DataFrame | None) -> pd.DataFrame:
@@ -57,6 +65,12 @@ class OwnModel:
         if others is None:
             return table
         return pd.concat([table, others.reset_index(drop=True)], axis=1)
+
+    @cached_property
+    def _feed(self) -> BoosterFeed | None:
+        if isinstance(file := self.wired.file, BoosterFile):
+            return BoosterFeed(self.features, self.wired, file)
+        return None
 
 
 def probed(

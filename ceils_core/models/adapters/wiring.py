@@ -109,7 +109,7 @@ class WiredModel:
             raise InputError(f"A band is for a number, and the model's {self.output} is none.")
         elif self.yes != LIKELIEST and not 0 < self.yes.bound < 1:
             raise InputError(f"A probability's cut-off lies between 0 and 1; got {self.yes.bound}.")
-        elif self.yes == LIKELIEST and len(self.labels) > max(2, len(self._label_outputs)):
+        elif self.yes == LIKELIEST and len(self.labels) > max(2, len(self.label_outputs)):
             raise InputError(
                 f"For {quote(self.meaning(self.chosen.label))} to be the likeliest of "
                 f"{len(self.labels)} labels, the model must give the probability of each."
@@ -136,17 +136,20 @@ class WiredModel:
         """The table as the model takes it."""
         if not self.levels:
             return table[self._sources].set_axis(list(self.file.inputs), axis=1)
-        cells = {name: table[self.columns[name]] for name in self.file.inputs}
-        return pd.DataFrame(
-            cells | {x: cells[x].isin([level]).astype(float) for x, level in self.levels.items()}
-        )
+        return pd.DataFrame({x: self.input(x, table[self.columns[x]]) for x in self.file.inputs})
+
+    def input(self, name: str, cells: pd.Series) -> pd.Series:
+        """The input of this name, from the cells of its column."""
+        if name in self.levels:
+            cells = cells.isin([self.levels[name]]).astype(float)
+        return cells.rename(name)
 
     def scores(self, table: pd.DataFrame) -> Array:
         return self.file.predict(self.inputs(table), self.output)
 
     def chances(self, table: pd.DataFrame) -> Array:
         """A column for each of `labels`."""
-        return self.file.predict_all(self.inputs(table), self._label_outputs)
+        return self.file.predict_all(self.inputs(table), self.label_outputs)
 
     def votes(self, table: pd.DataFrame) -> Array:
         """The same, whichever output is chosen. A model with no probabilities gives 0 or 1."""
@@ -158,7 +161,7 @@ class WiredModel:
         return [self.columns[name] for name in self.file.inputs]
 
     @cached_property
-    def _label_outputs(self) -> Sequence[str]:
+    def label_outputs(self) -> Sequence[str]:
         by_label = {x.label: x.name for x in self.file.outputs if x.source == self.chosen.source}
         return [by_label[label] for label in self.file.labels if label in by_label]
 

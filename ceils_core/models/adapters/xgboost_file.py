@@ -61,10 +61,14 @@ class XGBoostFile(BoosterFile):
     def _is_irregular(self, name: str) -> bool:
         return super()._is_irregular(name) or not (np.isnan(self.missing) or self.missing == 0)
 
-    def _matrix(self, table: pd.DataFrame) -> Floats:
-        inputs = np.column_stack([self._numbers(table[name]) for name in self.inputs])
-        inputs[inputs == np.float32(self.missing)] = np.nan
-        return inputs.astype(float)
+    def read(self, column: pd.Series) -> Floats:
+        return self.read_amounts(self._numbers(column))
+
+    def read_amounts(self, amounts: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            single = amounts.astype(np.float32)
+        single[single == np.float32(self.missing)] = np.nan
+        return single.astype(float)
 
     def _linked(self, sums: Array, source: str) -> Array:
         match "none" if source == "margin" else self.link:

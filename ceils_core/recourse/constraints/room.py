@@ -103,7 +103,9 @@ class Room:
         return room
 
     def with_blanks(self, rows: Indices, values: Floats) -> Floats:
-        return np.where(self.blank[rows], self.given[rows], values) if self.blank.any() else values
+        if not np.count_nonzero(self.blank):
+            return values
+        return np.where(self.blank.take(rows, axis=0), self.given.take(rows, axis=0), values)
 
     def shifts(self, j: int) -> tuple[Floats, Floats]:
         """For each row, the furthest that feature j can go down and up in whole steps."""
@@ -135,14 +137,14 @@ class Room:
         if feature.kind == "unordered":
             direction = np.where(action - 1 > start, raises, lowers)
             return np.where(direction & self.may_become(j, rows, action - 1), action, 0.0)
-        down, up = start - self.low[rows, j], self.high[rows, j] - start
+        down, up = start - self.low[:, j][rows], self.high[:, j][rows] - start
         if self.has_limits:
             down, up = (
                 np.minimum(down, self.most_down[rows, j]),
                 np.minimum(up, self.most_up[rows, j]),
             )
-        down = steps_within(down, feature.step) if lowers else np.zeros(1)
-        up = steps_within(up, feature.step) if raises else np.zeros(1)
+        down = steps_within(down, feature.step) if lowers else 0.0
+        up = steps_within(up, feature.step) if raises else 0.0
         action = np.minimum(np.maximum(action, feature.amount(-down)), feature.amount(up))
         if j not in self.levels:
             return action
