@@ -40,6 +40,7 @@ def test_awkward_names_are_shown_as_typed(user, tmp_path):
     table.insert(8, names[-1], table["r_1"] % 5)
     table.to_csv(tmp_path / "names.csv", index=False)
     user.upload(tmp_path / "names.csv")
+    user.allow("<b>x</b>")
     user.go("Rules")
     labels = user.page.locator("strong").all_inner_texts()
     assert [label.replace("\u2060", "") for label in labels] == names
@@ -52,12 +53,27 @@ def test_awkward_names_are_shown_as_typed(user, tmp_path):
     assert {"<b>x</b>"} <= set(ticks.all_text_contents()) <= set(names)
 
 
+def test_a_wide_table_is_set_up_in_one_review(user):
+    page = user.page
+    user.upload(FOLDER / "credit" / "table.csv")
+    expect(page.get_by_text("months since last missed payment · -7")).to_be_visible()
+    user.allow("standing order into that account")
+    user.allow("has a savings account with us")
+    user.press("Accept")
+    user.arrive("Graph")
+    user.go("Explain")
+    expect(user.sentence).to_contain_text("score goes from")
+    plan = user.plan_table()
+    assert plan["region of residence"][1:3] == plan["number of open credit cards"][1:3] == ["·"] * 2
+
+
 def test_quick_edits_of_the_features_all_count(user):
     user.upload(FOLDER / "german" / "table.csv")
     for name in ("duration", "amount"):
         user.page.get_by_role("button", name=f"Remove {name}").click()
     user.wait()
-    assert user.page.locator("strong").all_inner_texts() == ["age", "gender"]
+    kept = user.page.locator("[class*=st-key-features]").get_by_role("button", name="Remove ")
+    assert kept.evaluate_all("all => all.map(x => x.ariaLabel)") == ["Remove age", "Remove gender"]
 
 
 @needs_alibi

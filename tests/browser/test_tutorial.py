@@ -47,8 +47,7 @@ def test_the_tutorial(user, tmp_path):
     assert len(user.edges()) == 8
 
     user.go("Rules")
-    user.set_rule("seniority", "Up only")
-    user.set_rule("rating", "Follows only")
+    user.set_rule("instalments", "Up only")
     picture(user, "rules", 880)
     user.press("Confirm the rules")
 

@@ -65,6 +65,11 @@ class User:
         box.press("Enter")
         self.wait()
 
+    def allow(self, feature):
+        """Ticks its question in the review of the first guesses."""
+        self.page.locator("[class*=st-key-allow] strong").get_by_text(feature, exact=True).click()
+        self.wait()
+
     def set_rule(self, feature, rule):
         group = self.page.get_by_role("radiogroup", name=f"Rule for {feature}", exact=True)
         group.get_by_role("radio", name=rule).click()

@@ -20,6 +20,7 @@ from ceils_core.types import Floats, Label
 COMMONEST_LEVELS = 15
 MOST_DESTINATIONS = 3
 RARE = 0.02
+STUDIES, MONTHS_OF_STUDY = r"(education|degree|qualification|diploma)( level)?$", 24
 NO_DESTINATION = r"^(others?|retired|unemployed|not applicable)$|^no \w+"
 
 
@@ -58,7 +59,16 @@ def questions(sample: pd.DataFrame, gain: pd.Series, guesses: Sequence[Guess]) -
     asked = [_of_flags(group, sample, effects) for group in groups]
     for name in sample.columns.difference([x for group in groups for x in group.names], sort=False):
         asked += _of_feature(sample[name], effects[name], orders.get(name))
-    return sorted(asked, key=lambda question: -question.weight)
+    return sorted(map(_with_study_time, asked), key=lambda question: -question.weight)
+
+
+def _with_study_time(question: Question) -> Question:
+    """With no pace an action is instant, which a degree never is."""
+    (name, rule), *others = question.rules.items()
+    if others or not says(name, STUDIES) or question.verb not in ("move", "change"):
+        return question
+    how = f"{question.how}, at {MONTHS_OF_STUDY} months a step"
+    return replace(question, how=how, rules={name: replace(rule, pace=1 / MONTHS_OF_STUDY)})
 
 
 def _is_ordered(cells: pd.Series) -> bool:

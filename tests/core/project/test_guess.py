@@ -119,7 +119,7 @@ def test_a_direction_is_asked_only_under_the_order_that_it_shows():
     found = survey_of(project)
     (question,) = (x for x in guess_edits.open_questions(project, found) if x.order)
     project = guess_edits.answer(project, question, True)
-    assert project.rules["Education"].mode == "increase_only"
+    assert project.rules["Education"] == ceils.Rule("increase_only", pace=1 / 24)
     project = guess_edits.withdraw(project, [x for x in found.guesses if x.order])
     assert project.rules["Education"].mode == "non_actionable"
     assert question not in guess_edits.open_questions(project, found)

@@ -193,7 +193,7 @@ def test_a_direction_waits_until_the_order_has_been_shown():
     setup = ceils.guess(credit())
     assert setup.columns["Education"].order == ("Not Graduate", "Graduate")
     assert setup.rules["Education"].mode == "non_actionable"
-    assert "move 'Education' along Not Graduate → Graduate. Can a person" in str(setup)
+    assert "move 'Education' along Not Graduate → Graduate, at 24 months a step." in str(setup)
 
 
 def test_a_direction_that_rests_on_the_alphabet_says_where_it_leads(recwarn):
