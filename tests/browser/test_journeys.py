@@ -42,7 +42,7 @@ def test_awkward_names_are_shown_as_typed(user, tmp_path):
     user.upload(tmp_path / "names.csv")
     user.allow("<b>x</b>")
     user.go("Rules")
-    labels = user.page.locator("strong").all_inner_texts()
+    labels = user.page.locator("[class*=st-key-rule-row] strong").all_inner_texts()
     assert [label.replace("\u2060", "") for label in labels] == names
     user.press("Confirm the rules")
     user.arrive("Explain")

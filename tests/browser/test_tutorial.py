@@ -85,7 +85,12 @@ def test_the_tutorial(user, tmp_path):
     for name in ("age", "seniority", "amount", "instalments"):
         user.choose(f"Rule for {name}", "Fixed")
     user.go("Rules")
-    user.enter("Highest income", "28000")
+    page.locator(".st-key-more-income button").filter(visible=True).first.click()
+    box = page.get_by_label(re.compile("^Highest value")).and_(page.locator("input:visible"))
+    box.fill("28000")
+    box.press("Enter")
+    user.wait()
+    page.keyboard.press("Escape")
     user.go("Explain")
     expect(user.sentence).to_have_text("No plan exists within these rules.")
     picture(user, "way-out", 545)

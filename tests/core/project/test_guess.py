@@ -115,11 +115,14 @@ def test_a_new_name_brings_its_guess_but_keeps_a_rule_that_the_user_set():
 
 
 def test_a_direction_is_asked_only_under_the_order_that_it_shows():
-    project = new_project("", Table(credit()))
+    project = replace(new_project("", Table(credit())), model="logistic")
     found = survey_of(project)
     (question,) = (x for x in guess_edits.open_questions(project, found) if x.order)
     project = guess_edits.answer(project, question, True)
     assert project.rules["Education"] == ceils.Rule("increase_only", pace=1 / 24)
+    rules = dict.fromkeys(project.features, "immutable") | question.rules
+    plans = project.explainer(project.fit()).explain(project.data.head(60), rules)
+    assert set(plans.months[plans.status == "found"]) == {24}
     project = guess_edits.withdraw(project, [x for x in found.guesses if x.order])
     assert project.rules["Education"].mode == "non_actionable"
     assert question not in guess_edits.open_questions(project, found)

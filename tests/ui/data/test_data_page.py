@@ -150,7 +150,7 @@ def test_one_review_sets_a_wide_table_up():
         app.checkbox(key="guess leak").uncheck().run().warning
     )
     app.checkbox(key="guess leak").check().run()
-    labelled(app.checkbox, "Move **Education** along Not Graduate → Graduate").check().run()
+    labelled(app.checkbox, "Move **Education** along Not Graduate").check().run()
     labelled(app.button, "Accept").click().run()
     project = project_of(app)
     assert (project.unconfirmed, project.rules["Education"].mode) == ([], "increase_only")
