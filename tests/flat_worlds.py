@@ -1,6 +1,11 @@
-"""Small seeded problems of every kind that the exact engine takes, with every action judged."""
+"""Small seeded problems of every kind that the exact engine takes, with every action judged.
+
+`python -m tests.flat_worlds 600` checks the proofs in that many worlds.
+"""
 
 import itertools
+import sys
+import time
 import warnings
 from dataclasses import dataclass, replace
 
@@ -9,6 +14,7 @@ import pandas as pd
 
 import ceils_core as ceils
 from ceils_core.models.network import Network
+from ceils_core.recourse.engines.exact.proof import Proof
 from ceils_core.recourse.gate import gate
 from ceils_core.recourse.posing import pose
 from tests.helpers import graph_of
@@ -100,7 +106,7 @@ class FlatWorld:
         values = {"+": a + b, "/": a / (b + 2), "-": (a - b).clip(0), "*": a * b}
         sign = next(x for x in "/*-+" if x in text)
         self.data["f"] = values[sign].round(self.pick([1, 12]) if sign == "/" else 12)
-        self.formulas["f"] = ceils.Formula(text)
+        self.formulas["f"], self.columns["f"] = ceils.Formula(text), ceils.Column(kind="number")
 
     def _fit(self):
         random, features = self.random, self.data.copy()
@@ -218,8 +224,8 @@ class FlatWorld:
         return found
 
 
-def least_cost(problem):
-    """By putting every action through the gate, including many that the rules forbid."""
+def every_plan(problem):
+    """By putting every action through the gate, including some that the rules forbid."""
     room, options = problem.room, []
     for j, feature in enumerate(problem.features):
         span = int((room.high[0, j] - room.low[0, j]) / feature.step) + 1
@@ -228,9 +234,40 @@ def least_cost(problem):
         elif feature.kind == "unordered":
             options.append(range(len(feature.levels) + 1))
         else:
-            options.append(np.arange(-span, span + 1) * feature.step)
+            shifts = np.arange(-span, span + 1) * feature.step
+            ends = room.factual[0, j] + shifts
+            is_near = (ends >= room.low[0, j] - feature.step) & (
+                ends <= room.high[0, j] + feature.step
+            )
+            options.append(shifts[is_near | (j in problem.causal.parents)])
     actions = np.array(list(itertools.product(*options)), dtype=float)
     if room.timing.is_clock.any():
         rows, waits = np.zeros(len(actions), dtype=int), range(room.horizon + 1)
         actions = np.unique(np.vstack([room.with_clocks(rows, actions, x) for x in waits]), axis=0)
-    return gate(problem.take(np.zeros(len(actions), dtype=int)), actions).cost.min()
+    plans = gate(problem.take(np.zeros(len(actions), dtype=int)), actions)
+    return plans.take(plans.found)
+
+
+def check_proofs(seed, rows):
+    """For each row, the least cost and what is wrong with its proof, if anything.
+
+    The solver gets no help from the native search. It starts from nothing or from a random plan.
+    """
+    world = FlatWorld(seed)
+    for problem in world.problems(rows):
+        plans, start = every_plan(problem), np.zeros(len(problem.features))
+        if len(plans.cost) and world.maybe(0.5):
+            start = world.pick(plans.actions)
+        proof, least = Proof(problem, problem.model.flat, start), plans.cost.min(initial=np.inf)
+        proof.run(time.monotonic() + 120)
+        agrees = proof.is_done and proof.bound <= least * (1 + 1e-12) <= proof.cost * (1 + 2e-12)
+        yield least, "" if agrees else f"seed {seed}: {least}, but {proof.bound} to {proof.cost}"
+
+
+if __name__ == "__main__":
+    checked = []
+    for seed in range(*map(int, sys.argv[1:])):
+        for least, fault in check_proofs(seed, 4):
+            checked.append((np.isinf(least), bool(fault)))
+            print(fault, end="\n" * bool(fault), flush=True)
+    print("{} problems, {} with no plan, {} wrong".format(len(checked), *np.sum(checked, axis=0)))

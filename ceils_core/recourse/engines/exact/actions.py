@@ -18,7 +18,7 @@ LONGEST_TABLE = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Shift:
-    """Whole steps. Both ways at once only wastes cost and time, so that is seldom barred."""
+    """In steps, which the flow makes whole. Both ways at once is mere waste, so seldom barred."""
 
     up: Sum
     down: Sum
@@ -63,9 +63,7 @@ class Actions:
             elif timing.is_clock[j]:
                 self.each.append(Shift(self._clock(j, up[j]), ZERO))
             else:
-                self.each.append(
-                    Shift(*(program.variable(0, x[j], whole=True) for x in (up, down)))
-                )
+                self.each.append(Shift(*(program.variable(0, x[j]) for x in (up, down))))
         self.paced = np.flatnonzero(np.isfinite(timing.paces) & ~timing.is_clock).tolist()
         for j in self.paced:
             program.require(self._months_for(j) - self.months, high=STEP_DUST)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -77,11 +76,12 @@ class Flow:
         if is_whole:
             low, high = math.ceil(low - STEP_DUST), math.floor(high + STEP_DUST)
         steps = program.named(steps, low, high, whole=is_whole)
-        amount = Amount(program, feature, own, feature.step, steps, is_whole)
-        if not follows:
-            floors = [(action.up, lambda x: x.clip(0)), (action.down, lambda x: (-x).clip(0))]
-            priced = [self.price.floors[j]] if j in self.price.floors else []
-            amount = replace(amount, floors=(*floors, *priced))
+        rise, fall = (
+            map(program.budget.above_relu, (steps, -steps)) if follows else (action.up, action.down)
+        )
+        floors = [(rise, lambda x: x.clip(0)), (fall, lambda x: (-x).clip(0))]
+        priced = [self.price.floors[j]] if j in self.price.floors and not follows else []
+        amount = Amount(program, feature, own, feature.step, steps, is_whole, (*floors, *priced))
         if j in self.room.levels and not self.beside:
             barred = ~self.room.may_become(j, ROW, amount.cases.values)
             program.require(weighted(barred, amount.cases.flags), high=0)

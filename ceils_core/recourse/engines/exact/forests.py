@@ -47,7 +47,7 @@ def write_forest(
         # The first term keeps the sum's bounds close, though the weights add up to 1 anyway.
         outputs[forest.groups[tree]].append(values.min() + weighted(values - values.min(), shares))
         # No leaf that lies wholly outside some bins has weight while one of those is flagged.
-        closed = np.unique(shut[own[shut[own].any(axis=1)]], axis=0)
+        closed = shut[list({shut[x].tobytes(): x for x in own[shut[own].any(axis=1)]}.values())]
         rows += [weighted(x, shares) for x in ~(closed @ reach[leaves].T)]
         limits.append(closed)
     (held, _), (flags, constants) = program.matrix(rows), program.matrix(bins.flags)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
+import numpy as np
+
 from ceils_core.recourse.engines.exact.program import Program
 from ceils_core.recourse.engines.exact.sums import ONE, ZERO, Sum, total, weighted
 from ceils_core.table.steps import STEP_DUST
@@ -23,6 +25,10 @@ def relu(program: Program, value: Sum, bounds: tuple[float, float] | None = None
     program.require(result - value, low=0)
     program.require(result - value + low * (1 - is_on), high=0)
     program.require(result - high * is_on, high=0)
+    if (budget := program.budget).is_set:
+        least, most = budget.envelope(value)
+        program.require(result - budget.mix(most.clip(0)), high=0)
+        budget.note(result, np.array([least * (least[0] > 0), most.clip(0)]))
     return result
 
 
@@ -46,6 +52,7 @@ def rounded(program: Program, value: Sum, bounds: tuple[float, float]) -> Sum:
     half = 0.5 + STEP_DUST
     result = program.variable(math.ceil(bounds[0] - half), math.floor(bounds[1] + half), whole=True)
     program.require(result - value, -half, half)
+    program.budget.note(result, program.budget.envelope(value) + np.array([[-half], [half]]))
     return result
 
 

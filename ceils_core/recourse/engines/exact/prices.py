@@ -17,7 +17,8 @@ PIECES = 12  # Of a percentile's curve. It also gets exact around each plan that
 class Price:
     """Costs are in this `unit`, so that the solver's tolerances mean the same in every problem.
 
-    `floors` tie the cost of a feature's action to its steps. `tried` has a line for each plan.
+    `floors` tie the cost of a feature's action to its steps. `straight` is the part of the `total`
+    that is a price for each step or level. `tried` has a line for each plan.
     """
 
     def __init__(self, actions: Actions, unit: float, tried: Floats) -> None:
@@ -29,6 +30,9 @@ class Price:
             for j, part in enumerate(parts)
             if part.terms and j not in self.problem.prices.destinations
         }
+        is_straight = self.problem.prices.simple.power == 1 and not self.problem.prices.percentiles
+        apart = {*self.problem.prices.destinations, *(j for x in room.groups for j in x.positions)}
+        self.straight = total(x for j, x in enumerate(parts) if is_straight and j not in apart)
         for group in room.groups:
             dearest = above_all(self.program, [parts[j] for j in group.positions])
             parts = [ZERO if j in group.positions else x for j, x in enumerate(parts)] + [dearest]

@@ -9,17 +9,23 @@ import highspy
 import numpy as np
 from scipy import sparse
 
+from ceils_core.recourse.engines.exact.budget import Budget
 from ceils_core.recourse.engines.exact.sums import Sum
 from ceils_core.types import Floats
 
 Status = highspy.HighsModelStatus
-PAD = 1e-7  # Bounds are widened by this share of their size, since they come from rounded sums.
+# Bounds are widened by this share, well past the solver's tolerance, which slivers can confuse.
+PAD = 2e-5
+DUST = 1e-7
 OPTIONS = {
     "output_flag": False,
     "threads": 1,
     "small_matrix_value": 1e-12,
-    "mip_feasibility_tolerance": 1e-7,
+    "presolve": "off",  # With it, HiGHS 1.16 called some small programs infeasible that are not.
     "mip_abs_gap": 0.0,
+    # The native search has done the guessing.
+    "mip_heuristic_effort": 0.0,
+    **{f"mip_heuristic_run_{name}": False for name in ("rins", "rens", "root_reduced_cost")},
 }
 
 
@@ -48,6 +54,7 @@ class Program:
         self.high: list[float] = []
         self.is_whole: list[bool] = []
         self.is_impossible = False
+        self.budget = Budget(self.bounds)
         self._rows: list[tuple[Sum, float, float]] = []
         self._blocks: list[tuple[sparse.csr_array, Floats, Floats]] = []
 
@@ -67,13 +74,14 @@ class Program:
         """A variable that equals the value, which must then lie within these bounds."""
         variable = self.variable(low, high, whole=whole)
         self.require(variable - value, 0, 0)
+        self.budget.note(variable, self.budget.envelope(value))
         return variable
 
     def require(self, value: Sum, low: float = -math.inf, high: float = math.inf) -> None:
         if value.terms:
             self._rows.append((value, low, high))
         else:
-            self.is_impossible |= not low - PAD <= value.constant <= high + PAD
+            self.is_impossible |= not low - DUST <= value.constant <= high + DUST
 
     def require_if(self, flag: Sum, value: Sum, high: float) -> None:
         """Where the flag is 1, the value is at most `high`."""

@@ -77,6 +77,8 @@ class Proof:
         unit = ceiling if math.isfinite(ceiling) else self._typical_cost()
         price = Price(actions, unit, np.array(self.tried))
         program.require(price.total, high=ceiling / unit)
+        if math.isfinite(ceiling):
+            program.budget.set(price.straight)
         flows = [Flow(actions, price)]
         for constraint in self.problem.constraints:
             write_constraint(constraint, flows[0])
