@@ -72,3 +72,14 @@ def test_opening_and_saving_again_loses_nothing(path, tmp_path):
     if path.stem == "estimator":  # Only the words for what is left out have changed.
         before["model", "kind"] = "a Scorecard"
     assert {place: after.get(place) for place in before} == before
+
+
+def test_constraints_and_time_open_as_they_were_set():
+    explainer = load(STORED / "version-2-time.ceils")
+    project = explainer._project
+    assert project.facts == ("paid <= cards", ceils.Together(["owns", "rents"]))
+    assert project.policies == ("cards <= before(cards) + 1",)
+    assert (project.horizon, project.month_cost, project.cost) == (18, 0.02, "percentile")
+    assert explainer.rules["debt"] == ceils.Rule("decrease_only", pace=300, max_decrease="40%")
+    assert explainer.rules["job"].effort == {"desk": 3, "shop": 0.5}
+    assert explainer.rules["age"] == ceils.Rule("clock", pace=1 / 12)
