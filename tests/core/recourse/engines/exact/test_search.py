@@ -73,9 +73,9 @@ def test_two_processes_give_the_serial_result(data):
 
 def test_a_divisor_that_can_be_zero_leaves_the_row_undecided(data):
     explainer = points(data, ceils.AtLeast(3000))
-    result = explainer.explain(data.iloc[[2]], engine="exact", constraints=["a / (b - 30) < 99"])
+    result = explainer.explain(data.head(1), engine="exact", constraints=["a / (b - 1) < 99"])
     assert (result.status.item(), result.exhaustive.item()) == ("found", False)
-    assert "the condition 'a / (b - 30) < 99' where its divisor can be 0" in result.reason.item()
+    assert "the condition 'a / (b - 1) < 99' where its divisor can be 0" in result.reason.item()
 
 
 @pytest.mark.parametrize(
