@@ -9,11 +9,11 @@ import streamlit as st
 
 from ceils_core import Rule, WayOut
 from ceils_core.present import wording
+from ceils_core.present.conditions import in_words
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence
 from ceils_core.project.guess import never_younger
 from ceils_core.project.presentation import context_of
-from ceils_core.recourse.constraints.stated import describe_constraint
 from ceils_core.table.columns import Feature
 from ceils_ui.explain.plan_view import headline
 from ceils_ui.shell import state
@@ -103,7 +103,7 @@ def _conditions(fitted: Fitted, way: WayOut) -> list[str]:
         for name, rule in way.changes.items()
     ]
     for policy in way.lifted:
-        conditions.append(f"the policy “{describe_constraint(policy)}” were lifted")
+        conditions.append(f"the condition “{in_words(policy)}” were lifted")
     if way.horizon != project.horizon:
         longer = wording.count(way.horizon, "month")
         conditions.append(f"a plan could take {longer} instead of {project.horizon:,}")

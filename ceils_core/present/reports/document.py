@@ -16,8 +16,8 @@ from plotly.offline import get_plotlyjs
 
 from ceils_core.present import wording
 from ceils_core.present.caveats import caveats
+from ceils_core.present.conditions import in_words
 from ceils_core.present.context import Context
-from ceils_core.recourse.constraints.stated import describe_constraint
 from ceils_core.table.columns import Feature
 
 
@@ -65,7 +65,7 @@ def render(
             # Graphviz titles each node with its id, which a browser would show on hover.
             graph=re.sub(r"<title>.*?</title>", "", svg[svg.index("<svg") :]),
             rules={x.name: _rule_text(context, x) for x in fit.causal.features},
-            stated=list(map(describe_constraint, [*constraints.facts, *constraints.policies])),
+            stated=list(map(in_words, [*constraints.facts, *constraints.policies])),
             horizon=constraints.horizon if constraints.timing.matters else None,
             marks=marks or {},
             caveats=caveats(fit, following) if for_analyst else [],

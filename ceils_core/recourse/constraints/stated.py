@@ -50,11 +50,3 @@ def spelled(stated: Stated, features: Iterable[str]) -> Stated:
     """With each name exactly as its feature has it, so that later edits can follow it."""
     features = list(features)
     return renamed(stated, {x: match(x, features, "", "") for x in names_of(stated)})
-
-
-def describe_constraint(stated: Stated) -> str:
-    if isinstance(stated, str):
-        return stated
-    *others, last = map(str, stated.columns)
-    which = "found in the data" if stated.combinations is None else "that are listed"
-    return f"{', '.join(others)} and {last} only take combinations {which}"

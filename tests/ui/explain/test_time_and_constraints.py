@@ -28,7 +28,12 @@ def test_explain_charts_the_months_and_gives_each_alternatives_length():
     ("rules", "changes", "words", "kept"),
     [
         ({}, {"horizon": 6}, "If a plan could take 9 months instead of 6,", {"horizon": 9}),
-        ({}, {"policies": ("debt >= 3500",)}, "policy “debt >= 3500” were", {"policies": ()}),
+        (
+            {},
+            {"policies": ("debt >= 3500",)},
+            "condition “debt is at least 3,500” were",
+            {"policies": ()},
+        ),
         ({"debt": Rule(pace=300, max_decrease="10%")}, {}, "If debt could fall by", {}),
         ({"debt": Rule("non_actionable", pace=300)}, {}, "If debt could be changed directly", {}),
     ],

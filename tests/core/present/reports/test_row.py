@@ -34,7 +34,7 @@ def test_a_report_charts_the_months_and_lists_all_that_binds():
         "debt Can be lowered, not raised; at most 300 a month",
         "age Grows by itself with time; 1 every 12 months",
         "No plan takes more than 24 months.",
-        "paid <= cards owns, rents and lodges only take combinations found in the data",
-        POLICY,
+        "paid is at most cards owns, rents and lodges only take combinations found in the data",
+        "debt is at least 1,000",
     ):
         assert words in page.text
