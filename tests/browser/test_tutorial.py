@@ -67,7 +67,7 @@ def test_the_tutorial(user, tmp_path):
     assert user.plan_table() == cheapest
 
     user.go("Cohort")
-    expect(page.locator(".js-plotly-plot").nth(3).locator(".bars")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").nth(3).locator(".bars").first).to_be_visible()
     picture(user, "cohort", 1150)
     user.press("Export")
     with page.expect_download() as download:
