@@ -48,7 +48,12 @@ def _of_feature(
     context: Context, change: Change, room: Room, action: float, value: float
 ) -> Iterator[str]:
     feature, j = change.feature, room.positions[change.feature.name]
-    if action and not (room.may_raise[j] if action > 0 else room.may_lower[j]):
+    rises = action > 0
+    if (
+        feature.kind == "unordered"
+    ):  # Only a flag can be one-way. Setting it leaves the other level.
+        rises = value > 0
+    if action and not (room.may_raise[j] if rises else room.may_lower[j]):
         why = WHY_NOT.get(context.constraints.rules[feature.name].mode, FOLLOWS)
         yield f"{_demand(change, action)} {why}"
         return

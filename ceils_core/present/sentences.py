@@ -14,7 +14,7 @@ from ceils_core.table.names import words_in
 # These can get better by going down, so "rises" or "falls" would leave the reader guessing.
 GRADES = {"rating", "rank", "grade", "score"}
 PREPOSITION = re.compile(r"[ _-](?:across|among|as|at|by|for|from|in|of|on|per|since|to|with)[ _-]")
-CLOCKS_NAMED, EFFECTS_NAMED = 2, 3
+CLOCKS_NAMED, EFFECTS_NAMED, FEW_STEPS = 2, 3, 2
 RATE_ERROR = 0.05
 
 
@@ -24,7 +24,9 @@ def plan_sentence(plan: Plan, context: Context) -> str:
         return f"With no action, {ending}"
     effects = _effects(plan, context)
     following = "".join(f"{effect}, " for effect in effects)
-    passing = f" Meanwhile {wording.join(_passing(plan, context))}." if plan.clocks else ""
+    # Among many steps, the clocks are worth their words only if the plan waits for them.
+    has_room = plan.clocks and (plan.waits or len(plan.steps) <= FEW_STEPS)
+    passing = f" Meanwhile {wording.join(_passing(plan, context))}." if has_room else ""
     return (
         f"{_doing(plan, context)}{passing} {capital(following + 'and ' * bool(effects) + ending)}"
     )
@@ -124,7 +126,8 @@ def step_title(step: Step) -> str:
 
 def _group_phrase(step: Step, context: Context) -> str:
     if switch := switch_of(step):
-        return f"switch from {escape(switch[0])} to {escape(switch[1])}"
+        off, on = (escape(f"“{name}”" if " " in name else name) for name in switch)
+        return f"switch from {off} to {on}"
     settings = [f"{escape(x.feature.name)} to {ends_of(x)[1]}{unit_of(x, context)}" for x in step]
     return f"change {settings[0]}" + f" (with {wording.join(settings[1:])})" * (len(step) > 1)
 

@@ -14,7 +14,7 @@ from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted
 
 HOLDS = "holds"
-NAMES_SHOWN = 3
+LONGEST_LABEL = 70  # In characters. Any more would push the months and the cost out of sight.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,10 @@ def show_alternatives(fitted: Fitted, row: pd.DataFrame, advice: Advice) -> None
     def label(line: int) -> str:
         plan, cost = plans[line], escape_markdown(f"{options.cost.iloc[line]:,.3g}")
         names = [*map(step_title, plan.steps), *["wait"] * plan.waits]
-        if len(names) > NAMES_SHOWN + 1:
-            names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} more"]
+        shown = len(names)
+        while shown > 1 and len(" + ".join(names[:shown])) > LONGEST_LABEL:
+            shown -= 1
+        names = names[:shown] + [f"{len(names) - shown} more"] * (shown < len(names))
         span = f"· {wording.count(plan.months, 'month')} " * bool(plan.months)
         return f"**{line + 1}.** {escape_markdown(' + '.join(names))} :gray[{span}· cost {cost}]"
 

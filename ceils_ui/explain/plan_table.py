@@ -24,12 +24,17 @@ def show_table(plan: Plan, baseline: Plan | None, units: Mapping[str, str]) -> N
     heads = "".join(f"<th>{title}<small>{term}</small></th>" for title, term in columns)
     lines = list(zip(*(each.changes for each in plans), strict=True))
     if len(lines) > LONG_TABLE:
-        lines.sort(key=lambda changes: not any(change.moves for change in changes))
+        lines.sort(key=lambda changes: min(map(_rank, changes)))
     st.html(
         f'<div class="scrolls"><table class="plan-table"><thead>{GROUPS * bool(baseline)}'
         f"<tr><th>Feature</th>{heads}</tr></thead>"
         f"<tbody>{''.join(_line(changes, units) for changes in lines)}</tbody></table></div>"
     )
+
+
+def _rank(change: Change) -> int:
+    """Actions come first, then what follows, then the clocks."""
+    return [change.action is not None, change.follows, change.moves, True].index(True)
 
 
 def _line(changes: tuple[Change, ...], units: Mapping[str, str]) -> str:

@@ -18,6 +18,8 @@ from ceils_ui.shell.row_picker import TYPED
 from ceils_ui.shell.state import Fitted
 from ceils_ui.shell.widgets import goal_caption, show_caveats, show_chart
 
+SIDE_BY_SIDE = 7  # With more changes than this, each picture needs the whole width.
+
 
 def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
     status, reason = result.status.iloc[0], result.reason.iloc[0]
@@ -82,7 +84,9 @@ def _pictures(fitted: Fitted, plan: Plan) -> None:
         st.caption(escape_markdown(timeline_sentence(plan, fitted.fit.goal)))
         show_chart(timeline_chart(plan, fitted.fit.goal), "The score in each month of the plan")
     if plan.moving:
-        chart_box, graph_box = st.container(key="pictures").columns([2, 3], gap="medium")
+        chart_box = graph_box = st.container(key="pictures")
+        if len(plan.moving) <= SIDE_BY_SIDE:
+            chart_box, graph_box = chart_box.columns([2, 3], gap="medium")
         with chart_box:
             st.subheader("What changes", anchor=False)
             show_chart(change_chart(plan), "Each change, split into action and knock-on effect")

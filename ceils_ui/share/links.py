@@ -14,7 +14,7 @@ from ceils_core.sharing.links import Link, Links
 from ceils_ui.explain.alternatives import HOLDS
 from ceils_ui.explain.robustness import holds_control
 from ceils_ui.share.personal_link import case_of
-from ceils_ui.share.personal_view import Case, show_case
+from ceils_ui.share.personal_view import TITLES, Case, show_case
 from ceils_ui.shell import access, autosave, state
 from ceils_ui.shell.access import settings
 from ceils_ui.shell.markdown import escape_markdown
@@ -96,9 +96,10 @@ def _share_of_worlds(fitted: Fitted, row: pd.DataFrame, holds: float | None) -> 
 
     def measure() -> float:
         explainer = fitted.explainer
-        plan = explainer.explain(row, holds=holds)
+        # As on their page, where the search for alternatives may turn up a cheaper first plan.
+        plan = explainer.alternatives(row, count=len(TITLES), holds=holds)
         is_found = plan.status.iloc[0] == "found"
-        return explainer.robustness(row, plan.action)["holds"].iloc[0] if is_found else math.nan
+        return explainer.robustness(row, plan.action[:1])["holds"].iloc[0] if is_found else math.nan
 
     key = fingerprint(fitted.project.plan_key, row)
     return state.remember(f"shared plan holds {holds}", key, measure)

@@ -10,6 +10,8 @@ from tests.borrowers import POLICY, borrower
     ("after", "words"),
     [
         ({"debt": 1300, "since late": 13}, None),
+        ({"debt": 1300, "since late": 13, "owns": 1, "rents": 0}, None),
+        ({"debt": 1300, "since late": 13, "lodges": 1, "rents": 0}, "lodges to 1 takes an action."),
         ({"owns": 1, "since late": 40, "age": 33}, "the horizon of 24 months"),
         ({"debt": 0, "since late": 18, "age": 31}, "Its rule allows −3,000 at most."),
         ({"debt": 900, "since late": 15}, f"This breaks the condition '{POLICY}'."),
@@ -22,6 +24,7 @@ from tests.borrowers import POLICY, borrower
 )
 def test_each_thing_that_another_tools_answer_breaks_is_named(after, words):
     rules = {"debt": Rule("decrease_only", pace=300, max_decrease="75%")}
+    rules |= dict.fromkeys(["rents", "lodges"], Rule("decrease_only"))
     context, row = borrower(rules=rules, policies=(POLICY,))
     result = context.explainer.ex_post(row, row.assign(**after))
     found = breaches(context, row, Plan.of_result(context, row, result))
