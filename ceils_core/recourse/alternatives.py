@@ -56,6 +56,8 @@ def alternatives(problem: Problem, count: int) -> Result:
     for line, candidate in enumerate(ranked):
         plans.put(np.array([line]), candidate.plan)
         plans.exhaustive[line] = exhaustive
+        # A later plan's own bound holds only without the features that were barred to find it.
+        plans.lower_bound[line] = ranked[0].plan.lower_bound[0] if exhaustive else 0
     return plans.result(problem)
 
 

@@ -85,3 +85,10 @@ def test_rows_without_plans_and_bad_requests():
         explainer.alternatives(pd.DataFrame({"x": [1, 2]}))
     with pytest.raises(ceils.InputError, match="at most 5"):
         explainer.alternatives(one(x=1), count=6)
+
+
+def test_every_alternative_has_the_bound_of_the_cheapest():
+    explainer = known({"x": [0, 1, 2, 3], "z": [0, 1, 2, 3]}, lambda x: 3 * x["x"] + x["z"], 3)
+    result = explainer.alternatives(explainer.data.head(1))
+    assert result.cost[1] < result.cost[2]
+    assert (result.lower_bound == result.cost[1]).all()
