@@ -3,6 +3,7 @@
 The names listed here are the whole public interface.
 """
 
+from ceils_core.analysis.audit import Audit
 from ceils_core.analysis.comparison import compare
 from ceils_core.analysis.fairness import Fairness, fairness
 from ceils_core.analysis.guesses.setup import guess
@@ -11,6 +12,7 @@ from ceils_core.graph.files import read_graph
 from ceils_core.models.adapters.read import read_model
 from ceils_core.models.goal import OPPOSITE, AtLeast, AtMost, Between, Likeliest
 from ceils_core.project.api import fit, load, save
+from ceils_core.project.auditing import audit
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.constraints.together import Together
 from ceils_core.recourse.engines.baselines.task import Task
@@ -25,6 +27,7 @@ __all__ = [
     "OPPOSITE",
     "AtLeast",
     "AtMost",
+    "Audit",
     "Between",
     "Column",
     "Explainer",
@@ -37,6 +40,7 @@ __all__ = [
     "Task",
     "Together",
     "WayOut",
+    "audit",
     "compare",
     "fairness",
     "fit",

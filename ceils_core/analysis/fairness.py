@@ -166,7 +166,7 @@ def by_group(
         raise InputError("No row has a score, so there are no groups to compare.")
     random, (codes, names) = (
         np.random.default_rng(check_whole("seed", seed, 0)),
-        _group_codes(groups),
+        group_codes(groups),
     )
     members = [codes == code for code in range(len(names))]
     own_costs = [costs[member[explained]] for member in members]
@@ -194,7 +194,7 @@ def by_group(
     return Fairness(pd.DataFrame(table, index), _success(own_costs, index), names[base])
 
 
-def _group_codes(groups: pd.Series) -> tuple[Indices, list[Label]]:
+def group_codes(groups: pd.Series) -> tuple[Indices, list[Label]]:
     """A number with many values is cut at its quartiles."""
     if is_numeric(groups) and groups.nunique() > FEW_NUMBERS:
         numbers = groups.to_numpy(dtype=float, na_value=np.nan)

@@ -12,6 +12,7 @@ from ceils_core.errors import check_whole
 from ceils_core.recourse.engines import why_unavailable
 from ceils_core.samples.paper.checkpoint import Checkpoint
 from ceils_core.samples.paper.experiments import EXPERIMENTS
+from ceils_ui.cli import audit as audit_command
 from ceils_ui.cli import explain as explain_command
 from ceils_ui.cli.console import report, write
 from ceils_ui.cli.reproduce import table_lines
@@ -40,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser() -> Parser:
     parser = Parser(prog="ceils", description="A model said no. What can this person do about it?")
-    commands = parser.add_subparsers(required=True, metavar="{app,explain,reproduce}")
+    commands = parser.add_subparsers(required=True, metavar="{app,explain,audit,reproduce}")
 
     app = commands.add_parser("app", help="open the dashboard", allow_abbrev=False)
     app.set_defaults(run=_app)
@@ -58,6 +59,12 @@ def _parser() -> Parser:
     explain = commands.add_parser("explain", help="print a plan a row, as CSV", allow_abbrev=False)
     explain.set_defaults(run=explain_command.run)
     explain_command.add_options(explain)
+
+    audit = commands.add_parser(
+        "audit", help="count who has a plan, and who provably has none", allow_abbrev=False
+    )
+    audit.set_defaults(run=audit_command.run)
+    audit_command.add_options(audit)
 
     reproduce = commands.add_parser(
         "reproduce", help="repeat the paper's table 1", allow_abbrev=False

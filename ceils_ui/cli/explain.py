@@ -1,111 +1,48 @@
 """`ceils explain`: from a table and a graph, or a project file, to a plan a row."""
 
 import argparse
-import re
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import ceils_core as ceils
-from ceils_core.errors import check_number, check_whole
-from ceils_core.project.cautions import cautions, left_out
-from ceils_core.project.edits import column_edits
-from ceils_core.project.project import Project
-from ceils_core.project.storage.archive import SUFFIX, to_archive
-from ceils_core.recourse.streaming import SUFFIXES, PlanStream
+from ceils_core.recourse.engines import SECONDS
+from ceils_core.recourse.streaming import PlanStream
 from ceils_core.table.io.atomic import write_atomically
 from ceils_core.table.io.write import to_excel
 from ceils_ui.cli.console import report
-from ceils_ui.cli.projects import make_project, open_project, read_file
-from ceils_ui.cli.rules import add_rule_options, with_rule_options
+from ceils_ui.cli.inputs import add_inputs, fit_aloud, read_inputs
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "data",
-        type=Path,
-        metavar="DATA",
-        help="a CSV, Excel, Parquet, ARFF, SPSS or Stata table, or a .ceils project",
-    )
-    add("--new", type=Path, metavar="TABLE", help="explain these rows instead of those in DATA")
-    add("--rows", default=":", metavar="A:B", help="rows A up to but not B, counted from 0")
     add(
         "--output",
         type=Path,
         metavar="FILE",
         help="CSV, or .parquet or .xlsx; default: standard output",
     )
-    add("--margin", type=float, metavar="X", help="how far past the goal a plan must go")
-    add("--max-actions", type=int, metavar="N", help="the most features that a plan may act on")
     add("--holds", type=float, metavar="SHARE", help="how surely a plan must work, such as 0.9")
-    add("--jobs", type=int, default=1, metavar="N", help="processes; -1 for one a core")
-    add("--cluster", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
-    add("--save", type=Path, metavar="PROJECT", help="also write a .ceils project file")
-    add_rule_options(parser)
-
-    group = parser.add_argument_group("with a table")
-    add = group.add_argument
-    add("--graph", type=Path, metavar="FILE", help="DAGitty, DOT, GML, Tetrad or edges")
-    add("--target", metavar="COLUMN", help="the outcome; optional with --model")
-    goal = group.add_mutually_exclusive_group().add_argument
-    goal("--desired", metavar="LABEL", help="the wanted label")
-    goal("--at-least", type=float, metavar="X", help="the goal for a number")
-    goal("--at-most", type=float, metavar="X", help="the goal for a number")
-    goal("--between", type=float, nargs=2, metavar=("LOW", "HIGH"), help="a band for a number")
-    goal("--likeliest", metavar="LABEL", help="the label that must beat each other one")
-    add("--threshold", type=float, metavar="T", help="for a label; default: the model's, or 0.5")
-    add("--seed", type=int, metavar="N", help="default: 0")
-    add("--missing", action="append", metavar="VALUE", help="a value that means missing")
-    add("--blanks", choices=("skip", "fill", "freeze"), help="default: skip")
-    add("--model", type=Path, metavar="FILE", help="LightGBM text, XGBoost JSON, ONNX or skops")
-    add("--model-output", metavar="NAME", help="the output that --at-least or --at-most bounds")
-    add("--input", action="append", metavar="INPUT=COLUMN", help="where the names don't match")
-
-    add = parser.add_argument_group("reading a table, where that can't be worked out").add_argument
-    add("--sheet", metavar="NAME")
-    add("--encoding", metavar="NAME")
-    add("--separator", metavar="CHARACTER")
-    add("--decimal", metavar="MARK", help="a point or a comma")
-    add("--header", type=int, metavar="LINE", help="counted from 1, or 0 for none")
+    add(
+        "--engine",
+        choices=("native", "exact"),
+        default="native",
+        help="exact proves that a plan is the cheapest, or that none exists; default: native",
+    )
+    add_inputs(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    inputs = [options.data, options.graph, options.model, options.new]
-    _check_output("--output", options.output, [*inputs, options.save])
-    if options.output and options.output.suffix.lower() not in ("", *SUFFIXES, ".xlsx"):
-        raise ceils.InputError(
-            f"--output must end in .csv, .parquet or .xlsx; got {options.output.name!r}."
-        )
-    is_project = options.data.suffix.lower() == SUFFIX
-    _check_output("--save", options.save, inputs[is_project:])
-    project = open_project(options) if is_project else make_project(options)
-    project = with_rule_options(project, options)
-    project, rows = _with_limits(project, options), project.data
-    if options.new:
-        table = column_edits.with_applicants(project, read_file(options.new, options)).applicants
-        assert table
-        rows = project.prepare(table.frame, table.decimal)
-    rows = _slice(rows, options.rows)
-
-    fit = project.fit(progress=report)
-    if not is_project:
-        for caution in left_out(project.data.drop(columns=project.label_column or []), fit):
-            report(1, caution)
-    for caution in cautions(fit):
-        report(1, caution)
-    if fit.rows_left_out:
-        report(1, f"Fitted without {fit.rows_left_out:,} rows that have blanks")
-    if project.blanks == "fill":
-        filled = project.prepared.blanks[list(project.features)].any(axis=1).sum()
-        report(1, f"Filled the blanks in {filled:,} rows of the table")
-    if options.save:
-        write_atomically(options.save, to_archive(project.with_training(fit.trained)))
-    how = {name: getattr(options, name) for name in ("holds", "jobs", "cluster")}
-    explain = partial(project.explainer(fit).explain, **how)
+    if options.holds is not None and not 0 < options.holds <= 1:
+        raise ceils.InputError(f"--holds must be above 0 and at most 1; got {options.holds}.")
+    if options.seconds is not None and options.engine != "exact":
+        raise ceils.InputError("--seconds is the time for a proof, so it needs --engine exact.")
+    project, rows = read_inputs(options)
+    fit = fit_aloud(project, options)
+    how = {name: getattr(options, name) for name in ("engine", "holds", "jobs", "cluster")}
+    explain = partial(project.explainer(fit).explain, seconds=options.seconds or SECONDS, **how)
     plans = PlanStream(explain, rows, fit.causal.features, project.label_column, report)
     if options.output is None:
         plans.write_csv(sys.stdout.buffer)
@@ -113,34 +50,3 @@ def run(options: argparse.Namespace) -> None:
         write_atomically(options.output, to_excel(pd.concat(plans.tables())))
     else:
         plans.save(options.output)
-
-
-def _with_limits(project: Project, options: argparse.Namespace) -> Project:
-    """Checked here too, since the explainer would only object after the fit."""
-    if options.jobs != -1:
-        check_whole("--jobs, if not -1 for all cores,", options.jobs, 1)
-    if options.holds is not None and not 0 < options.holds <= 1:
-        raise ceils.InputError(f"--holds must be above 0 and at most 1; got {options.holds}.")
-    if options.margin is not None:
-        project = replace(project, margin=check_number("--margin", options.margin))
-    if options.max_actions is not None:
-        project = replace(project, max_actions=check_whole("--max-actions", options.max_actions, 1))
-    return project
-
-
-def _slice(data: pd.DataFrame, span: str) -> pd.DataFrame:
-    if not (ends := re.fullmatch(r"([0-9]*):([0-9]*)", span)):
-        raise ceils.InputError(f"--rows must look like 0:100; got {span!r}.")
-    rows = data.iloc[slice(*(int(end) if end else None for end in ends.groups()))]
-    if rows.empty:
-        raise ceils.InputError(f"--rows {span} selects none of the table's {len(data):,} rows.")
-    return rows
-
-
-def _check_output(flag: str, output: Path | None, others: list[Path | None]) -> None:
-    if output is None:
-        return
-    if output.is_dir() or not output.parent.is_dir():
-        raise ceils.InputError(f"{flag} must name a file in an existing folder; got {output}.")
-    if output.resolve() in [path.resolve() for path in others if path]:
-        raise ceils.InputError(f"{flag} would overwrite {output}, which is in use as an input.")

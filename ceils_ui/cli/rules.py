@@ -1,4 +1,4 @@
-"""The options of `ceils explain` that say what can exist, what may change, and how fast."""
+"""The flags that say what can exist, what may change, and how fast."""
 
 import argparse
 from collections.abc import Mapping
