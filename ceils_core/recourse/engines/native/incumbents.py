@@ -3,7 +3,7 @@
 Batches of moves have the shape (rows, moves, levers).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,6 +38,25 @@ class Trials:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Tried:
+    """A plain list of moves as they were made. Move i is for row `rows[i]`."""
+
+    rows: Indices
+    moves: Floats
+    success: Mask
+    kept: Mask
+    slack: Floats
+    knock_on: Floats
+
+    def take(self, chosen: Indices) -> "Tried":
+        return Tried(*(array.take(chosen, axis=0) for array in vars(self).values()))
+
+    def joined(self, *others: "Tried") -> "Tried":
+        fields = zip(*(vars(part).values() for part in (self, *others)), strict=True)
+        return Tried(*map(np.concatenate, fields))
+
+
 class Incumbents(Levers):
     """Each row's best `moves` so far, with their `costs` and `slack`.
 
@@ -51,7 +70,7 @@ class Incumbents(Levers):
         self.start_slack = problem.judge_values(self.rows, problem.room.factual).slack
         self.moves = np.zeros(self.open.shape)
         self.costs, self.budgets = np.full((2, len(problem)), np.inf)
-        self.slack = self.start_slack.copy()
+        self.slack, self._any_stuck = self.start_slack.copy(), True
 
     def solved(self, rows: Indices) -> Mask:
         return np.isfinite(self.costs[rows])
@@ -62,8 +81,14 @@ class Incumbents(Levers):
             return self.cost(moves)
         wanted = np.ones(moves.shape[:2], dtype=bool) if wanted is None else wanted
         prices, owners = np.full(wanted.shape, np.inf), rows[np.nonzero(wanted)[0]]
-        prices[wanted] = self.problem.cost(owners, self.actions(owners, moves[wanted]))
+        prices[wanted] = self.price_each(owners, moves[wanted])
         return prices
+
+    def price_each(self, rows: Indices, moves: Floats) -> Floats:
+        """What `moves[i]` would cost `rows[i]`."""
+        if self.problem.cost.is_simple:
+            return self.cost(moves)
+        return self.problem.cost(rows, self.actions(rows, moves))
 
     def steps_for(self, budget: Floats) -> Floats:
         """How many steps of each feature a budget pays for, fractions included."""
@@ -71,56 +96,68 @@ class Incumbents(Levers):
         return sizes if self.cost.power == 1 else np.sqrt(sizes)
 
     def attempt(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Trials:
-        """Score the wanted moves, and keep any that reaches the goal for less than the best."""
+        """`judge` the wanted moves of a batch."""
         shape = moves.shape[:2]
-        made = self._cap(moves * self.open[rows, None]).reshape(np.prod(shape), moves.shape[2])
-        success, kept = np.zeros((2, len(made)), dtype=bool)
-        slack, costs = np.full(len(made), -np.inf), np.full(len(made), np.inf)
-        chosen = np.arange(len(made)) if wanted is None else np.flatnonzero(wanted)
-        for start in range(0, len(chosen), TRIAL_BLOCK):
-            block = chosen[start : start + TRIAL_BLOCK]
-            owners = rows[block // shape[1]]
-            actions = self.actions_allowing_for_knock_ons(owners, made[block])
-            flow, verdict = self.problem.judge(owners, actions)
-            made[block] = self.moves_made(owners, flow)
-            if len(won := np.flatnonzero(verdict.success)):
-                costs[block[won]] = (
-                    self.cost(made[block[won]])
-                    if self.problem.cost.is_simple
-                    else self.problem.cost(owners[won], flow.actions[won])
-                )
-            success[block], kept[block] = verdict.success, verdict.kept
-            # Single precision hides the last bits, in which one batch differs from another.
-            slack[block] = verdict.slack.astype(np.float32)
-        trials = Trials(made.reshape(moves.shape), success.reshape(shape), slack.reshape(shape))
-        self._keep_cheapest(rows, trials, costs.reshape(shape))
-        allowed_slack = np.where(kept, slack, -np.inf).reshape(shape)
-        self._keep_nearest(rows, replace(trials, slack=allowed_slack))
-        return trials
+        made = moves.reshape(shape[0] * shape[1], moves.shape[2])
+        chosen = np.arange(len(made)) if wanted is None else wanted.ravel().nonzero()[0]
+        tried = self.judge(rows.take(chosen // shape[1]), made.take(chosen, axis=0))
+        made, success, slack = made.copy(), np.zeros(shape, dtype=bool), np.full(shape, -np.inf)
+        made[chosen] = tried.moves
+        success.put(chosen, tried.success)
+        slack.put(chosen, tried.slack)
+        return Trials(made.reshape(moves.shape), success, slack)
+
+    def judge(self, rows: Indices, moves: Floats) -> Tried:
+        """Score `moves[i]` for `rows[i]`, and keep any that reaches the goal for less."""
+        if len(rows) > TRIAL_BLOCK:
+            parts = (slice(x, x + TRIAL_BLOCK) for x in range(0, len(rows), TRIAL_BLOCK))
+            return Tried.joined(*(self.judge(rows[part], moves[part]) for part in parts))
+        if not len(rows):
+            none = np.zeros(0, dtype=bool)
+            return Tried(rows, moves, none, none, np.zeros(0), self.problem.values[:0])
+        moves = self._cap(moves if self.all_open else moves * self.open[rows])
+        flow, verdict = self.problem.judge(rows, self.actions_allowing_for_knock_ons(rows, moves))
+        # Single precision hides the last bits, in which one batch differs from another.
+        slack = verdict.slack.astype(np.float32).astype(float)
+        made = self.moves_made(rows, flow)
+        tried = Tried(rows, made, verdict.success, verdict.kept, slack, flow.knock_on)
+        if len(won := verdict.success.nonzero()[0]):
+            self._keep_cheapest(tried, won, flow.actions)
+        if self._any_stuck:
+            self._keep_nearest(tried)
+        return tried
 
     def _cap(self, moves: Floats) -> Floats:
         """Only the `max_actions` dearest parts of each move are left."""
-        if self.problem.room.max_actions >= moves.shape[2]:
+        if self.problem.room.max_actions >= moves.shape[1]:
             return moves
-        order = np.argsort(-self.cost.by_feature(moves), axis=2, kind="stable")
-        return np.where(order.argsort(axis=2) < self.problem.room.max_actions, moves, 0.0)
+        order = np.argsort(-self.cost.by_feature(moves), axis=1, kind="stable")
+        return np.where(order.argsort(axis=1) < self.problem.room.max_actions, moves, 0.0)
 
-    def _keep_nearest(self, rows: Indices, trials: Trials) -> None:
-        if len(stuck := np.flatnonzero(~self.solved(rows))) and trials.slack.size:
-            rows, trials = rows[stuck], trials.take(stuck)
-            highest = trials.slack == trials.slack.max(axis=1, keepdims=True)
-            top = trials.best(np.where(highest, -self.cost(trials.moves), -np.inf))
-            nearer = top.slack > self.slack[rows].astype(np.float32)
-            self.moves[rows[nearer]], self.slack[rows[nearer]] = (
-                top.moves[nearer],
-                top.slack[nearer],
-            )
+    def _keep_nearest(self, tried: Tried) -> None:
+        to_beat = np.where(np.isinf(self.costs), self.slack.astype(np.float32), np.inf)
+        self._any_stuck = bool(np.isinf(self.costs).any())
+        if len(nearer := np.flatnonzero(tried.kept & (tried.slack > to_beat[tried.rows]))):
+            sizes = self.cost(tried.moves[nearer])
+            top = nearer[firsts(tried.rows[nearer], -tried.slack[nearer], sizes)]
+            rows = tried.rows[top]
+            self.moves[rows], self.slack[rows] = tried.moves[top], tried.slack[top]
 
-    def _keep_cheapest(self, rows: Indices, trials: Trials, costs: Floats) -> None:
-        winners = np.flatnonzero(trials.success.any(axis=1))
-        trials, rows, costs = trials.take(winners), rows[winners], costs[winners]
-        cheapest, cost = trials.best(-costs), costs.min(axis=1)
-        better = cost < self.costs[rows]
-        rows = rows[better]
-        self.moves[rows], self.slack[rows] = cheapest.moves[better], cheapest.slack[better]
-        self.costs[rows], self.budgets[rows] = cost[better], self.cost(self.moves[rows])
+    def _keep_cheapest(self, tried: Tried, won: Indices, actions: Floats) -> None:
+        rows = tried.rows[won]
+        costs = budgets = self.cost(tried.moves.take(won, axis=0))
+        if not self.problem.cost.is_simple:
+            costs = self.problem.cost(rows, actions[won])
+        if len(better := (costs < self.costs[rows]).nonzero()[0]):
+            top = better[firsts(rows[better], costs[better])]
+            rows, won = rows[top], won[top]
+            self.moves[rows], self.slack[rows] = tried.moves[won], tried.slack[won]
+            self.costs[rows], self.budgets[rows] = costs[top], budgets[top]
+
+
+def firsts(groups: Indices, *keys: Floats) -> Indices:
+    """The place of each group's first member, when they are sorted by each key in turn."""
+    order = np.lexsort((*keys[::-1], groups))
+    groups, is_first = groups[order], np.ones(len(order), dtype=bool)
+    is_first[1:] = groups[1:] != groups[:-1]
+    return order[is_first]

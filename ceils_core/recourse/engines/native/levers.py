@@ -4,6 +4,8 @@ A move has one whole number for each lever. For a number or a rank it counts ste
 an unordered category or a group it is the new level's or combination's position plus 1.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from ceils_core.recourse.constraints.constraint import Trial
@@ -11,7 +13,7 @@ from ceils_core.recourse.costs import PowerCost
 from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.propagation import Flow
 from ceils_core.table.steps import STEP_DUST, steps_within
-from ceils_core.types import Floats, Indices
+from ceils_core.types import Floats, Indices, Mask
 
 
 class Levers:
@@ -62,6 +64,17 @@ class Levers:
             self.room_up[:, self.wait] = self.reach_up[:, self.wait] = longest[:, None]
             weights[self.wait] = problem.prices.month * self.tick
         self.cost = PowerCost(weights, simple.power, self.sets_level)
+
+    @cached_property
+    def all_open(self) -> bool:
+        return bool(self.open.all())
+
+    @cached_property
+    def moves_others(self) -> Mask:
+        """The levers that have knock-ons."""
+        propagator = self.problem.propagator
+        parents = [propagator.causal.parents[j] for j in np.flatnonzero(propagator.follows)]
+        return np.isin(self.columns, np.concatenate([[], *parents]))
 
     @property
     def prices_are_exact(self) -> bool:

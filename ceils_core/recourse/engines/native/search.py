@@ -9,9 +9,11 @@ from numpy.random import Generator
 from ceils_core.recourse.engines.engine import Engine, Proposal
 from ceils_core.recourse.engines.native import sampling
 from ceils_core.recourse.engines.native.enumeration import enumerate_few
+from ceils_core.recourse.engines.native.frontier import sweep_frontier
 from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials
 from ceils_core.recourse.engines.native.knapsack import buy_goal, measure_gains
 from ceils_core.recourse.engines.native.shrink import shrink_most_promising, tighten
+from ceils_core.recourse.engines.native.splits import split_points
 from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices, Mask
 
@@ -76,6 +78,9 @@ def _search_by_sampling(incumbents: Incumbents, rows: Indices, attempt: int) -> 
                 _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
             _improve(incumbents, rows, improving)
         tighten(incumbents, rows)
+        if (splits := split_points(incumbents.problem)) is not None:
+            sweep_frontier(incumbents, rows, splits)
+            tighten(incumbents, rows)
 
 
 def _climb(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials
+from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials, firsts
 from ceils_core.types import Indices
 
 # Passes of `shrink`. Each at least halves the gap, so 64 are never all used.
@@ -39,28 +39,28 @@ def shrink(incumbents: Incumbents, rows: Indices, start: Trials, passes: int) ->
     # The size `fails` is too small and `works` is enough. At first nothing is known to fail.
     fails, works = np.full(len(size), -1.0), size
     fails_slack, works_slack = incumbents.start_slack[rows[owner]], start.slack[owner]
-    place = np.arange(len(owner)) - np.searchsorted(owner, owner)
     for done in range(passes):
-        live = np.flatnonzero(works - fails > 1)
+        live = (works - fails > 1).nonzero()[0]
         if not len(live):
             break
-        low, high = fails[live, None], works[live, None]
-        share = -fails_slack[live] / np.maximum(works_slack[live] - fails_slack[live], 1e-30)
-        secant = np.ceil(low + (high - low) * share[:, None])
+        low, high, low_slack = fails[live], works[live], fails_slack[live]
+        share = -low_slack / np.maximum(works_slack[live] - low_slack, 1e-30)
+        secant = np.ceil(low + (high - low) * share)
         fallback = np.floor((low + high) / 2) if done else low + 1
-        sizes = np.sort(np.hstack([secant - 1, secant, fallback]).clip(low + 1, high - 1), axis=1)
-        fresh = np.diff(sizes, axis=1, prepend=-1) > 0
+        sizes = np.minimum(np.maximum([secant - 1, secant, fallback], low + 1), high - 1).T
+        sizes.sort(axis=1)
+        fresh = np.ones(sizes.shape, dtype=bool)
+        fresh[:, 1:] = sizes[:, 1:] > sizes[:, :-1]
 
-        moves = np.repeat(start.moves[:, None], 3 * (place[live].max() + 1), axis=1)
-        slots = owner[live, None], 3 * place[live, None] + np.arange(3)
-        moves[(*slots, feature[live, None])] = way[live, None] * sizes
-        wanted = np.zeros(moves.shape[:2], dtype=bool)
-        wanted[slots] = fresh
-        trials = incumbents.attempt(rows, moves, wanted)
-        success, slack = trials.success[slots], trials.slack[slots]
+        parts, sizes = live[fresh.nonzero()[0]], sizes[fresh]
+        moves = start.moves.take(owner[parts], axis=0)
+        moves[np.arange(len(parts)), feature[parts]] = way[parts] * sizes
+        tried = incumbents.judge(rows[owner[parts]], moves)
 
-        for k in range(3):
-            inside = fresh[:, k] & (sizes[:, k] < works[live])
-            won, lost = inside & success[:, k], inside & ~success[:, k]
-            works[live[won]], works_slack[live[won]] = sizes[won, k], slack[won, k]
-            fails[live[lost]], fails_slack[live[lost]] = sizes[lost, k], slack[lost, k]
+        # Sizes rise within a part: its first success counts, and its last failure before that.
+        won = tried.success.nonzero()[0]
+        won = won[firsts(parts[won])]
+        works[parts[won]], works_slack[parts[won]] = sizes[won], tried.slack[won]
+        lost = (sizes < works[parts]).nonzero()[0][::-1]
+        lost = lost[firsts(parts[lost])]
+        fails[parts[lost]], fails_slack[parts[lost]] = sizes[lost], tried.slack[lost]
