@@ -27,6 +27,6 @@ def enumerate_few(incumbents: Incumbents, most: int, among: Mask | bool = True) 
         moves = serial[:, None] // strides % choices[:, None] - incumbents.reach_down[rows, None]
         wanted = serial < totals
         if incumbents.prices_are_exact and incumbents.solved(rows).any():
-            wanted &= incumbents.price(rows, moves, wanted) < incumbents.costs[rows, None]
+            wanted &= incumbents.is_cheaper(rows, moves * wanted[..., None])
         incumbents.attempt(rows, moves, wanted)
     return few

@@ -1,6 +1,6 @@
 """The moves open to each row, and the cheapest one so far that reaches the goal.
 
-Batches of moves have the shape (rows, moves, levers).
+A batch of moves has the shape (rows, moves, levers). Elsewhere, move i is for row `rows[i]`.
 """
 
 from dataclasses import dataclass
@@ -12,35 +12,12 @@ from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices, Mask
 
 TRIAL_BLOCK = 8192
-
-
-@dataclass(frozen=True, eq=False)
-class Trials:
-    """Moves as the rules let them be made, and how they did. Untried ones have a slack of -inf."""
-
-    moves: Floats
-    success: Mask
-    slack: Floats
-
-    def best(self, merit: Floats) -> "Trials":
-        """Each row's one move with the highest merit."""
-        chosen = np.arange(len(merit)), merit.argmax(axis=1)
-        return Trials(self.moves[chosen], self.success[chosen], self.slack[chosen])
-
-    def take(self, rows: Indices | Mask) -> "Trials":
-        return Trials(self.moves[rows], self.success[rows], self.slack[rows])
-
-    def joined(self, other: "Trials") -> "Trials":
-        return Trials(
-            np.hstack([self.moves, other.moves]),
-            np.hstack([self.success, other.success]),
-            np.hstack([self.slack, other.slack]),
-        )
+EVERY = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
 class Tried:
-    """A plain list of moves as they were made. Move i is for row `rows[i]`."""
+    """Moves as the rules let them be made, and how they did."""
 
     rows: Indices
     moves: Floats
@@ -51,6 +28,10 @@ class Tried:
 
     def take(self, chosen: Indices) -> "Tried":
         return Tried(*(array.take(chosen, axis=0) for array in vars(self).values()))
+
+    def highest(self, among: Mask | bool = True) -> "Tried":
+        """Each row's move with the highest score, which is one of those marked if it has any."""
+        return self.take(firsts(self.rows, -np.where(among, self.slack, -np.inf)))
 
     def joined(self, *others: "Tried") -> "Tried":
         fields = zip(*(vars(part).values() for part in (self, *others)), strict=True)
@@ -75,40 +56,31 @@ class Incumbents(Levers):
     def solved(self, rows: Indices) -> Mask:
         return np.isfinite(self.costs[rows])
 
-    def price(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Floats:
-        """What each move would cost as it stands. Those that aren't `wanted` may get infinity."""
-        if self.problem.cost.is_simple:
-            return self.cost(moves)
-        wanted = np.ones(moves.shape[:2], dtype=bool) if wanted is None else wanted
-        prices, owners = np.full(wanted.shape, np.inf), rows[np.nonzero(wanted)[0]]
-        prices[wanted] = self.price_each(owners, moves[wanted])
-        return prices
+    def is_cheaper(self, rows: Indices, moves: Floats) -> Mask:
+        """Which moves of a batch cost less than their row's best plan."""
+        listed = moves.reshape(moves.shape[0] * moves.shape[1], moves.shape[2])
+        prices = self.price_each(rows.repeat(moves.shape[1]), listed)
+        return prices.reshape(moves.shape[:2]) < self.costs[rows, None]
 
     def price_each(self, rows: Indices, moves: Floats) -> Floats:
-        """What `moves[i]` would cost `rows[i]`."""
+        """What each move would cost as it stands."""
         if self.problem.cost.is_simple:
             return self.cost(moves)
         return self.problem.cost(rows, self.actions(rows, moves))
 
-    def steps_for(self, budget: Floats) -> Floats:
-        """How many steps of each feature a budget pays for, fractions included."""
-        sizes = np.maximum(budget, 0) / self.cost.weights
+    def steps_for(self, budget: Floats, levers: Indices | int | slice = EVERY) -> Floats:
+        """How many steps of each lever a budget pays for, fractions included."""
+        sizes = np.maximum(budget, 0) / self.cost.weights[levers]
         return sizes if self.cost.power == 1 else np.sqrt(sizes)
 
-    def attempt(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Trials:
+    def attempt(self, rows: Indices, moves: Floats, wanted: Mask | None = None) -> Tried:
         """`judge` the wanted moves of a batch."""
-        shape = moves.shape[:2]
-        made = moves.reshape(shape[0] * shape[1], moves.shape[2])
-        chosen = np.arange(len(made)) if wanted is None else wanted.ravel().nonzero()[0]
-        tried = self.judge(rows.take(chosen // shape[1]), made.take(chosen, axis=0))
-        made, success, slack = made.copy(), np.zeros(shape, dtype=bool), np.full(shape, -np.inf)
-        made[chosen] = tried.moves
-        success.put(chosen, tried.success)
-        slack.put(chosen, tried.slack)
-        return Trials(made.reshape(moves.shape), success, slack)
+        if wanted is None:
+            wanted = np.ones(moves.shape[:2], dtype=bool)
+        return self.judge(rows.repeat(wanted.sum(axis=1)), moves[wanted])
 
     def judge(self, rows: Indices, moves: Floats) -> Tried:
-        """Score `moves[i]` for `rows[i]`, and keep any that reaches the goal for less."""
+        """Score the moves, and keep any that reaches the goal for less than the best."""
         if len(rows) > TRIAL_BLOCK:
             parts = (slice(x, x + TRIAL_BLOCK) for x in range(0, len(rows), TRIAL_BLOCK))
             return Tried.joined(*(self.judge(rows[part], moves[part]) for part in parts))
@@ -131,8 +103,7 @@ class Incumbents(Levers):
         """Only the `max_actions` dearest parts of each move are left."""
         if self.problem.room.max_actions >= moves.shape[1]:
             return moves
-        order = np.argsort(-self.cost.by_feature(moves), axis=1, kind="stable")
-        return np.where(order.argsort(axis=1) < self.problem.room.max_actions, moves, 0.0)
+        return moves * among_highest(self.cost.by_feature(moves), self.problem.room.max_actions)
 
     def _keep_nearest(self, tried: Tried) -> None:
         to_beat = np.where(np.isinf(self.costs), self.slack.astype(np.float32), np.inf)
@@ -161,3 +132,8 @@ def firsts(groups: Indices, *keys: Floats) -> Indices:
     groups, is_first = groups[order], np.ones(len(order), dtype=bool)
     is_first[1:] = groups[1:] != groups[:-1]
     return order[is_first]
+
+
+def among_highest(merit: Floats, count: int) -> Mask:
+    """The `count` highest of each line."""
+    return np.argsort(-merit, axis=1, kind="stable").argsort(axis=1) < count

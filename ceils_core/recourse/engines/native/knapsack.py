@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials
-from ceils_core.types import Floats, Indices
+from ceils_core.recourse.engines.native.incumbents import Incumbents, Tried
+from ceils_core.types import Floats, Indices, Mask
 
 # The gain to buy, as multiples of what is missing, since gains seldom add up exactly.
 ORDERS = np.array([1.0, 1.1, 1.3, 1.7, 3.0, 1e9])
@@ -23,7 +23,10 @@ class FeatureGains:
     options: Floats
     gains: Floats
     costs: Floats
-    trials: Trials
+    tried: Tried
+
+    def take(self, rows: Mask) -> "FeatureGains":
+        return FeatureGains(self.options[rows], self.gains[rows], self.costs[rows], self.tried)
 
 
 def measure_gains(
@@ -41,32 +44,31 @@ def measure_gains(
     options = np.sort(np.where(incumbents.sets_level[:, None], levels, shifted), axis=2)
     fresh = (np.diff(options, axis=2, prepend=-np.inf) > 0) & (options != base[..., None])
 
-    moves = np.tile(base[:, None, None], (1, width, size, 1))
-    each = np.arange(width)
-    moves[:, each, :, each] = options.transpose(1, 0, 2)
-    trials = incumbents.attempt(rows, moves.reshape(count, -1, width), fresh.reshape(count, -1))
-    made = trials.moves.reshape(moves.shape)[:, each, :, each].transpose(1, 0, 2)
-    gains = trials.slack.reshape(options.shape) - slack[:, None, None]
-    options = np.concatenate([base[..., None], made], axis=2)
+    owners, levers, _ = fresh.nonzero()
+    moves, each = base.take(owners, axis=0), np.arange(len(owners))
+    moves[each, levers] = options[fresh]
+    tried = incumbents.judge(rows[owners], moves)
+    gains, costs = np.full(options.shape, -np.inf), np.zeros(options.shape)
+    options[fresh], gains[fresh] = tried.moves[each, levers], tried.slack - slack[owners]
+    options = np.concatenate([base[..., None], options], axis=2)
+    gains = np.concatenate([np.zeros((count, width, 1)), gains], axis=2)
     if incumbents.problem.cost.is_simple and not incumbents.problem.constraints.has_conditions:
         costs = incumbents.cost.by_feature(options.transpose(0, 2, 1)).transpose(0, 2, 1)
     else:  # An option also pays for whatever had to move with it.
-        extra = incumbents.price(rows, trials.moves, fresh.reshape(count, -1))
-        extra = (extra - incumbents.price(rows, base[:, None])).reshape(gains.shape)
-        costs = np.pad(np.where(fresh, extra, 0), [(0, 0), (0, 0), (1, 0)])
-    return FeatureGains(options, np.pad(gains, [(0, 0), (0, 0), (1, 0)]), costs, trials)
+        prices = incumbents.price_each(tried.rows, tried.moves)
+        costs[fresh] = prices - incumbents.price_each(rows, base)[owners]
+        costs = np.concatenate([np.zeros((count, width, 1)), costs], axis=2)
+    return FeatureGains(options, gains, costs, tried)
 
 
-def buy_goal(
-    incumbents: Incumbents, rows: Indices, measured: FeatureGains, slack: Floats
-) -> Trials:
+def buy_goal(incumbents: Incumbents, rows: Indices, measured: FeatureGains, slack: Floats) -> Tried:
     """Try the cheapest mixes of options that should, by their gains, reach the goal."""
-    costs, gains = measured.costs[:, None], measured.gains[:, None]
+    options, gains, costs = (x[:, None] for x in _worth_buying(measured))
     shortfall = np.maximum(-incumbents.start_slack[rows, None], 1e-12)
     extra = np.where(slack[:, None] < 0, -slack[:, None], 0.1 * shortfall) * (ORDERS - 1)
     needed = extra - slack[:, None]
     row, feature = np.arange(len(rows))[:, None, None], np.arange(measured.gains.shape[1])
-    idle = np.where(measured.options[:, None] == 0, gains, -np.inf)
+    idle = np.where(options == 0, gains, -np.inf)
 
     def basket(log_price: Floats) -> Indices:
         worth = gains - np.exp(log_price)[..., None, None] * costs
@@ -81,7 +83,21 @@ def buy_goal(
     low, high = typical - 40, typical + 30
     for _ in range(PRICE_BISECTIONS):
         middle = (low + high) / 2
-        enough = measured.gains[row, feature, basket(middle)].sum(axis=2) >= needed
+        enough = gains[row, 0, feature, basket(middle)].sum(axis=2) >= needed
         low, high = np.where(enough, middle, low), np.where(enough, high, middle)
-    moves = measured.options[row, feature, basket(low)]
+    moves = options[row, 0, feature, basket(low)]
     return incumbents.attempt(rows, moves, np.diff(moves, axis=1, prepend=np.inf).any(axis=2))
+
+
+def _worth_buying(measured: FeatureGains) -> list[Floats]:
+    """The options, gains and costs, without most of those that a cheaper option outdoes."""
+    order = np.lexsort((-measured.gains, measured.costs), axis=2)
+    gains, options = (np.take_along_axis(x, order, 2) for x in (measured.gains, measured.options))
+    worthy = (options == 0) & (gains > -np.inf)
+    worthy[..., 0] = True
+    worthy[..., 1:] |= gains[..., 1:] > np.maximum.accumulate(gains, axis=2)[..., :-1]
+    # The first option, which is to change nothing, fills the places that are left.
+    last = order.shape[2]
+    places = np.sort(np.where(worthy, order, last), axis=2)[..., : worthy.sum(axis=2).max()] % last
+    parts = measured.options, measured.gains, measured.costs
+    return [np.take_along_axis(part, places, axis=2) for part in parts]

@@ -1,4 +1,4 @@
-"""The order of the native search: enumerate, or else open, rescue, improve and tighten."""
+"""The order of the native search: enumerate, or else open, rescue, sample and refine."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,27 +6,34 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
+from ceils_core.models.forest import Forest
 from ceils_core.recourse.engines.engine import Engine, Proposal
-from ceils_core.recourse.engines.native import sampling
 from ceils_core.recourse.engines.native.enumeration import enumerate_few
-from ceils_core.recourse.engines.native.frontier import sweep_frontier
-from ceils_core.recourse.engines.native.incumbents import Incumbents, Trials
-from ceils_core.recourse.engines.native.knapsack import buy_goal, measure_gains
+from ceils_core.recourse.engines.native.incumbents import Incumbents, Tried
+from ceils_core.recourse.engines.native.knapsack import FeatureGains, buy_goal, measure_gains
+from ceils_core.recourse.engines.native.leads import FEW_LEVERS, LeadFrontier, Leads
+from ceils_core.recourse.engines.native.sampling import (
+    anywhere,
+    exchanges,
+    towards_examples,
+    within_budget,
+)
 from ceils_core.recourse.engines.native.shrink import shrink_most_promising, tighten
-from ceils_core.recourse.engines.native.splits import split_points
+from ceils_core.recourse.engines.native.splits import SplitFrontier, split_points
+from ceils_core.recourse.engines.native.trades import trade
 from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices, Mask
 
 FEW_MOVES = 2000
 FEW_LINKED_MOVES = 30_000  # Links leave gaps among the plans, which sampling can step over.
-RUNGS = 10
+RUNGS, SMOOTH_RUNGS = 10, 6
 RESCUE_MOVES = 384
 BLENDS = 128
 CLIMBS = 4
 SCOUTING_MOVES = 14  # For each feature.
 SWEEPS = 3
 EXCHANGES = 20
-FEW_FEATURES = 5  # Up to this many, random exchanges alone find the best mix.
+WORTH_A_ROUND = 1e-3  # The share of its cost that a row must save to go on.
 NEAR = np.array([-1, -1 / 4, -1 / 16, 1 / 16, 1 / 4, 1])
 
 
@@ -52,7 +59,7 @@ class NativeSearch(Engine):
         exhaustive = enumerate_few(incumbents, FEW_MOVES * self.budget)
         if len(rows := incumbents.rows[~exhaustive]):
             for attempt in range(self.budget):
-                _search_by_sampling(incumbents, rows, attempt)
+                _search_widely(incumbents, rows, attempt)
             if problem.constraints.has_conditions or not problem.cost.is_simple:
                 exhaustive |= enumerate_few(incumbents, FEW_LINKED_MOVES, ~exhaustive)
         return incumbents, exhaustive
@@ -65,58 +72,94 @@ def _easier_problems(problem: Problem) -> Iterator[Problem]:
         yield replace(problem, goal=goal)
 
 
-def _search_by_sampling(incumbents: Incumbents, rows: Indices, attempt: int) -> None:
+def _search_widely(incumbents: Incumbents, rows: Indices, attempt: int) -> None:
+    problem, is_narrow = incumbents.problem, len(incumbents.columns) <= FEW_LEVERS
     # A stream for each stage, so that draws don't depend on whether another row was stuck.
-    rescuing, improving = np.random.default_rng([incumbents.problem.seed, attempt]).spawn(2)
+    rescuing, sampling, refining = np.random.default_rng([problem.seed, attempt]).spawn(3)
+    flat = problem.model.flat
+    splits = split_points(problem, flat) if flat and isinstance(flat.function, Forest) else None
+    # Random moves cover a few levers well, and assume nothing about a black box.
+    samples = is_narrow or flat is None or attempt > 0
+    rungs = RUNGS + attempt % RUNGS if samples or splits is not None else SMOOTH_RUNGS
     start = np.zeros_like(incumbents.moves[rows])
-    _climb(incumbents, rows, start, incumbents.start_slack[rows], RUNGS + attempt % RUNGS)
+    alone, _ = _climb(incumbents, rows, start, incumbents.start_slack[rows], rungs)
     if len(stuck := rows[~incumbents.solved(rows)]):
         _rescue(incumbents, stuck, rescuing)
-    if len(rows := rows[incumbents.solved(rows)]):
+    alone, rows = alone.take(incumbents.solved(rows)), rows[incumbents.solved(rows)]
+    if not len(rows):
+        return
+    if samples:
         for sweep in range(SWEEPS):
-            if len(incumbents.columns) > FEW_FEATURES:
+            if not is_narrow:
                 _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
-            _improve(incumbents, rows, improving)
+            _sample(incumbents, rows, sampling)
         tighten(incumbents, rows)
-        if (splits := split_points(incumbents.problem)) is not None:
-            sweep_frontier(incumbents, rows, splits)
-            tighten(incumbents, rows)
+    if splits is not None or not is_narrow:
+        _refine(incumbents, rows, Leads(incumbents, rows, alone), splits, refining)
+        tighten(incumbents, rows)
+
+
+def _refine(
+    incumbents: Incumbents,
+    rows: Indices,
+    leads: Leads,
+    splits: dict[int, Floats] | None,
+    random: Generator,
+) -> None:
+    """Ever finer rounds, for as long as a row gains by them."""
+    before = incumbents.costs.copy()
+    trade(incumbents, rows, leads, 1.0)
+    frontier = (
+        LeadFrontier(incumbents, rows, leads)
+        if splits is None
+        else SplitFrontier(incumbents, rows, splits)
+    )
+    for sweep in range(SWEEPS):
+        if sweep < frontier.most_sweeps:
+            frontier.sweep(rows)
+        _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
+        trade(incumbents, rows, leads, 0.3**sweep)
+        bases = incumbents.moves[rows, None].repeat(EXCHANGES + 2 * leads.any.shape[1], axis=1)
+        _attempt_cheaper(incumbents, rows, exchanges(incumbents, rows, bases, random))
+        if sweep + 1 >= frontier.least_sweeps:
+            rows = rows[incumbents.costs[rows] < before[rows] * (1 - WORTH_A_ROUND)]
+        if not len(rows):
+            break
+        before = incumbents.costs.copy()
 
 
 def _climb(
     incumbents: Incumbents, rows: Indices, base: Floats, slack: Floats, rungs: int
-) -> Trials:
-    """From `base`, try each feature over its range, then the best mixes. Returns the top score."""
+) -> tuple[FeatureGains, Tried]:
+    """From `base`, try each lever over its range, and then the best mixes."""
     ladder = np.linspace(0, 1, rungs + 1)[1:] ** 2.5
     down = (incumbents.room_down[rows] + base).clip(0)[..., None]
     up = (incumbents.room_up[rows] - base).clip(0)[..., None]
     offsets = np.concatenate([-np.ceil(down * ladder), np.ceil(up * ladder)], axis=2)
     measured = measure_gains(incumbents, rows, base, slack, offsets)
     mixes = buy_goal(incumbents, rows, measured, slack)
-    shrink_most_promising(incumbents, rows, measured.trials)
-    shrink_most_promising(incumbents, rows, mixes)
-    both = measured.trials.joined(mixes)
-    return both.best(both.slack)
+    shrink_most_promising(incumbents, measured.tried)
+    shrink_most_promising(incumbents, mixes)
+    return measured, mixes
 
 
 def _rescue(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
     """With no plan in sight, sample the whole space and climb from the highest score."""
-    anywhere = sampling.anywhere(incumbents, rows, RESCUE_MOVES, random)
-    trials = incumbents.attempt(
-        rows, np.hstack([anywhere, sampling.towards_examples(incumbents, rows)])
-    )
+    drawn = anywhere(incumbents, rows, RESCUE_MOVES, random)
+    tried = incumbents.attempt(rows, np.hstack([drawn, towards_examples(incumbents, rows)]))
     # Mixing the top move with random ones finds changes that only help together.
     from_top = random.random((BLENDS, len(incumbents.columns))) < 0.6
-    blends = np.where(from_top, trials.best(trials.slack).moves[:, None], anywhere[:, :BLENDS])
-    trials = trials.joined(incumbents.attempt(rows, blends))
-    shrink_most_promising(incumbents, rows, trials)
-    top, hopeful = trials.best(trials.slack), ~incumbents.solved(rows)
+    blends = np.where(from_top, tried.highest().moves[:, None], drawn[:, :BLENDS])
+    tried = tried.joined(incumbents.attempt(rows, blends))
+    shrink_most_promising(incumbents, tried)
+    top, hopeful = tried.highest(), ~incumbents.solved(rows)
     for climb in range(CLIMBS):
-        rows, top = rows[hopeful], top.take(hopeful)
-        if not len(rows):
+        top = top.take(np.flatnonzero(hopeful))
+        if not len(top.rows):
             break
-        higher = _climb(incumbents, rows, top.moves, top.slack, RUNGS + climb)
-        top, hopeful = higher, ~incumbents.solved(rows) & (higher.slack > top.slack)
+        measured, mixes = _climb(incumbents, top.rows, top.moves, top.slack, RUNGS + climb)
+        higher = measured.tried.joined(mixes).highest()
+        top, hopeful = higher, ~incumbents.solved(top.rows) & (higher.slack > top.slack)
 
 
 def _reprice(incumbents: Incumbents, rows: Indices, radius: float) -> None:
@@ -125,32 +168,34 @@ def _reprice(incumbents: Incumbents, rows: Indices, radius: float) -> None:
     offsets = np.sign(NEAR) * np.ceil(reach * np.abs(NEAR))
     slack = incumbents.slack[rows]
     measured = measure_gains(incumbents, rows, incumbents.moves[rows], slack, offsets)
-    shrink_most_promising(incumbents, rows, buy_goal(incumbents, rows, measured, slack))
+    shrink_most_promising(incumbents, buy_goal(incumbents, rows, measured, slack))
 
 
-def _improve(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
+def _sample(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
     """Among cheaper moves, seek high scores near the best plan and near a scout far from it."""
     scouting = SCOUTING_MOVES * max(4, len(incumbents.columns))
-    far = _attempt_cheaper(
-        incumbents, rows, sampling.within_budget(incumbents, rows, scouting, random)
+    scouts, moves = (
+        np.zeros_like(incumbents.moves),
+        within_budget(incumbents, rows, scouting, random),
     )
-    apart = (
-        incumbents.cost(far.moves - incumbents.moves[rows, None])
-        > 0.5 * incumbents.budgets[rows, None]
-    )
-    scout = far.best(np.where(apart, far.slack, -np.inf)).moves
+    scouts[rows] = moves[:, 0]
+    far, _ = _attempt_cheaper(incumbents, rows, moves)
+    distances = incumbents.cost(far.moves - incumbents.moves.take(far.rows, axis=0))
+    top = far.highest(distances > 0.5 * incumbents.budgets[far.rows])
     count = EXCHANGES + 4 * len(incumbents.columns)
     of_scout = np.arange(count + EXCHANGES) >= count
     for _ in range(2):
-        bases = np.where(of_scout[:, None], scout[:, None], incumbents.moves[rows, None])
-        near = _attempt_cheaper(
-            incumbents, rows, sampling.exchanges(incumbents, rows, bases, random)
+        scouts[top.rows] = top.moves
+        bases = np.where(of_scout[:, None], scouts[rows, None], incumbents.moves[rows, None])
+        near, places = _attempt_cheaper(
+            incumbents, rows, exchanges(incumbents, rows, bases, random)
         )
-        scout = near.best(np.where(of_scout, near.slack, -np.inf)).moves
+        top = near.highest(of_scout[places])
 
 
-def _attempt_cheaper(incumbents: Incumbents, rows: Indices, moves: Floats) -> Trials:
-    cheaper = incumbents.price(rows, moves) < incumbents.costs[rows, None]
-    trials = incumbents.attempt(rows, moves, cheaper)
-    shrink_most_promising(incumbents, rows, trials)
-    return trials
+def _attempt_cheaper(incumbents: Incumbents, rows: Indices, moves: Floats) -> tuple[Tried, Indices]:
+    """The moves that were tried, and the place of each among its row's."""
+    cheaper = incumbents.is_cheaper(rows, moves)
+    tried = incumbents.attempt(rows, moves, cheaper)
+    shrink_most_promising(incumbents, tried)
+    return tried, cheaper.nonzero()[1]

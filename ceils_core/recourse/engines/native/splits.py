@@ -1,4 +1,4 @@
-"""Where a forest's score can change, in the features' own units."""
+"""The frontier of a forest, whose score has no slope and changes only at its splits."""
 
 import numpy as np
 
@@ -6,20 +6,55 @@ from ceils_core.models.decision import other_inputs
 from ceils_core.models.flat import FlatModel
 from ceils_core.models.forest import Forest
 from ceils_core.models.nodes import LEAF
+from ceils_core.recourse.engines.native.frontier import Frontier
+from ceils_core.recourse.engines.native.incumbents import Incumbents, Tried
 from ceils_core.recourse.problem import Problem
-from ceils_core.types import Floats
+from ceils_core.types import Floats, Indices
 
 HAIR = 1e-3  # Of a step.
+SPLITS = 24  # The most that are tried each way, for one lever of one move.
+RUNGS = 4
 
 
-def split_points(problem: Problem) -> dict[int, Floats] | None:
-    """In order, for each number that the model reads as an amount. None if it is no forest.
+class SplitFrontier(Frontier):
+    """It tries every level, and the first step past each split. `points` are `split_points`."""
+
+    bands, least_sweeps, most_sweeps = 32, 2, 3
+
+    def __init__(self, incumbents: Incumbents, rows: Indices, points: dict[int, Floats]) -> None:
+        super().__init__(incumbents, rows)
+        self.points = points
+
+    def settings(self, start: Tried, lever: int, reach: Floats) -> Floats:
+        incumbents, j = self.incumbents, self.incumbents.columns[lever]
+        if incumbents.sets_level[lever]:
+            return np.tile(np.arange(incumbents.level_counts[lever]) + 1.0, (len(reach), 1))
+        if j not in self.points or lever in incumbents.wait:
+            return self.rungs(reach, SPLITS // 2)
+        here = incumbents.problem.room.factual[start.rows, j] + start.knock_on[:, j]
+        settings = [
+            way
+            * self._past(way * self.points[j][::way], way * here, steps, incumbents.steps[lever])
+            for way, steps in zip((-1, 1), reach.T, strict=True)
+        ]
+        # A knock-on passes the splits of other features at sizes that aren't known.
+        return np.hstack([*settings, self.rungs(reach, RUNGS * incumbents.moves_others[lever])])
+
+    def _past(self, points: Floats, here: Floats, reach: Floats, step: float) -> Floats:
+        """The steps up to just past each point in reach. Of too many, each sweep takes others."""
+        first, end = (points.searchsorted(x)[:, None] for x in (here, here + reach * step))
+        counts = np.arange(min(SPLITS, (end - first).max())) + self.offset
+        places = first + np.ceil(counts * np.maximum((end - first) / SPLITS, 1)).astype(int) - 1
+        sizes = np.ceil((points.take(places, mode="clip") - here[:, None]) / step)
+        return np.where(places < end, sizes, 0.0)
+
+
+def split_points(problem: Problem, flat: FlatModel) -> dict[int, Floats]:
+    """In order, for each number that the model reads as an amount.
 
     No point lies on a whole step, so there is no doubt about which side a step is on.
     """
-    flat = problem.model.flat
-    if not flat or not isinstance(flat.function, Forest):
-        return None
+    assert isinstance(flat.function, Forest)
     features, nodes = problem.features, flat.function.nodes
     numbers = [j for j, x in enumerate(features) if not (x.is_category or j in flat.irregular)]
     # Two values that fix each input's line, and are no special codes.
