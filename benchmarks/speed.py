@@ -2,6 +2,7 @@
 
 import timeit
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,7 @@ def best_of_three(work: Callable[[], object]) -> float:
 
 
 def measure(name: str) -> list[str]:
-    project = load_paper_sample(name)
+    project = replace(load_paper_sample(name), trained=None)
     start = timeit.default_timer()
     fit = project.fit()
     fitting = timeit.default_timer() - start

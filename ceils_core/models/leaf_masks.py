@@ -5,6 +5,7 @@ mask of the leaves that such a value can still reach. The AND of a row's masks l
 in each tree, so no row has to walk down a tree.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from ceils_core.models.nodes import LEAF, ZERO, Array, Nodes
 from ceils_core.types import Floats, Indices
 
 BITS = 32
+FEW_ROWS = 64
 MAX_BINS = 50_000
 MAX_CELLS = 2**24  # Words in all the masks.
 MAX_BUILD_STEPS = 2**26
@@ -29,12 +31,35 @@ class LeafMasks:
 
     def __call__(self, inputs: Floats) -> Array:
         """For each row and word, the value of the leaf reached, or 0 if that is in another word."""
-        words = np.tile(self.all_leaves, (len(inputs), 1))
-        for column, cuts in self.cuts.items():
-            words &= self.masks[column].take(cuts.searchsorted(inputs[:, column]), axis=0)
+        if len(inputs) < FEW_ROWS:
+            words = self._reach(inputs, np.tile(self.all_leaves, (len(inputs), 1)), self.cuts)
+        else:
+            words = self._reach_in_runs(inputs)
         # As a float32, bit k has the exponent 127 + k.
-        places = np.maximum((words.astype(np.float32).view(np.int32) >> 23) - 126, 0)
-        return self.values.take(places + np.arange(len(self.trees)) * (BITS + 1))
+        places = words.astype(np.float32).view(np.int32)
+        places >>= 23
+        np.maximum(places, 126, out=places)
+        places += np.arange(len(self.trees), dtype=np.int32) * (BITS + 1) - 126
+        return self.values.take(places)
+
+    def _reach(self, inputs: Floats, words: Array, columns: Iterable[int]) -> Array:
+        for column in columns:
+            words &= self.masks[column].take(self.cuts[column].searchsorted(inputs[:, column]), 0)
+        return words
+
+    def _reach_in_runs(self, inputs: Floats) -> Array:
+        """A search's rows come in runs that differ in few columns. The rest are read once a run."""
+        columns = np.fromiter(self.cuts, dtype=np.intp)
+        cells = (
+            inputs.T[columns].astype(float, copy=False).view(np.int64)
+        )  # By their bits, blanks are equal.
+        differs = cells[:, 1:] != cells[:, :-1]
+        is_busy = np.count_nonzero(differs, axis=1) > len(inputs) / 4
+        starts = np.append(0, differs[~is_busy].any(axis=0).nonzero()[0] + 1)
+        words = np.tile(self.all_leaves, (len(starts), 1))
+        words = self._reach(inputs[starts], words, columns[~is_busy].tolist())
+        words = words.repeat(np.diff(starts, append=len(inputs)), axis=0)
+        return self._reach(inputs, words, columns[is_busy].tolist())
 
 
 def leaf_masks(nodes: Nodes, roots: Indices) -> LeafMasks | None:

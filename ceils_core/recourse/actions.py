@@ -23,7 +23,7 @@ def decode_changes(features: Sequence[Feature], changes: Floats, index: pd.Index
                 labels[np.nan_to_num(change).astype(int)], dtype=object
             )
         else:
-            columns[feature.name] = pd.Series(tidy(change, feature.exact_decimals))
+            columns[feature.name] = tidy(change, feature.exact_decimals)
     return pd.DataFrame(columns).set_axis(index)
 
 

@@ -1,4 +1,4 @@
-"""The samples that ship with the product: a folder each, with a table, a graph and settings."""
+"""The samples that ship with the product: a folder each, with a table, graph, settings and models."""
 
 import json
 from dataclasses import dataclass, replace
@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ceils_core.errors import check_choice
+from ceils_core.fingerprint import fingerprint
 from ceils_core.graph.files import read_graph
 from ceils_core.models.goal import AtLeast
 from ceils_core.project.edits.graph_edits import adopt_graph
 from ceils_core.project.project import Project
+from ceils_core.project.storage.trained import load_trained
 from ceils_core.project.table import Table
 from ceils_core.recourse.constraints.rules import Rule
 from ceils_core.recourse.constraints.together import Together
@@ -18,6 +20,7 @@ from ceils_core.table.formula import Formula
 from ceils_core.table.io.read import read_table
 
 SAMPLES = ("loans", "credit", "german", "adult", "law", "sachs", "synthetic")
+LEARNED_FROM = ("target", "desired", "at_least", "columns", "model", "mechanisms", "formulas")
 _IN_WHEEL = Path(__file__).parent / "sample_data"
 FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "sample_data"
 
@@ -60,7 +63,21 @@ def load_sample(name: str) -> Project:
         simulated=card.simulated,
         credit=card.credit,
     )
-    return adopt_graph(project, graph)
+    project, trained = adopt_graph(project, graph), training_file(name)
+    if not trained.is_file():
+        return project
+    return project.with_training(load_trained(trained.read_bytes(), project.data))
+
+
+def training_file(name: str) -> Path:
+    """The sample's models, which spare a first visit the wait for TensorFlow.
+
+    The file is named after what they were learned from, so a changed sample never uses old ones.
+    """
+    settings = _settings(name)
+    sources = [(FOLDER / name / x).read_text("utf-8") for x in ("table.csv", "graph.dot")]
+    stamp = fingerprint(*sources, [settings.get(key) for key in LEARNED_FROM])
+    return FOLDER / name / f"trained-{stamp[:12]}.json"
 
 
 def load_paper_sample(name: str) -> Project:

@@ -29,6 +29,8 @@ def encode(features: Sequence[Feature], table: pd.DataFrame) -> Floats:
         cells = table[feature.name]
         if feature.is_category:
             values[:, position] = level_codes(cells, feature.levels)
+        elif isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf":
+            values[:, position] = cells.to_numpy()
         else:
             _check_no_times(cells)
             numbers = pd.to_numeric(cells, errors="coerce")
@@ -94,6 +96,8 @@ def _numbers(numbers: Floats, dtype: Any) -> Any:
         cast = np.where(blank, 0, numbers).astype(getattr(dtype, "numpy_dtype", dtype))
     if not ((cast == numbers) | blank).all():
         return numbers
+    if isinstance(dtype, np.dtype):
+        return cast
     return pd.Series(cast, dtype=dtype).mask(blank) if blank.any() else pd.Series(cast, dtype=dtype)
 
 

@@ -74,6 +74,7 @@ class Frontier(ABC):
         return incumbents.judge(rows[wanted], moves[wanted])
 
     def _best_by_price(self, tried: Tried) -> Tried:
+        """A move stays even if a cheaper one scores more, since it may help together with others."""
         prices = self.incumbents.price_each(tried.rows, tried.moves)
         shares = prices / np.maximum(self.incumbents.costs[tried.rows], 1e-300)
         kept = np.flatnonzero((shares < 1) & tried.kept)
@@ -87,6 +88,6 @@ class Frontier(ABC):
 
     def rungs(self, reach: Floats, count: int) -> Floats:
         """Sizes spread evenly down and up, which end on the whole reach."""
-        shares = (np.arange(count) + self.offset) / max(count, 1)
-        shares[-1:] = 1
+        shares = (np.arange(count) + self.offset) / count
+        shares[-1] = 1
         return np.hstack([-np.ceil(reach[:, :1] * shares), np.ceil(reach[:, 1:] * shares)])

@@ -60,9 +60,13 @@ class NativeSearch(Engine):
         if len(rows := incumbents.rows[~exhaustive]):
             for attempt in range(self.budget):
                 _search_widely(incumbents, rows, attempt)
-            if problem.constraints.has_conditions or not problem.cost.is_simple:
+            if _is_linked(problem):
                 exhaustive |= enumerate_few(incumbents, FEW_LINKED_MOVES, ~exhaustive)
         return incumbents, exhaustive
+
+
+def _is_linked(problem: Problem) -> bool:
+    return problem.constraints.has_conditions or not problem.cost.is_simple
 
 
 def _easier_problems(problem: Problem) -> Iterator[Problem]:
@@ -78,8 +82,8 @@ def _search_widely(incumbents: Incumbents, rows: Indices, attempt: int) -> None:
     rescuing, sampling, refining = np.random.default_rng([problem.seed, attempt]).spawn(3)
     flat = problem.model.flat
     splits = split_points(problem, flat) if flat and isinstance(flat.function, Forest) else None
-    # Random moves cover a few levers well, and assume nothing about a black box.
-    samples = is_narrow or flat is None or attempt > 0
+    # Random moves cover a few levers well, and assume nothing about a black box or about links.
+    samples = is_narrow or flat is None or _is_linked(problem) or attempt > 0
     rungs = RUNGS + attempt % RUNGS if samples or splits is not None else SMOOTH_RUNGS
     start = np.zeros_like(incumbents.moves[rows])
     alone, _ = _climb(incumbents, rows, start, incumbents.start_slack[rows], rungs)
@@ -95,7 +99,8 @@ def _search_widely(incumbents: Incumbents, rows: Indices, attempt: int) -> None:
             _sample(incumbents, rows, sampling)
         tighten(incumbents, rows)
     if splits is not None or not is_narrow:
-        _refine(incumbents, rows, Leads(incumbents, rows, alone), splits, refining)
+        leads = Leads(incumbents, rows, alone)
+        _refine(incumbents, rows, leads, splits, None if samples else refining)
         tighten(incumbents, rows)
 
 
@@ -104,11 +109,12 @@ def _refine(
     rows: Indices,
     leads: Leads,
     splits: dict[int, Floats] | None,
-    random: Generator,
+    random: Generator | None,
 ) -> None:
-    """Ever finer rounds, for as long as a row gains by them."""
+    """Ever finer rounds, while a row gains by them. Rows already sampled get no `random` moves."""
     before = incumbents.costs.copy()
-    trade(incumbents, rows, leads, 1.0)
+    if has_slopes := splits is None or incumbents.moves_others.any():
+        trade(incumbents, rows, leads, 1.0)
     frontier = (
         LeadFrontier(incumbents, rows, leads)
         if splits is None
@@ -117,10 +123,11 @@ def _refine(
     for sweep in range(SWEEPS):
         if sweep < frontier.most_sweeps:
             frontier.sweep(rows)
-        _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
-        trade(incumbents, rows, leads, 0.3**sweep)
-        bases = incumbents.moves[rows, None].repeat(EXCHANGES + 2 * leads.any.shape[1], axis=1)
-        _attempt_cheaper(incumbents, rows, exchanges(incumbents, rows, bases, random))
+        if has_slopes and random:
+            _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
+            trade(incumbents, rows, leads, 0.3**sweep)
+            bases = incumbents.moves[rows, None].repeat(EXCHANGES + 2 * leads.any.shape[1], axis=1)
+            _attempt_cheaper(incumbents, rows, exchanges(incumbents, rows, bases, random))
         if sweep + 1 >= frontier.least_sweeps:
             rows = rows[incumbents.costs[rows] < before[rows] * (1 - WORTH_A_ROUND)]
         if not len(rows):

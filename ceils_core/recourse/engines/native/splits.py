@@ -37,8 +37,10 @@ class SplitFrontier(Frontier):
             * self._past(way * self.points[j][::way], way * here, steps, incumbents.steps[lever])
             for way, steps in zip((-1, 1), reach.T, strict=True)
         ]
-        # A knock-on passes the splits of other features at sizes that aren't known.
-        return np.hstack([*settings, self.rungs(reach, RUNGS * incumbents.moves_others[lever])])
+        if incumbents.moves_others[lever]:
+            # A knock-on passes other features' splits at sizes that aren't known, often small ones.
+            settings += [self.rungs(reach, RUNGS), self.rungs(reach / (RUNGS + 1), RUNGS)]
+        return np.hstack(settings)
 
     def _past(self, points: Floats, here: Floats, reach: Floats, step: float) -> Floats:
         """The steps up to just past each point in reach. Of too many, each sweep takes others."""
