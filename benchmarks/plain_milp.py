@@ -30,7 +30,8 @@ class PlainMilp(Engine):
         flat = problem.model.flat
         assert flat
         assert flat.link
-        assert isinstance(forest := flat.function, Forest)
+        forest = flat.function
+        assert isinstance(forest, Forest)
         features, values, actions = _bins(problem, split_points(problem, flat))
         each, first = np.arange(len(features)), np.zeros(len(features), dtype=np.intp)
         lines, alone = problem.values[first], np.zeros((len(features), len(problem.features)))

@@ -48,6 +48,9 @@ class Propagator:
                 self.follows[j] = (room.actionable | self.follows)[causal.parents[j]].any()
 
         self._parents = {j: np.array(causal.parents[j], dtype=np.intp) for j in self._expected}
+        self._is_known = {
+            j: ~room.blank[:, [j, *causal.parents[j]]].any(axis=1) for j in causal.formulas
+        }
         self._is_root = np.array([feature.kind != "unordered" for feature in causal.features])
         self._is_root[[*self._expected, *room.levels]] = False
         self._one_by_one = [j for j in causal.order if not self._is_root[j]]
@@ -189,8 +192,7 @@ class Propagator:
             return self._follow_level(j, rows, now), False
         if j in self.causal.formulas:
             # A formula is never cut to fit. Where an operand is blank, it can't be worked out.
-            known = ~self.room.blank[rows][:, [j, *self.causal.parents[j]]].any(axis=1)
-            return np.where(known, now - self.room.factual[rows, j], 0.0), False
+            return np.where(self._is_known[j][rows], now - self.room.factual[rows, j], 0.0), False
         shift = now - self._expected[j][rows]
         whole = shift if exact else self._round(j, rows, shift)
         return self._cut_to_room(j, rows, whole), whole != shift

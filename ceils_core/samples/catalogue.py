@@ -1,4 +1,4 @@
-"""The samples that ship with the product: a folder each, with a table, graph, settings and models."""
+"""The product's samples: a folder each, with a table, a graph, settings and trained models."""
 
 import json
 from dataclasses import dataclass, replace

@@ -39,7 +39,7 @@ class Clocks(Constraint):
     def broken_by(self, room: Room, rows: Indices, actions: Floats, values: Floats) -> Mask:
         timing = room.timing
         apart = np.abs(room.with_clocks(rows, actions) - actions) > 1e-6 * room.steps
-        barred = ~room.may_wait[rows] & timing.waits(actions)
+        barred = False if room.may_wait.all() else ~room.may_wait[rows] & timing.waits(actions)
         return apart.any(axis=1) | barred | (timing.months(actions) > self.horizon)
 
     def repair(self, room: Room, trial: Trial) -> Floats:

@@ -111,7 +111,7 @@ class ConstraintSet:
     ) -> list[tuple[Constraint, Mask]]:
         """Each constraint that any of these plans breaks, with those that do."""
         found = ((x, x.broken_by(room, rows, actions, values)) for x in self._checks)
-        return [(x, np.broadcast_to(broken, len(rows))) for x, broken in found if np.any(broken)]
+        return [(x, np.broadcast_to(bad, len(rows))) for x, bad in found if np.count_nonzero(bad)]
 
     def loosenings(self, room: Room) -> list[Loosening | Lifting]:
         """For the room's one row. Nothing can be done about a blank."""

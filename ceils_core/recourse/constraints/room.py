@@ -82,11 +82,11 @@ class Room:
     def with_clocks(self, rows: Indices, actions: Floats, at_least: Floats | float = 0) -> Floats:
         """The actions, with each clock run for as long as they take, or `at_least` so long."""
         actions, months = actions.copy(), np.maximum(self.timing.months(actions), at_least)
-        for j in np.flatnonzero(self.timing.is_clock):
-            way = np.minimum(
-                months * self.timing.paces[j], self.high[rows, j] - self.factual[rows, j]
-            )
-            actions[:, j] = self.features[j].amount(steps_within(way, self.steps[j]))
+        clocks = self.timing.is_clock.nonzero()[0]
+        room = (self.high.take(rows, axis=0) - self.factual.take(rows, axis=0)).take(clocks, axis=1)
+        ways = np.minimum(months[:, None] * self.timing.paces[clocks], room)
+        for j, steps in zip(clocks, steps_within(ways, self.steps[clocks]).T, strict=True):
+            actions[:, j] = self.features[j].amount(steps)
         return actions
 
     @property

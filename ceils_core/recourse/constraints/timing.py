@@ -45,6 +45,8 @@ class Timing:
         return self._longest(actions, self.is_clock) > self.needed(actions)
 
     def _longest(self, actions: Floats, among: Mask) -> Floats:
-        sizes = np.abs(actions[..., among])
-        months = np.where(self.sets_level[among], sizes > 0, sizes) / self.paces[among]
-        return np.ceil(months.max(axis=-1, initial=0) - STEP_DUST) + 0.0
+        sizes = np.abs(actions.T[among])  # A line a feature, since a short last axis is slow.
+        levels = self.sets_level[among]
+        sizes[levels] = sizes[levels] > 0
+        months = np.maximum.reduce((sizes.T / self.paces[among]).T, initial=0).T
+        return np.ceil(months - STEP_DUST) + 0.0

@@ -91,7 +91,9 @@ class Group(Constraint):
 
     def broken_by(self, room: Room, rows: Indices, actions: Floats, values: Floats) -> Mask:
         stays = (values[:, self.positions] == room.factual[:, self.positions][rows]).all(axis=1)
-        return ~(stays | ~self.differences(room, rows, values).all(axis=1))
+        if len(moved := (broken := ~stays).nonzero()[0]):
+            broken[moved] = self.differences(room, rows[moved], values[moved]).all(axis=1)
+        return broken
 
     def differences(
         self, room: Room, rows: Indices, values: Floats, weights: Floats | None = None

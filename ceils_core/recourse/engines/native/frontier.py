@@ -74,7 +74,7 @@ class Frontier(ABC):
         return incumbents.judge(rows[wanted], moves[wanted])
 
     def _best_by_price(self, tried: Tried) -> Tried:
-        """A move stays even if a cheaper one scores more, since it may help together with others."""
+        """A move stays even if a cheaper one scores more, since it may help along with others."""
         prices = self.incumbents.price_each(tried.rows, tried.moves)
         shares = prices / np.maximum(self.incumbents.costs[tried.rows], 1e-300)
         kept = np.flatnonzero((shares < 1) & tried.kept)

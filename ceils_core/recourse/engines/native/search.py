@@ -124,7 +124,8 @@ def _refine(
         if sweep < frontier.most_sweeps:
             frontier.sweep(rows)
         if has_slopes and random:
-            _reprice(incumbents, rows, radius=0.5 ** (1 + sweep))
+            promising = leads.any[rows] | (incumbents.moves[rows] != 0)
+            _reprice(incumbents, rows, 0.5 ** (1 + sweep), closely=promising)
             trade(incumbents, rows, leads, 0.3**sweep)
             bases = incumbents.moves[rows, None].repeat(EXCHANGES + 2 * leads.any.shape[1], axis=1)
             _attempt_cheaper(incumbents, rows, exchanges(incumbents, rows, bases, random))
@@ -169,10 +170,13 @@ def _rescue(incumbents: Incumbents, rows: Indices, random: Generator) -> None:
         top, hopeful = higher, ~incumbents.solved(top.rows) & (higher.slack > top.slack)
 
 
-def _reprice(incumbents: Incumbents, rows: Indices, radius: float) -> None:
-    """Measure the gains around the best plan, and buy the goal afresh."""
+def _reprice(
+    incumbents: Incumbents, rows: Indices, radius: float, closely: Mask | bool = True
+) -> None:
+    """Measure the gains around the best plan, `closely` for some levers, and buy afresh."""
     reach = radius * incumbents.steps_for(incumbents.budgets[rows, None])[..., None]
-    offsets = np.sign(NEAR) * np.ceil(reach * np.abs(NEAR))
+    shares = np.where(np.expand_dims(closely, -1), np.abs(NEAR), 1 / 4)
+    offsets = np.sign(NEAR) * np.ceil(reach * shares)
     slack = incumbents.slack[rows]
     measured = measure_gains(incumbents, rows, incumbents.moves[rows], slack, offsets)
     shrink_most_promising(incumbents, buy_goal(incumbents, rows, measured, slack))
