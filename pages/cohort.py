@@ -4,6 +4,7 @@ import streamlit as st
 
 from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
+from ceils_ui.cohort.audit import run_for, show_audit
 from ceils_ui.cohort.fairness import show_fairness
 from ceils_ui.cohort.filters import filter_rows
 from ceils_ui.cohort.summary import report_on, show_cohort
@@ -49,31 +50,39 @@ if len(positions) > QUICK_LOOK:
     if size == "some":
         positions = np.sort(pd.Series(positions).sample(QUICK_LOOK, random_state=0))
         drawing.append(f"rows = rows.sample({QUICK_LOOK}, random_state=0).sort_index()")
-rows = data.iloc[positions]
+rows, key = data.iloc[positions], fingerprint(fitted.key, positions)
 result = state.remember_slow(
     "cohort",
-    fingerprint(fitted.key, positions),
+    key,
     f"Explaining {wording.count(len(rows), 'row')}",
     lambda report: fitted.explainer.explain(rows, progress=report),
 )
-plans_tab, fairness_tab = st.tabs(["Plans", "Is it fair?"], key="cohort tab", on_change="rerun")
+run = run_for(fitted, key, rows, result)
+titles = ["Plans", "Is it fair?", "Who has no way out?"]
+plans_tab, fairness_tab, audit_tab = st.tabs(titles, key="cohort tab", on_change="rerun")
 explain = f"result = explainer.explain(rows, rules, {exports.options(project)})"
-code = [*exports.denied_rows(fitted), *filtering, *drawing, explain, "print(result.to_frame())"]
+choosing = [*exports.denied_rows(fitted), *filtering, *drawing]
+code = [*choosing, explain, "print(result.to_frame())"]
 with fairness_tab:
     if fairness_tab.open and (comparison := show_fairness(fitted, passing, positions, result)):
         caveat = [f"# All rows count here. The page's costs come from {QUICK_LOOK:,} of them."]
         code = [f"rows = {exports.source_rows(fitted)}", *filtering, *caveat * bool(drawing)]
         code += [explain, f"report = {comparison}", "print(report.groups)"]
+if audit_tab.open:
+    with audit_tab:
+        code = [*choosing, *show_audit(fitted, run)]
 with bar:
     exports.export_menu(
         project,
-        "plans",
-        lambda: result.to_frame().set_axis(project.row_labels(rows)),
+        "audit" if (of_audit := audit_tab.open) else "plans",
+        lambda: (
+            (run.work.audit if of_audit else result).to_frame().set_axis(project.row_labels(rows))
+        ),
         len(rows),
         code,
-        lambda: report_on(fitted, rows, result, filters),
+        None if of_audit else lambda: report_on(fitted, rows, result, filters),
     )
-if not fairness_tab.open:
+if not (fairness_tab.open or of_audit):
     with plans_tab:
         show_cohort(fitted, result)
 if note := fitted.unscored_note(passing):

@@ -3,7 +3,8 @@ import streamlit as st
 from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
 from ceils_core.present.plan import Plan
-from ceils_ui.explain.alternatives import advise, show_alternatives
+from ceils_ui.explain.advice import advise
+from ceils_ui.explain.alternatives import show_alternatives
 from ceils_ui.explain.no_plan import show_no_plan
 from ceils_ui.explain.plan_export import export_plan
 from ceils_ui.explain.plan_view import show_answer, show_details, show_filled, show_what_if
@@ -75,10 +76,10 @@ with plan_box:
         show_what_if(fitted, row, own_plan)
         st.stop()
     if status == "not_found":
-        nearest = show_no_plan(fitted, row, key)
+        nearest = show_no_plan(fitted, row, advice, key)
         plan = plan if baseline else nearest
     else:
-        show_answer(fitted, result, plan, advice.note)
+        show_answer(fitted, row, advice, plan)
         show_alternatives(fitted, row, advice)
     robustness_box = st.container()
     show_details(fitted, row, result, plan, baseline)

@@ -1,9 +1,13 @@
 """A scorecard with too many actions to try them all, whose verdicts arithmetic gives."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 import ceils_core as ceils
+from ceils_core.project.table import Table
+from tests.dashboard import go, start
 from tests.helpers import graph_of
 
 WEIGHTS = {"a": 7, "b": 11, "c": 13, "d": 17, "e": 19}
@@ -27,3 +31,13 @@ def best_points(rows, free=None):
     """With every feature raised as far as it may go, and the one that is `free` to the top."""
     caps = {name: TOP if name == free else CAP for name in WEIGHTS}
     return sum(np.minimum(rows[x] + caps[x], TOP) * weight for x, weight in WEIGHTS.items())
+
+
+def open_points(page, rows=200, **changes):
+    """The dashboard on this scorecard, under the caps."""
+    app, project = start(), points_explainer()._project
+    table = Table(points_table().tail(rows).reset_index(drop=True))
+    app.session_state["project"] = replace(
+        project, **{"table": table, "rules": CAPPED, "confirmed": frozenset(WEIGHTS), **changes}
+    )
+    return go(app, page)

@@ -7,6 +7,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ceils_core import Fairness, Result
 from ceils_core.analysis.fairness import SMALL_GROUP, by_group
@@ -25,18 +26,8 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
 
     Returns the comparison as Python, or nothing if none is shown.
     """
-    project, bar = fitted.project, st.container(horizontal=True)
-    columns = [name for name in fitted.rows if name != project.label_column]
-    fixed = [name for name, rule in project.active_rules.items() if rule.mode == "immutable"]
-    name = bar.selectbox(
-        "Compare groups by",
-        columns,
-        columns.index(fixed[0]) if fixed else None,
-        key="fairness column",
-        placeholder="Any column, feature or not",
-        width=320,
-        persist_state="session",
-    )
+    bar = st.container(horizontal=True)
+    name = pick_groups(fitted, bar, "fairness column")
     if name is None:
         return ""
     scored = np.flatnonzero(passing & ~np.isnan(fitted.scores))
@@ -69,6 +60,21 @@ def show_fairness(fitted: Fitted, passing: Mask, explained: Indices, result: Res
         st.caption(f"The chart shows the {len(LINES)} largest groups.")
     exports.csv_download("Download the figures", "fairness.csv", lambda: report.groups)
     return f"ceils.fairness(result, rows[{name!r}], reference={exports.literal(base)})"
+
+
+def pick_groups(fitted: Fitted, bar: DeltaGenerator, key: str) -> str | None:
+    project = fitted.project
+    columns = [name for name in fitted.rows if name != project.label_column]
+    fixed = [name for name, rule in project.active_rules.items() if rule.mode == "immutable"]
+    return bar.selectbox(
+        "Compare groups by",
+        columns,
+        columns.index(fixed[0]) if fixed else None,
+        key=key,
+        placeholder="Any column, feature or not",
+        width=320,
+        persist_state="session",
+    )
 
 
 def verdict(report: Fairness) -> str:

@@ -15,7 +15,8 @@ from ceils_core.present.sentences import plan_sentence
 from ceils_core.project.guess import never_younger
 from ceils_core.project.presentation import context_of
 from ceils_core.table.columns import Feature
-from ceils_ui.explain.plan_view import headline
+from ceils_ui.explain.advice import Advice
+from ceils_ui.explain.plan_view import headline, show_proof
 from ceils_ui.shell import state
 from ceils_ui.shell.state import Fitted
 
@@ -25,7 +26,7 @@ NO_WAY_OUT = (
 )
 
 
-def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
+def show_no_plan(fitted: Fitted, row: pd.DataFrame, advice: Advice, key: str) -> Plan:
     """Returns the plan whose details are worth showing: the one offered, or the closest try."""
     project, fit = fitted.project, fitted.fit
     with st.spinner("No plan so far. Looking for a way out…"):
@@ -36,18 +37,20 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, key: str) -> Plan:
         eased = state.remember("eased plan", key, lambda: _eased(fitted, row))
     closest = Plan.of_actions(fitted.context, row, way.closest_action)
     closest = replace(closest, score_after=way.closest_score)
-    verdict = "No plan exists" if way.exhaustive else "No plan was found"
-    note = (
-        "Every action that the rules allow was tried."
-        if way.exhaustive
-        else "There were too many actions to try them all, so a plan may still exist."
-    )
+    verdict = "No plan exists" if advice.is_proved else "No plan was found"
+    if advice.proof:
+        note = advice.result.reason.iloc[0]
+    elif advice.is_proved:
+        note = "Every action that the rules allow was tried."
+    else:
+        note = "There were too many actions to try them all, so a plan may still exist."
     nearest = (
         f"The closest try: {plan_sentence(closest, fitted.context)}"
         if closest.moving
         else "No action that was tried improves the score."
     )
-    headline(fitted, closest, f"{verdict} within these rules.", note, nearest)
+    with headline(fitted, closest, f"{verdict} within these rules.", note, nearest):
+        show_proof(fitted, row, advice, "Is there really none?")
 
     if eased:
         return _offer(fitted, *eased)

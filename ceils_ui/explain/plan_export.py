@@ -7,7 +7,7 @@ import pandas as pd
 from ceils_core.present.plan import Plan
 from ceils_core.present.reports.row import row_report
 from ceils_core.project.presentation import provenance_of
-from ceils_ui.explain.alternatives import Advice
+from ceils_ui.explain.advice import Advice
 from ceils_ui.shell import exports
 from ceils_ui.shell.row_picker import TYPED, row_name
 from ceils_ui.shell.state import Fitted
@@ -41,8 +41,12 @@ def export_plan(
     else:
         if advice.holds:
             code += _search("result", "explain", exports.options(project, holds=advice.holds))
+        elif (line := advice.ways[advice.line].line) is None:
+            code += _search("result", "explain", exports.options(project, engine="exact"))
         else:
-            code += _search("result", "alternatives", exports.options(project), advice.line)
+            code += _search("result", "alternatives", exports.options(project), line)
+            if advice.verdict:
+                code += _search("proof", "explain", exports.options(project, engine="exact"))
         if with_baseline:
             code += _search("baseline", "explain", exports.options(project, space="feature"))
     report = partial(_report, fitted, row, advice, what_if)
@@ -63,7 +67,9 @@ def _report(fitted: Fitted, row: pd.DataFrame, advice: Advice, what_if: Plan | N
         plans, note = {"A what-if": what_if}, "These actions were chosen by hand, not searched for."
     elif result.status.iloc[0] == "found":
         plans = {"The plan": Plan.of_result(context, row, result)}
-        note = f"{advice.note} {note}"
+        note = " ".join(filter(None, [advice.note, advice.verdict, note]))
+    elif not advice.is_proved:
+        note = f"{note} {advice.verdict}".strip()
     return row_report(
         context, provenance_of(fitted.project), row, plans, row_name(fitted, row), note
     )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ceils_core import Result
 from ceils_core.present import wording
@@ -10,8 +11,10 @@ from ceils_core.present.cards import score_gauge
 from ceils_core.present.figures.plan import change_chart, timeline_chart
 from ceils_core.present.plan import Plan
 from ceils_core.present.sentences import plan_sentence, timeline_sentence
+from ceils_ui.explain.advice import Advice
 from ceils_ui.explain.non_causal import show_baseline
 from ceils_ui.explain.plan_table import show_table
+from ceils_ui.explain.proving import offer_proof
 from ceils_ui.graph.canvas import show_flow
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.row_picker import TYPED
@@ -21,18 +24,30 @@ from ceils_ui.shell.widgets import goal_caption, show_caveats, show_chart
 SIDE_BY_SIDE = 7  # With more changes than this, each picture needs the whole width.
 
 
-def show_answer(fitted: Fitted, result: Result, plan: Plan, note: str) -> None:
-    status, reason = result.status.iloc[0], result.reason.iloc[0]
+def show_answer(fitted: Fitted, row: pd.DataFrame, advice: Advice, plan: Plan) -> None:
+    status, reason = advice.result.status.iloc[0], advice.result.reason.iloc[0]
     if status == "found":
-        headline(fitted, plan, plan_sentence(plan, fitted.context), note)
+        with headline(fitted, plan, plan_sentence(plan, fitted.context), advice.note):
+            show_proof(fitted, row, advice, "Is there a cheaper plan?")
         if reason:
-            st.warning(escape_markdown(reason), icon=":material/casino:")
+            st.warning(escape_markdown(reason), icon=":material/warning:")
     elif status == "already":
         headline(fitted, plan, "The model already says yes. Nothing needs to change.", "")
     else:
         st.warning(
             escape_markdown(f"This row can't be explained. {reason}"), icon=":material/block:"
         )
+
+
+def show_proof(fitted: Fitted, row: pd.DataFrame, advice: Advice, question: str) -> None:
+    """What the solver said, or else the offer to ask it."""
+    if advice.verdict:
+        icon = ":green[:material/verified:]" if advice.is_proved else ":material/help:"
+        st.markdown(f"{icon} {escape_markdown(advice.verdict)}")
+    elif advice.holds:
+        st.caption("A plan that must hold in many worlds can't be proved the cheapest.")
+    elif not (advice.is_proved or advice.line):
+        offer_proof(fitted, row, advice.key, question)
 
 
 def show_details(
@@ -69,13 +84,17 @@ def show_what_if(fitted: Fitted, row: pd.DataFrame, plan: Plan) -> None:
     show_table(plan, None, fitted.project.units)
 
 
-def headline(fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = "") -> None:
+def headline(
+    fitted: Fitted, plan: Plan, sentence: str, note: str, aside: str = ""
+) -> DeltaGenerator:
+    """Returns the card, for what else belongs in it."""
     aside = f'<p class="aside">{aside}</p>' * bool(aside)
-    with st.container(border=True):
+    with (card := st.container(border=True)):
         words = f'<p class="plan-sentence" role="status">{sentence}</p>{aside}'
         st.html(words + score_gauge(plan, fitted.fit.goal, fitted.scores))
         st.caption(f"{goal_caption(fitted.fit.goal, fitted.fit.target)} {escape_markdown(note)}")
         show_caveats(fitted.fit, plan.following)
+    return card
 
 
 def _pictures(fitted: Fitted, plan: Plan) -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from ceils_core.present import wording
 from ceils_core.present.plan import FRAGILE
-from ceils_ui.explain.alternatives import HOLDS, Advice
+from ceils_ui.explain.advice import HOLDS, Advice
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.state import Fitted

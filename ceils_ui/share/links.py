@@ -11,7 +11,7 @@ from ceils_core.fingerprint import fingerprint
 from ceils_core.present import wording
 from ceils_core.present.plan import FRAGILE
 from ceils_core.sharing.links import Link, Links
-from ceils_ui.explain.alternatives import HOLDS
+from ceils_ui.explain.advice import HOLDS
 from ceils_ui.explain.robustness import holds_control
 from ceils_ui.share.personal_link import case_of
 from ceils_ui.share.personal_view import TITLES, Case, show_case

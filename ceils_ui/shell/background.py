@@ -39,6 +39,9 @@ class Job:
     def running(self) -> bool:
         return self._thread.is_alive() and not self._stop.is_set()
 
+    def wait(self, seconds: float) -> None:
+        self._thread.join(seconds)
+
     def cancel(self) -> None:
         self._stop.set()
 

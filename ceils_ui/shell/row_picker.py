@@ -137,18 +137,24 @@ def _search(fitted: Fitted, search: str, offered: Mask) -> Indices:
 
 
 def _opening_row(fitted: Fitted, denied: Indices) -> int:
-    """A telling first row: a short, sound plan of typical cost, with a knock-on effect."""
+    """A telling first row: a short, sound plan of typical cost, with a knock-on effect.
+
+    Where plans can take time, it is one that does.
+    """
     first, explainer = denied[:OPENING_CANDIDATES], fitted.explainer
     result = explainer.explain(rows := fitted.rows.iloc[first])
     fragile = explainer.robustness(rows, result.action)["holds"] < FRAGILE
     atypical = (result.cost.rank(pct=True) - 0.5).abs().fillna(1)
-    actions, effects = (is_change(table).sum(axis=1) for table in (result.action, result.knock_on))
+    # Clocks stand among the actions, but no one acts on them.
+    acted = result.action.drop(columns=fitted.context.clocks)
+    actions, effects = (is_change(table).sum(axis=1) for table in (acted, result.knock_on))
     disputed = [_disagrees(fitted, place) for place in first]
     faults = [
         result.status != "found",
         effects == 0,
         fragile,
         disputed,
+        result.months == 0,
         actions + effects,
         atypical,
     ]

@@ -1,8 +1,11 @@
+from ceils_core.samples.catalogue import load_sample
 from tests.dashboard import (
+    go,
     labelled,
     open_sample,
     plan_table,
     sentence,
+    start,
 )
 
 
@@ -15,3 +18,9 @@ def test_a_typed_row():
     labelled(app.number_input, "LSAT").set_value(20).run()
     assert plan_table(app)["LSAT"][0] == "20"
     assert sentence(app).startswith("Raise LSAT by")
+
+
+def test_the_credit_file_opens_on_a_plan_that_takes_time():
+    app = start()
+    app.session_state["project"] = load_sample("credit")
+    assert "month" in sentence(go(app, "explain")).split(".")[0]
