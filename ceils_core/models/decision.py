@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 import pandas as pd
@@ -44,6 +44,10 @@ class DecisionModel(Protocol):
     def flat(self) -> FlatModel | None:
         """None for a black box, which only gives scores."""
 
+    @property
+    def why_not_flat(self) -> str | None:
+        """What makes it a black box, such as "its SVC". It may be empty. None if it is flat."""
+
     def score(self, values: Floats, others: pd.DataFrame | None) -> Floats:
         """The probability of the desired label, or the predicted number."""
 
@@ -70,6 +74,7 @@ class TrainedModel:
     other_columns: tuple[str, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
     input_tolerance: float = 0.0
+    why_not_flat: ClassVar[None] = None
 
     @property
     def takes_fractions(self) -> tuple[bool, ...]:

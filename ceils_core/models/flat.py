@@ -14,6 +14,14 @@ from ceils_core.types import Floats, Indices
 NO_FEATURE = -1
 
 
+class BlackBoxError(Exception):
+    """A model has no flat form. The message names the cause, such as "its SVC", or is empty."""
+
+    @classmethod
+    def of(cls, part: object) -> "BlackBoxError":
+        return cls(f"its {type(part).__name__}")
+
+
 @dataclass(frozen=True, eq=False)
 class FlatModel:
     """`inputs` takes the features' values, and other columns, and gives what `function` reads.

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError, check_choice, listing, quote
 from ceils_core.fingerprint import fingerprint
-from ceils_core.models.flat import FlatModel
+from ceils_core.models.flat import BlackBoxError, FlatModel
 from ceils_core.types import Label
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -90,9 +90,9 @@ class ImportedModel(ABC):
             ) from error
         return selected(results, outputs)
 
-    def flat(self, output: Output) -> FlatModel | None:
-        """Its own inputs are the features here, and come as the table. None for a black box."""
-        return None
+    def flat(self, output: Output) -> FlatModel:
+        """Its own inputs are the features here, and come as the table."""
+        raise BlackBoxError
 
     @abstractmethod
     def _run(self, table: pd.DataFrame, source: str) -> Any:

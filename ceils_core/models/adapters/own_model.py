@@ -1,6 +1,6 @@
 """A model of the user's own, as the search calls it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,18 @@ from ceils_core.errors import InputError
 from ceils_core.models.adapters.adopting import PROBE_ROWS, spread
 from ceils_core.models.adapters.booster_feed import BoosterFeed
 from ceils_core.models.adapters.booster_file import BoosterFile
+from ceils_core.models.adapters.flat_forms.check import is_faithful
+from ceils_core.models.adapters.imported_model import first_line
 from ceils_core.models.adapters.objects.function_model import failure
 from ceils_core.models.adapters.wiring import WiredModel
 from ceils_core.models.decision import FLOAT32_TOLERANCE, FLOAT64_TOLERANCE, other_inputs
-from ceils_core.models.flat import NO_FEATURE, FlatModel
+from ceils_core.models.flat import NO_FEATURE, BlackBoxError, FlatModel
 from ceils_core.table.columns import Feature
 from ceils_core.table.encoding import check_columns, decode
 from ceils_core.types import Floats
+
+CHECKED_ROWS = 500
+UNFAITHFUL = "a mismatch between its scores and the arrays that were read from it"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,8 @@ class OwnModel:
     takes_fractions: tuple[bool, ...] = ()
     tolerance: float = FLOAT64_TOLERANCE
     input_tolerance: float = 0.0
+    # The values and other columns of the rows on which its flat form is checked.
+    examples: tuple[Floats, pd.DataFrame | None] | None = field(default=None, repr=False)
 
     @cached_property
     def other_columns(self) -> tuple[str, ...]:
@@ -34,10 +41,33 @@ class OwnModel:
 
     @property
     def flat(self) -> FlatModel | None:
+        return None if isinstance(self._form, str) else self._form
+
+    @property
+    def why_not_flat(self) -> str | None:
+        """It is checked afresh, since the caller may have fitted their object again."""
+        if isinstance(self._form, str):
+            return self._form
+        return None if self._is_faithful(self._form) else UNFAITHFUL
+
+    @cached_property
+    def _form(self) -> FlatModel | str:
+        """Or else the reason why it has none."""
+        try:
+            flat = self._unchecked_form()
+            return flat if self._is_faithful(flat) else UNFAITHFUL
+        except BlackBoxError as error:
+            return str(error)
+        except Exception as error:  # Another version of a library may keep its parts elsewhere.
+            return f"a fault in reading it: {first_line(error).rstrip('.')}"
+
+    def _is_faithful(self, flat: FlatModel) -> bool:
+        """A booster's file is scored by the very arrays of its form."""
+        return bool(self._feed or (self.examples and is_faithful(flat, self, *self.examples)))
+
+    def _unchecked_form(self) -> FlatModel:
         wired, places = self.wired, {feature.name: j for j, feature in enumerate(self.features)}
-        if not (own := wired.file.flat(wired.chosen)):
-            return None
-        names = wired.file.inputs
+        own, names = wired.file.flat(wired.chosen), wired.file.inputs
         read = np.array([*(places.get(wired.columns[x], NO_FEATURE) for x in names), NO_FEATURE])
         coded = [k for k, name in enumerate(names) if k in own.irregular or name in wired.levels]
         categories = [j for j, feature in enumerate(self.features) if feature.is_category]
@@ -78,7 +108,8 @@ def probed(
 ) -> OwnModel:
     """Try the model on some of the rows, to learn its precision and what it can take."""
     check_columns(rows, wired.columns_read)
-    own, some = OwnModel(features, wired), spread(len(values), PROBE_ROWS)
+    own, many = OwnModel(features, wired), spread(len(values), CHECKED_ROWS)
+    examples, some = (values[many], other_inputs(own, rows, many)), spread(len(values), PROBE_ROWS)
     values, others = values[some], other_inputs(own, rows, some)
     try:
         scores = wired.scores(own.table(values, others))
@@ -99,6 +130,7 @@ def probed(
         ),
         tolerance=FLOAT32_TOLERANCE if scores.dtype == np.float32 else FLOAT64_TOLERANCE,
         input_tolerance=FLOAT32_TOLERANCE * wired.file.is_converted,
+        examples=examples,
     )
 
 

@@ -13,15 +13,18 @@ from ceils_core.models.adapters.estimator import (
     encoded_inputs,
     input_names,
 )
+from ceils_core.models.adapters.flat_forms.sklearn_form import sklearn_form
 from ceils_core.models.adapters.imported_model import (
     MAX_INPUTS,
     ImportedModel,
+    Output,
     numbered_inputs,
     predictions,
 )
 from ceils_core.models.adapters.inputs import as_numpy
 from ceils_core.models.adapters.safety.sklearn_objects import parts_of
 from ceils_core.models.adapters.safety.skops_archive import load_estimator
+from ceils_core.models.flat import FlatModel
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,14 +36,20 @@ class SkopsFile(ImportedModel):
         """`openmp` points into this process's libraries, so a worker opens the file itself."""
         return open_skops, (self.content, self.name)
 
-    def _run(self, table: pd.DataFrame, source: str) -> Any:
+    def flat(self, output: Output) -> FlatModel:
+        return sklearn_form(self.estimator, len(self.inputs), self._given, output)
+
+    def _given(self, table: pd.DataFrame) -> Any:
         given = pd.DataFrame({name: as_numpy(table[name]) for name in self.inputs})
-        if not self.named:
-            is_numeric = all(dtype.kind in "biuf" for dtype in given.dtypes)
-            given = given.to_numpy(dtype=float if is_numeric else object)
+        if self.named:
+            return given
+        is_numeric = all(dtype.kind in "biuf" for dtype in given.dtypes)
+        return given.to_numpy(dtype=float if is_numeric else object)
+
+    def _run(self, table: pd.DataFrame, source: str) -> Any:
         # Starting threads costs more than they save on the batches of a search.
         with self.openmp.limit(limits=1):
-            return getattr(self.estimator, source)(given)
+            return getattr(self.estimator, source)(self._given(table))
 
 
 def open_skops(content: bytes, name: str) -> SkopsFile:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, quote
+from ceils_core.models.adapters.flat_forms.catboost_form import catboost_form
 from ceils_core.models.adapters.imported_model import Array, Output, probabilities
 from ceils_core.models.adapters.inputs import as_numpy, cast
 from ceils_core.models.adapters.objects.live_model import LiveModel, live, not_fitted
@@ -55,6 +56,7 @@ def adapt(model: Any) -> LiveModel:
         {source: partial(call, kind) for source, kind in kinds.items()},
         categories=frozenset(names[j] for j in categories),
         doubts=doubts,
+        form=partial(catboost_form, model),
     )
 
 

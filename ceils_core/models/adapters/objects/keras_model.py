@@ -1,10 +1,13 @@
 """A Keras model, which takes one array or else a named input for each column."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ceils_core.models.adapters.flat_forms.keras_form import keras_form
+from ceils_core.models.adapters.flat_forms.parts import as_numbers
 from ceils_core.models.adapters.imported_model import Output, probabilities
 from ceils_core.models.adapters.inputs import cast
 from ceils_core.models.adapters.objects.live_model import LiveModel, live, per_label
@@ -19,7 +22,7 @@ def adapt(model: Any, feature_count: int) -> LiveModel:
     def predict(table: pd.DataFrame) -> Any:
         given: Any
         if tensors is None:
-            given = np.column_stack([cast(table[name], np.dtype(float)) for name in table])
+            given = as_numbers(table)
         else:
             given = {name: _as_tensor(table[name], tensor) for name, tensor in tensors.items()}
             given = given if isinstance(declared, dict) else list(given.values())
@@ -33,7 +36,10 @@ def adapt(model: Any, feature_count: int) -> LiveModel:
     if width == 1:
         outputs.append(Output("prediction", source="prediction"))
     methods = {"chances": per_label(predict), "prediction": predict}
-    return live("a Keras model", list(tensors) if tensors else feature_count, outputs, methods)
+    if tensors:
+        return live("a Keras model", list(tensors), outputs, methods)
+    form = partial(keras_form, model, feature_count)
+    return live("a Keras model", feature_count, outputs, methods, form=form)
 
 
 def _as_tensor(cells: pd.Series, declared: Any) -> Any:

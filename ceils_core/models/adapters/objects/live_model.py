@@ -10,6 +10,7 @@ import pandas as pd
 from ceils_core.errors import InputError
 from ceils_core.models.adapters.imported_model import Array, ImportedModel, Output, numbered_inputs
 from ceils_core.models.adapters.inputs import cast
+from ceils_core.models.flat import FlatModel
 from ceils_core.types import Label
 
 Method = Callable[[pd.DataFrame], Any]
@@ -28,6 +29,10 @@ class LiveModel(ImportedModel):
     export: Callable[[], bytes | None] | None = None
     becomes_arrays: bool = False
     doubts: Callable[[pd.DataFrame], list[str]] | None = None
+    form: Callable[[Output], FlatModel] | None = None
+
+    def flat(self, output: Output) -> FlatModel:
+        return self.form(output) if self.form else super().flat(output)
 
     def predict_all(self, table: pd.DataFrame, names: Sequence[str]) -> Array:
         """The caller's errors and numbers pass as they are, since the caller can look into them."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ceils_core.errors import InputError
 from ceils_core.models.adapters.estimator import class_outputs, encoded_inputs, input_names
+from ceils_core.models.adapters.flat_forms.sklearn_form import sklearn_form
 from ceils_core.models.adapters.imported_model import Output
 from ceils_core.models.adapters.objects.live_model import LiveModel, Method, live
 from ceils_core.models.adapters.read import dump_estimator
@@ -15,11 +16,15 @@ from ceils_core.models.adapters.read import dump_estimator
 def adapt(model: Any, feature_count: int, typed: Method | None) -> LiveModel:
     inputs = input_names(model) or feature_count
     outputs = estimator_outputs(model)
+    count = inputs if isinstance(inputs, int) else len(inputs)
+
+    def given(table: pd.DataFrame) -> Any:
+        if isinstance(inputs, int):
+            return table.to_numpy()
+        return typed(table) if typed else table
 
     def call(method: str, table: pd.DataFrame) -> Any:
-        if isinstance(inputs, int):
-            return getattr(model, method)(table.to_numpy())
-        return getattr(model, method)(typed(table) if typed else table)
+        return getattr(model, method)(given(table))
 
     methods = {x: partial(call, x) for x in ("predict", "predict_proba")}
     return live(
@@ -29,6 +34,7 @@ def adapt(model: Any, feature_count: int, typed: Method | None) -> LiveModel:
         methods,
         export=partial(dump_estimator, model),
         categories=encoded_inputs(model),
+        form=partial(sklearn_form, model, count, given),
     )
 
 

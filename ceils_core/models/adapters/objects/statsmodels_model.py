@@ -1,17 +1,23 @@
 """The results of a statsmodels fit, with a formula or without."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError
-from ceils_core.models.adapters.imported_model import predictions, probabilities
-from ceils_core.models.adapters.inputs import as_numpy, cast
+from ceils_core.models.adapters.flat_forms.parts import as_numbers
+from ceils_core.models.adapters.flat_forms.statsmodels_form import formula_form, matrix_form
+from ceils_core.models.adapters.imported_model import Output, predictions, probabilities
+from ceils_core.models.adapters.inputs import as_numpy
 from ceils_core.models.adapters.objects.live_model import LiveModel, Method, live, per_label
-from ceils_core.types import Label
+from ceils_core.models.flat import FlatModel
+from ceils_core.types import Floats, Label
+
+Form = Callable[[Output], FlatModel]
 
 
 def adapt(results: Any) -> LiveModel:
@@ -25,18 +31,18 @@ def adapt(results: Any) -> LiveModel:
                 f"The model was fitted with an {extra}, which its predict leaves out unless it is "
                 "given one. Pass a function that gives it."
             )
-    inputs, predict = _by_formula(results) if hasattr(model, "formula") else _by_matrix(results)
+    inputs, predict, form = (_by_formula if hasattr(model, "formula") else _by_matrix)(results)
     outputs, methods = predictions("prediction", 1), {"prediction": predict}
     if labels := _labels(model):
         outputs, methods = probabilities("chances", labels), {"chances": per_label(predict)}
     categories = re.findall(r"\bC\((\w+)[,)]", str(getattr(model, "formula", "")))
-    return live(kind, inputs, outputs, methods, categories=frozenset(categories))
+    return live(kind, inputs, outputs, methods, categories=frozenset(categories), form=form)
 
 
-def _by_formula(results: Any) -> tuple[Sequence[str], Method]:
-    def predict(table: pd.DataFrame) -> Any:
+def _by_formula(results: Any) -> tuple[Sequence[str], Method, Form]:
+    def given(table: pd.DataFrame) -> pd.DataFrame:
         # A categorical dtype would have to list its levels as the one in training did.
-        return results.predict(pd.DataFrame({name: as_numpy(table[name]) for name in table}))
+        return pd.DataFrame({name: as_numpy(table[name]) for name in table})
 
     def fails_without(name: str) -> bool:
         try:
@@ -47,10 +53,11 @@ def _by_formula(results: Any) -> tuple[Sequence[str], Method]:
 
     rows = pd.DataFrame(results.model.data.frame).head(20)
     terms = str(results.model.formula).partition("~")[2]
-    return [name for name in rows if str(name) in terms and fails_without(name)], predict
+    names = [name for name in rows if str(name) in terms and fails_without(name)]
+    return names, lambda x: results.predict(given(x)), partial(formula_form, results, names, given)
 
 
-def _by_matrix(results: Any) -> tuple[Sequence[str] | int, Method]:
+def _by_matrix(results: Any) -> tuple[Sequence[str] | int, Method, Form]:
     data = results.model.data
     # An ordered model lists its cut points after its columns.
     names = data.xnames[: len(data.xnames) - getattr(results.model, "k_levels", 1) + 1]
@@ -58,13 +65,13 @@ def _by_matrix(results: Any) -> tuple[Sequence[str] | int, Method]:
     inputs = [name for j, name in enumerate(names) if j not in constant]
     value = 1.0 if data.exog is None else np.atleast_2d(data.exog)[0, constant]
 
-    def predict(table: pd.DataFrame) -> Any:
-        matrix = np.column_stack([cast(table[name], np.dtype(float)) for name in table])
-        return results.predict(np.insert(matrix, constant, value, axis=1))
+    def matrix(table: pd.DataFrame) -> Floats:
+        return np.insert(as_numbers(table), constant, value, axis=1)
 
     # For an array it makes up x1, x2 and so on.
     is_named = hasattr(data.orig_exog, "columns") or inputs[:1] != ["x1"]
-    return inputs if is_named else len(inputs), predict
+    form = partial(matrix_form, results, constant, matrix)
+    return inputs if is_named else len(inputs), lambda x: results.predict(matrix(x)), form
 
 
 def _labels(model: Any) -> list[Label]:

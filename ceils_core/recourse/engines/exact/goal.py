@@ -51,6 +51,8 @@ def _wanted(flow: Flow, model: FlatModel, outputs: list[Sum]) -> list[tuple[Sum,
     value = weighted(model.mix, outputs)
     bounds = flow.program.bounds(value)
     least, most = goal.scores_wanted(problem.sides[0], problem.margin)
+    if goal.is_label:  # A tie is a no, and a forest's votes can tie in very many ways.
+        least += problem.model.tolerance / 4
     dust = goal.dust + 1e-12 * problem.margin
     low = _last(lambda x: link(x) < least - dust, *bounds)
     high = -_last(lambda x: link(-x) > most + dust, -bounds[1], -bounds[0])

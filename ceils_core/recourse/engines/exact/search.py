@@ -52,8 +52,9 @@ class ExactSearch(Engine):
 
 def _unwritable(problem: Problem) -> str:
     model, causal, goal = problem.model.flat, problem.causal, problem.goal
-    if model is None:
-        return "this decision model. It takes lines, ReLU networks and tree ensembles"
+    if (cause := problem.model.why_not_flat) is not None or model is None:
+        because = f", because of {cause}" if cause else ""
+        return f"this decision model{because}. It takes lines, ReLU networks and tree ensembles"
     if isinstance(model.function, Forest) and len(model.function.nodes) > MAX_NODES:
         return f"a forest of more than {MAX_NODES:,} nodes"
     if model.link is None and (goal.cutoffs or problem.margin):
