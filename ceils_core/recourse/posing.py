@@ -105,6 +105,7 @@ def pose(
         example_scores=fit.example_scores,
         example_rivals=fit.example_rivals,
         seed=fit.seed,
+        unscorable_levels=fit.unscorable_levels,
     )
 
 

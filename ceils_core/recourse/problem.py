@@ -1,5 +1,6 @@
 """What an engine is asked to solve (the paper's equation 8), and the one judge of its answers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from ceils_core.recourse.costs import Cost, Prices
 from ceils_core.recourse.propagation import Flow, Propagator
 from ceils_core.recourse.uncertainty.worlds import Holds, SampledWorlds
 from ceils_core.table.columns import Feature
-from ceils_core.types import Floats, Indices, Mask
+from ceils_core.types import Floats, Indices, Label, Mask
 
 SPACES = ("latent", "feature")
 REPAIRS = 3  # Rounds. Mending one constraint can break another.
@@ -63,6 +64,7 @@ class Problem:
     example_scores: Floats
     example_rivals: Floats
     seed: int
+    unscorable_levels: Mapping[str, tuple[Label, ...]]
 
     def __len__(self) -> int:
         return len(self.values)

@@ -34,6 +34,10 @@ class OwnModel:
     # The values and other columns of the rows on which its flat form is checked.
     examples: tuple[Floats, pd.DataFrame | None] | None = field(default=None, repr=False)
 
+    def __getstate__(self) -> dict[str, object]:
+        """The flat form holds closures, which pickle refuses. A copy makes its own."""
+        return {name: value for name, value in vars(self).items() if name != "_form"}
+
     @cached_property
     def other_columns(self) -> tuple[str, ...]:
         names = {feature.name for feature in self.features}

@@ -21,8 +21,8 @@ def keras_form(model: Any, count: int, output: Output) -> FlatModel:
     for layer in dense:
         if kind_in("keras", layer) != "Dense":
             raise BlackBoxError.of(layer)
-        bias = np.array(layer.bias, dtype=float) if layer.use_bias else np.zeros(layer.units)
-        layers.append((np.array(layer.kernel, dtype=float), bias))
+        bias = layer.bias.numpy().astype(float) if layer.use_bias else np.zeros(layer.units)
+        layers.append((layer.kernel.numpy().astype(float), bias))
         activations.append(str(layer.get_config()["activation"]))
     *hidden, last = activations
     width = dense[-1].units

@@ -100,7 +100,7 @@ def _function(model: Any) -> tuple[Network | Forest, Link]:
 
 
 def _scoring(flat: FlatModel, model: Any, output: Output) -> FlatModel:
-    labels = getattr(model, "classes_", ())
+    labels = list(getattr(model, "classes_", ()))
     if len(labels) > 2:
         if output.label is None:
             raise BlackBoxError("its labels being taken as numbers")
@@ -111,6 +111,6 @@ def _scoring(flat: FlatModel, model: Any, output: Output) -> FlatModel:
         cutoff = class_outputs(model)[0].threshold or 0.0
         flat = replace(flat, link=lambda x: 1.0 * (x > cutoff))
         return flat if output.label == labels[1] else for_first_label(flat)
-    if not len(labels) and output.width > 1:
+    if not labels and output.width > 1:
         raise BlackBoxError("its several outcomes")
     return for_output(flat, output)

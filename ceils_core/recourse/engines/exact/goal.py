@@ -13,6 +13,7 @@ from ceils_core.recourse.engines.exact.forests import write_forest
 from ceils_core.recourse.engines.exact.networks import write_network
 from ceils_core.recourse.engines.exact.reader import Reader
 from ceils_core.recourse.engines.exact.sums import Sum, total, weighted
+from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Mask
 
 NETWORK_DUST = 1e-9
@@ -25,7 +26,7 @@ def write_goal(flow: Flow, model: FlatModel, misses: Sequence[Floats]) -> None:
     def inputs(values: Floats) -> Floats:
         rows = np.zeros(len(values), dtype=np.intp)
         others = other_inputs(problem.model, problem.rows, rows)
-        return model.inputs(problem.room.with_blanks(rows, values), others)
+        return model.inputs(problem.room.with_blanks(rows, _scorable(problem, values)), others)
 
     reader = Reader(model, flow.values, inputs)
     if isinstance(function, Network):
@@ -39,6 +40,15 @@ def write_goal(flow: Flow, model: FlatModel, misses: Sequence[Floats]) -> None:
     for value, low, high in _wanted(flow, model, outputs):
         size = max(map(abs, program.bounds(value))) or 1.0
         program.require(value, low - dust * size, high + dust * size)
+
+
+def _scorable(problem: Problem, values: Floats) -> Floats:
+    """No plan reaches a level on which the model fails, so the row's own can stand in for it."""
+    values = values.copy()
+    for j, feature in enumerate(problem.features):
+        for level in problem.unscorable_levels.get(feature.name, ()):
+            values[values[:, j] == feature.levels.index(level), j] = problem.room.factual[0, j]
+    return values
 
 
 def _wanted(flow: Flow, model: FlatModel, outputs: list[Sum]) -> list[tuple[Sum, float, float]]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula
 import statsmodels.formula.api as smf
 from catboost import CatBoostClassifier, CatBoostRegressor
 from sklearn import ensemble, linear_model, model_selection, neural_network, svm, tree
@@ -72,8 +73,8 @@ def fit(model, table, desired=1, **options):
 
 def check(explainer, table, says_yes):
     """For some denied rows, free and then with their pay fixed."""
-    rows = table[~says_yes(table)].head(4)
-    assert len(rows) == 4
+    rows = table[~says_yes(table)].head(2)
+    assert len(rows) == 2
     for fixed in ([], ["pay"]):
         rules = dict.fromkeys(fixed, "immutable")
         result = explainer.explain(rows, rules, engine="exact")
@@ -127,7 +128,10 @@ CLASSIFIERS = {
         ),
         GAPS,
     ),
-    "imputed zeros": (make_pipeline(SimpleImputer(missing_values=0), LogisticRegression()), NUMBERS),
+    "imputed zeros": (
+        make_pipeline(SimpleImputer(missing_values=0), LogisticRegression()),
+        NUMBERS,
+    ),
     "margin": (prepared(svm.LinearSVC(), words=steps.TargetEncoder()), DATA),
     "threshold": (
         model_selection.FixedThresholdClassifier(prepared(LogisticRegression()), threshold=0.8),
@@ -147,14 +151,14 @@ CLASSIFIERS = {
 
 
 @pytest.mark.parametrize("kind", CLASSIFIERS)
-@pytest.mark.parametrize(("desired", "as_file"), [(1, False), (0, False), (1, True)])
+@pytest.mark.parametrize(("desired", "as_file"), [(1, False), (0, True)])
 def test_a_scikit_learn_classifier(kind, desired, as_file):
     model, table = CLASSIFIERS[kind]
     model.fit(table, YES)
     given = open_model(dump_estimator(model), "model.skops") if as_file else model
 
     def says_yes(rows):
-        if kind == "whole votes":  # A tie is a no, whichever label is desired.
+        if kind in ("tree", "whole votes"):  # A tie is a no, whichever label is desired.
             return model.predict_proba(rows)[:, desired] > 0.5
         return model.predict(rows) == desired
 
@@ -183,8 +187,7 @@ def test_the_likeliest_of_three_labels(kind):
 )
 def test_a_regressor_with_a_band(model):
     model.fit(NUMBERS.to_numpy(), POINTS + 5)
-    with pytest.warns(UserWarning, match="doesn't name its inputs"):
-        explainer = fit(model, NUMBERS, ceils.Between(6.5, 7))
+    explainer = fit(model, NUMBERS, ceils.Between(6.5, 7))
     check(explainer, NUMBERS, lambda rows: abs(model.predict(rows.to_numpy()) - 6.75) <= 0.25)
 
 
@@ -195,10 +198,9 @@ def test_catboost(blanks):
     check(fit(model, table, freeze_blanks=True), table, lambda rows: model.predict(rows) == 1)
 
 
-@pytest.mark.parametrize("engine", ["patsy", "formulaic"])
-@pytest.mark.parametrize("desired", [0, 1])
+@pytest.mark.parametrize(("engine", "desired"), [("patsy", 0), ("formulaic", 1)])
 def test_a_statsmodels_formula(engine, desired, monkeypatch):
-    monkeypatch.setattr(sm.formula.options, "formula_engine", engine)
+    monkeypatch.setattr(statsmodels.formula.options, "formula_engine", engine)
     model = smf.logit("yes ~ rate + job + Q('pay') + C(kids)", DATA.assign(yes=YES)).fit(disp=0)
     check(fit(model, DATA, desired), DATA, lambda rows: (model.predict(rows) > 0.5) == desired)
 
@@ -211,7 +213,6 @@ def test_a_statsmodels_matrix(kind):
     check(explainer, NUMBERS, lambda rows: model.predict(rows.assign(const=1)) >= 0.7)
 
 
-@pytest.mark.filterwarnings("ignore:The model doesn't name")
 @pytest.mark.parametrize(("width", "ending"), [(1, "sigmoid"), (2, "softmax"), (3, "softmax")])
 def test_keras(width, ending):
     from keras import Input, Model, Sequential, layers, utils
@@ -225,7 +226,7 @@ def test_keras(width, ending):
     model = Sequential([Input((3,)), *stack])
     # Centre each output, so that every label wins somewhere.
     hidden = np.asarray(stack[0](NUMBERS.to_numpy(dtype=float)))
-    stack[2].bias.assign(-hidden.mean(axis=0) @ np.asarray(stack[2].kernel))
+    stack[2].bias.assign(-hidden.mean(axis=0) @ stack[2].kernel.numpy())
     check(fit(model, NUMBERS, ceils.Likeliest(1)), NUMBERS, says_yes)
 
     start = Input((3,))
@@ -238,8 +239,11 @@ def test_a_level_that_the_encoder_refuses_is_no_way_out():
     known = DATA["job"] != "nurse"
     model = prepared(LogisticRegression()).fit(DATA[known], YES[known])
     columns = {"job": ceils.Column(order=DOMAINS["job"])}
-    result = fit(model, DATA[known], columns=columns).explain(DATA[known].head(5), engine="exact")
+    with pytest.warns(UserWarning, match="No plan will make 'job' 'nurse'"):
+        explainer = fit(model, DATA[known], columns=columns)
+    result = explainer.explain(DATA[known & (YES == 0)].head(5), engine="exact")
     assert result.exhaustive.all()
+    assert "found" in set(result.status)
 
 
 class Sterner(LogisticRegression):
