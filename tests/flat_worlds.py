@@ -49,11 +49,16 @@ class FlatWorld:
         self.kinds = {
             x: self.pick(["whole", "whole", "half", "rank", "level", "flag"]) for x in self.names
         }
+        if self.seed % 4 == 3:  # Enough steps for curved costs to be written in pieces.
+            self.names = self.names[:3]
+            self.kinds = {x: self.kinds[x] for x in self.names} | dict.fromkeys(
+                self.pick(["ab", "ac"]), "wide"
+            )
         self.edges = [x for x in itertools.combinations(self.names, 2) if self.maybe(0.4)]
         self.data, self.columns, self.formulas = pd.DataFrame(index=range(ROWS)), {}, {}
         for name in self.names:
             self._add_column(name)
-        self.numbers = [x for x in self.names if self.kinds[x] in ("whole", "half")]
+        self.numbers = [x for x in self.names if self.kinds[x] in ("whole", "half", "wide")]
         if len(self.numbers) > 1 and self.maybe(0.25):
             self._add_formula()
         self.model = self.pick(MODELS)
@@ -86,12 +91,15 @@ class FlatWorld:
         kind, random = self.kinds[name], self.random
         causes = [self.data[x].astype("category").cat.codes for x, y in self.edges if y == name]
         signal = random.normal(size=ROWS) + sum(random.normal() * x for x in causes)
-        count = {"whole": 5, "half": 5, "rank": 4, "level": 3, "flag": 2}[kind]
+        count = {"whole": 5, "half": 5, "rank": 4, "level": 3, "flag": 2, "wide": ROWS}[kind]
         codes = np.argsort(np.argsort(signal)) * count // ROWS
         column = ceils.Column()
         if kind == "half":
             codes = codes / 2 + 0.1 * self.maybe(0.3) * (random.random(ROWS) < 0.3)
             column = ceils.Column(kind="number", step=0.5)
+        elif kind == "wide":
+            codes = np.rint(codes**2 / 100 + random.integers(0, 6, ROWS)) / 10
+            column = ceils.Column(kind="number", step=0.1)
         elif kind == "whole":
             column = ceils.Column(kind="whole", step=1, special=[2] * self.maybe(0.15))
         elif kind == "rank":

@@ -96,4 +96,7 @@ class Price:
         program.require(
             total(x for x, y in zip(steps, starts, strict=True) if y >= 0) - action.up, 0, 0
         )
-        return program.named(total(parts), min(program.bounds(total(parts))[0], 0), costs.max())
+        # It may lie above its piece, since the floors ask for the true cost.
+        part = program.variable(0, costs.max())
+        program.require(part - total(parts), low=0)
+        return part

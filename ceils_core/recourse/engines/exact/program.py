@@ -122,7 +122,8 @@ class Program:
         def least(costs: Floats) -> float:
             solver.changeColsCost(len(every), every, costs)
             solver.run()
-            duals = np.nan_to_num(solver.getSolution().row_dual)
+            # Any duals give a true bound, even none from a solver that ran out of time.
+            duals = np.resize(np.nan_to_num(solver.getSolution().row_dual), len(row_low))
             ends = np.where(duals > 0, row_low, row_high)
             duals, ends = (np.where(np.isfinite(ends), x, 0) for x in (duals, ends))
             rest = costs - across @ duals

@@ -5,6 +5,7 @@ import pytest
 
 from ceils_core.recourse.engines.exact.program import Program, Solution
 from ceils_core.recourse.engines.exact.proof import Proof
+from tests import flat_worlds
 from tests.flat_worlds import FlatWorld, check_proofs, every_plan
 
 # With its presolve on, HiGHS gave wrong proofs in these.
@@ -15,6 +16,12 @@ PRESOLVED_WRONGLY = [208, 229]
 def test_proofs_agree_with_trying_every_action(seed):
     faults = [fault for _, fault in check_proofs(seed, 2)]
     assert faults == ["", ""]
+
+
+def test_a_percentile_in_pieces_hides_no_plan_from_trees(monkeypatch):
+    monkeypatch.setattr(flat_worlds, "COSTS", ["percentile"])
+    monkeypatch.setattr(flat_worlds, "MODELS", ["trees", "lightgbm"])
+    assert [fault for _, fault in check_proofs(19, 3)] == [""] * 3
 
 
 @pytest.fixture(scope="module")
