@@ -91,6 +91,12 @@ def test_ex_post_undoes_propagation(name):
     pd.testing.assert_frame_equal(again.knock_on, ours.knock_on)
     assert not again.broken_rules.map(bool).any()
 
+
+# Feature space leaves a formula's cell behind, and no action can bring that about.
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "credit"])
+def test_the_ex_post_actions_of_a_feature_space_plan_lead_to_it(name):
+    project, explainer, denied = fitted_sample(name)
+    rows, rules = denied.head(40), project.active_rules
     theirs = explainer.explain(rows, rules, space="feature")
     found = theirs.status == "found"
     freed = {feature: rule for feature, rule in rules.items() if rule.mode != "non_actionable"}
