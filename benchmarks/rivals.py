@@ -1,4 +1,7 @@
-"""The native engine against Alibi's proto and DiCE: `python -m benchmarks.rivals [ROWS]`."""
+"""The native engine against Alibi's proto and DiCE: `python -m benchmarks.rivals [ROWS] [SLOW]`.
+
+The slow rivals, which take seconds a row, get only the first SLOW of the rows.
+"""
 
 import contextlib
 import io
@@ -24,6 +27,7 @@ from ceils_core.table.encoding import encode
 from ceils_core.types import Floats
 
 ROWS = 40
+OUR_TRIES = 5  # One is over too soon to be timed well.
 DICE_METHODS = ("random", "kdtree", "genetic")
 DICE_SECONDS = 10  # A row. Its genetic method never stops where there is no plan.
 Method = Callable[[pd.DataFrame], Result]
@@ -91,17 +95,20 @@ def dice(project: Project, fit: Fit, method: str) -> Method:
     return run
 
 
-def timed(method: Method, rows: pd.DataFrame) -> tuple[Result, float]:
+def timed(method: Method, rows: pd.DataFrame, tries: int = 1) -> tuple[Result, float]:
+    """The result, and the processor time for a row."""
     method(rows.head(1))  # Imports and first-call work are not counted.
-    start = time.perf_counter()
-    return method(rows), (time.perf_counter() - start) / len(rows)
+    start = time.process_time()
+    results = [method(rows) for _ in range(tries)]
+    return results[0], (time.process_time() - start) / len(rows) / tries
 
 
-def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margin: float) -> str:
-    theirs, their_time = timed(rival, rows)
-    ours, our_time = timed(
-        partial(project.explainer(fit).explain, space=theirs.space, margin=margin), rows
-    )
+def contest(
+    project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, given: int, margin: float
+) -> str:
+    theirs, their_time = timed(rival, rows.head(given))
+    native = partial(project.explainer(fit).explain, space=theirs.space, margin=margin)
+    ours, our_time = native(rows.head(given)), timed(native, rows, OUR_TRIES)[1]
     # In feature space, what both sides minimise is the distance.
     metric = "cost" if theirs.space == "latent" else "distance"
     table = compare(project.explainer(fit), {"ours": ours, "theirs": theirs})
@@ -114,7 +121,7 @@ def contest(project: Project, fit: Fit, rival: Method, rows: pd.DataFrame, margi
     )
 
 
-def main(count: int = ROWS) -> None:
+def main(count: int = ROWS, slow: int = ROWS) -> None:
     warnings.simplefilter("ignore")
     print("| Sample | Rival | Space | Milliseconds a row | Faster by | Plans | Median cost |")
     print("|---|---|---|---|---|---|---|")
@@ -132,7 +139,9 @@ def main(count: int = ROWS) -> None:
             for space in ("feature", "latent")
         ]
         for title, rival, at in rivals:
-            print(f"| {name} | {title} | {contest(project, fit, rival, rows, at)} |", flush=True)
+            given = slow if title in ("proto", "DiCE genetic") else count
+            figures = contest(project, fit, rival, rows, given, at)
+            print(f"| {name} | {title} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

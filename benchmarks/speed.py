@@ -8,10 +8,14 @@ from functools import partial
 import numpy as np
 
 from benchmarks.scale import peak_gigabytes
-from ceils_core.samples.catalogue import SAMPLES, load_paper_sample
+from ceils_core.samples.catalogue import SAMPLES, load_paper_sample, load_sample
 
 BATCH = 1000
 SINGLE_ROWS = 30
+MORE_CONDITIONS = (
+    "`card balance from cash advances` <= `card balance from purchases`",
+    "`total monthly debt repayments` <= 0.5 * `gross monthly income`",
+)
 
 
 def best_of_three(work: Callable[[], object]) -> float:
@@ -44,6 +48,16 @@ def measure(name: str) -> list[str]:
     ]
 
 
+def with_ten_constraints() -> str:
+    """The credit file under its own rules, with its groups, conditions, formulas and two more."""
+    project = load_sample("credit")
+    explainer = project.explainer(fit := project.fit())
+    denied = project.data[~fit.goal.is_met(explainer.score(project.data).to_numpy())]
+    explain = partial(explainer.explain, constraints=MORE_CONDITIONS)
+    times = [best_of_three(partial(explain, denied[i : i + 1])) for i in range(SINGLE_ROWS)]
+    return f"{1000 * np.median(times):.0f} ms, at worst {1000 * max(times):.0f}"
+
+
 def main() -> None:
     print(f"Importing TensorFlow: {timeit.timeit('import tensorflow', number=1):.1f} s\n")
     print(
@@ -52,7 +66,8 @@ def main() -> None:
     )
     for name in SAMPLES:
         print("|", " | ".join(measure(name)), "|", flush=True)
-    print(f"\nPeak memory of the whole run: {peak_gigabytes():.2f} GB")
+    print(f"\nOne row of 26 features, with ten constraints: {with_ten_constraints()}")
+    print(f"Peak memory of the whole run: {peak_gigabytes():.2f} GB")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,15 +20,27 @@ class Network:
     layers: tuple[tuple[Floats, Floats], ...]
 
     def __call__(self, inputs: Floats) -> Floats:
-        last_weights, last_bias = self.layers[-1]
-        if len(inputs) <= BLOCK:
-            return self.hidden(inputs) @ last_weights + last_bias
+        floors, last_bias = self._folded
         outputs = np.empty((len(inputs), len(last_bias)))
         for start in range(0, len(inputs), BLOCK):
-            outputs[start : start + BLOCK] = (
-                self.hidden(inputs[start : start + BLOCK]) @ last_weights
-            )
+            signal = inputs[start : start + BLOCK]
+            for (weights, _), floor in zip(self.layers, floors, strict=False):
+                signal = signal @ weights
+                np.maximum(signal, floor[: len(signal)], out=signal)
+            outputs[start : start + BLOCK] = signal @ self.layers[-1][0]
         return outputs + last_bias
+
+    @cached_property
+    def _folded(self) -> tuple[list[Floats], Floats]:
+        """max(x + bias, 0) is max(x, -bias) + bias, and that last bias can join the next layer's.
+
+        Each floor is a whole block, since NumPy is several times as fast with equal shapes.
+        """
+        floors, carried = [], self.layers[0][1]
+        for weights, bias in self.layers[1:]:
+            floors.append(np.tile(-carried, (BLOCK, 1)))
+            carried = carried @ weights + bias
+        return floors, carried
 
     def hidden(self, inputs: Floats) -> Floats:
         """What the last layer is given."""

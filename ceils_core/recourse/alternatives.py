@@ -1,7 +1,7 @@
 """Ranked plans for one row. Each is the cheapest that leaves out a main action of all before it."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -22,6 +22,7 @@ FEW_FEATURES = 6  # Up to this many, one batch of all subsets is quicker than se
 SEARCHES_A_ROUND = 48
 ROUNDS_A_PLAN = 4
 Features: TypeAlias = frozenset[int]
+Preview: TypeAlias = Callable[[Result], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,12 @@ class Candidate:
     main: Features
 
 
-def alternatives(problem: Problem, count: int) -> Result:
-    ranked, exhaustive = _rank(problem, count) if len(problem.pending) else ([], True)
+def alternatives(problem: Problem, count: int, preview: Preview | None = None) -> Result:
+    ranked, exhaustive = _rank(problem, count, preview) if len(problem.pending) else ([], True)
+    return _result(problem, ranked, exhaustive)
+
+
+def _result(problem: Problem, ranked: list[Candidate], exhaustive: bool) -> Result:
     ranks = pd.RangeIndex(1, max(len(ranked), 1) + 1, name="rank")
     problem = problem.first_row_as(ranks)
     plans = Plans.unsearched(problem)
@@ -61,7 +66,7 @@ def alternatives(problem: Problem, count: int) -> Result:
     return plans.result(problem)
 
 
-def _rank(problem: Problem, count: int) -> tuple[list[Candidate], bool]:
+def _rank(problem: Problem, count: int, preview: Preview | None) -> tuple[list[Candidate], bool]:
     """Best first, over sets of barred features. With no plan, the one failed search is returned."""
     free = np.unique(problem.room.leader[problem.room.actionable]).tolist()
     sizes = range(max(len(free), 1) if len(free) <= FEW_FEATURES else 1)
@@ -73,6 +78,9 @@ def _rank(problem: Problem, count: int) -> tuple[list[Candidate], bool]:
         wanted = _worth_searching(searched, ranked, count, len(free))
         if not wanted or not rounds_left:
             break
+        if preview:
+            preview(_result(problem, ranked[:1], exhaustive=False))
+            preview = None
         searched |= _search(problem, wanted[:SEARCHES_A_ROUND])
     exhaustive = bool(searched[frozenset()].plan.exhaustive[0]) and not wanted
     return ranked or [searched[frozenset()]], exhaustive

@@ -13,7 +13,7 @@ import pandas as pd
 from ceils_core.errors import InputError, check_whole, quote
 from ceils_core.models.fit import Fit
 from ceils_core.recourse.actions import align, encode_actions
-from ceils_core.recourse.alternatives import alternatives
+from ceils_core.recourse.alternatives import Preview, alternatives
 from ceils_core.recourse.constraints.constraint import Constraint
 from ceils_core.recourse.constraints.rules import Rule, Rules
 from ceils_core.recourse.constraints.stated import Stated
@@ -347,6 +347,7 @@ class Explainer:
         constraints: Sequence[Stated | Constraint] = (),
         horizon: int | None = None,
         month_cost: float | None = None,
+        preview: Preview | None = None,
     ) -> Result:
         """Find several plans for one row. Each does without a main action of those before it.
 
@@ -358,6 +359,8 @@ class Explainer:
             The most plans to give, up to 5.
         rules, cost, margin, max_actions, holds, desired, constraints, horizon, month_cost
             As for `explain`.
+        preview : callable, optional
+            If the other plans need more searching, it is first given a `Result` with the best one.
 
         Returns
         -------
@@ -397,7 +400,7 @@ class Explainer:
             horizon=horizon,
             month_cost=month_cost,
         )
-        return alternatives(problem, int(count))
+        return alternatives(problem, int(count), preview)
 
     def way_out(
         self,

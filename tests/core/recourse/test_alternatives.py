@@ -92,3 +92,12 @@ def test_every_alternative_has_the_bound_of_the_cheapest():
     result = explainer.alternatives(explainer.data.head(1))
     assert result.cost[1] < result.cost[2]
     assert (result.lower_bound == result.cost[1]).all()
+
+
+def test_the_best_plan_is_previewed_once_before_the_search_for_others(monkeypatch):
+    monkeypatch.setattr(alternatives, "FEW_FEATURES", 0)
+    _, explainer, denied = fitted_sample("german")
+    row, previews = denied.head(1), []
+    ways = explainer.alternatives(row, preview=previews.append)
+    assert len(ways.cost) > 1
+    assert [x.cost.tolist() for x in previews] == [explainer.explain(row).cost.tolist()]

@@ -1,1 +1,1 @@
-"""The native engine. It asks the model for scores only, so any model will do."""
+"""The native engine. It needs only the model's scores, so any model will do."""
