@@ -7,7 +7,13 @@ from ceils_ui.explain.advice import advise
 from ceils_ui.explain.alternatives import show_alternatives
 from ceils_ui.explain.no_plan import show_no_plan
 from ceils_ui.explain.plan_export import export_plan
-from ceils_ui.explain.plan_view import show_answer, show_details, show_filled, show_what_if
+from ceils_ui.explain.plan_view import (
+    AnswerBox,
+    show_answer,
+    show_details,
+    show_filled,
+    show_what_if,
+)
 from ceils_ui.explain.robustness import show_robustness
 from ceils_ui.explain.what_if import what_if_controls
 from ceils_ui.rules.editor import rules_panel
@@ -26,12 +32,17 @@ with bar:
     fitted = state.chosen_rows(fitted)
 row = pick_row(fitted, bar)
 key = fingerprint(project.plan_key, row)
+plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
+with plan_box:
+    show_filled(fitted, row)
+    if words := disagreement(fitted, row):
+        st.caption(f":material/info: {words}")
+answer = AnswerBox(plan_box, fitted, row)
 with bar:
-    advice = advise(fitted, row, key)
+    advice = advise(fitted, row, key, answer.preview)
 result, status = advice.result, advice.result.status.iloc[0]
 plan = Plan.of_result(fitted.context, row, result)
 
-plan_box, side_box = st.container(key="stacks-early").columns([5, 2], gap="medium")
 baseline = None
 top = side_box.container(horizontal=True, vertical_alignment="center")
 if top.toggle(
@@ -66,10 +77,7 @@ with side_box, st.container(border=True):
 
 with top:
     export_plan(fitted, row, advice, own_plan, baseline is not None)
-with plan_box:
-    show_filled(fitted, row)
-    if words := disagreement(fitted, row):
-        st.caption(f":material/info: {words}")
+with answer.open():
     if refusal:
         st.error(escape_markdown(f"That can't be done. {refusal}"), icon=":material/block:")
     if own_plan:
@@ -80,6 +88,8 @@ with plan_box:
         plan = plan if baseline else nearest
     else:
         show_answer(fitted, row, advice, plan)
+with plan_box:
+    if status != "not_found":
         show_alternatives(fitted, row, advice)
     robustness_box = st.container()
     show_details(fitted, row, result, plan, baseline)

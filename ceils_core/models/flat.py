@@ -42,7 +42,7 @@ class FlatModel:
 
 
 def as_arrays(function: Network | Trees) -> Network | Forest:
-    return function.as_forest() if isinstance(function, Trees) else function
+    return function.forest if isinstance(function, Trees) else function
 
 
 def input_sources(features: Sequence[Feature]) -> Indices:

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from ceils_core.models.nodes import LEAF, Nodes
 from ceils_core.types import Floats, Indices
 
 TREES, DEPTH = 60, 4
-BLOCK = 512
 ALWAYS_LEFT = np.finfo(float).max
 
 
@@ -29,23 +29,10 @@ class Trees:
     levels: int = 0
 
     def __call__(self, inputs: Floats) -> Floats:
-        count, splits = self.columns.shape
-        sums = self.levels if self.levels > 2 else 1
-        roots, totals = np.arange(count) * splits, np.zeros((len(inputs), max(self.levels, 1)))
-        for start in range(0, len(inputs), BLOCK):
-            block = inputs[start : start + BLOCK]
-            lines = np.arange(len(block))[:, None] * block.shape[1]
-            node = np.zeros((len(block), count), dtype=np.intp)
-            for _ in range(splits.bit_length()):
-                split = roots + node
-                above = block.take(lines + self.columns.take(split)) > self.thresholds.take(split)
-                node = 2 * node + 1 + above
-            leaves = self.leaves.take(np.arange(count) * (splits + 1) + node - splits)
-            for turn in range(sums):
-                totals[start : start + BLOCK, turn - sums] = leaves[:, turn::sums].sum(axis=1)
-        return totals
+        return self.forest(inputs)
 
-    def as_forest(self) -> Forest:
+    @cached_property
+    def forest(self) -> Forest:
         count, splits = self.columns.shape
         size, roots = 2 * splits + 1, np.arange(count) * (2 * splits + 1)
         left = (roots[:, None] + 2 * np.arange(size) + 1).ravel()

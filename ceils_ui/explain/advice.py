@@ -1,5 +1,6 @@
 """Which of a row's plans is on screen, and what is known of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -84,11 +85,15 @@ class Advice:
         return known
 
 
-def advise(fitted: Fitted, row: pd.DataFrame, key: str) -> Advice:
+def advise(
+    fitted: Fitted, row: pd.DataFrame, key: str, preview: Callable[[Result], None]
+) -> Advice:
     """`key` stands for the row and for all that its plans depend on."""
     explainer, cost_name = fitted.explainer, wording.COST_NAMES[fitted.project.cost].lower()
+    # A safer plan or a solver's would soon take the place of the search's best.
+    early = None if st.session_state.get(HOLDS) or key in proofs(fitted) else preview
     with st.spinner("Searching…"):
-        options = state.remember("plan", key, lambda: explainer.alternatives(row))
+        options = state.remember("plan", key, lambda: explainer.alternatives(row, preview=early))
         ways = state.remember("plan by line", key, lambda: _ways(options, row))
         searched, shown = ways[0].result, key
         if proof := proofs(fitted).get(key):

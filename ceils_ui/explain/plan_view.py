@@ -24,6 +24,24 @@ from ceils_ui.shell.widgets import goal_caption, show_caveats, show_chart
 SIDE_BY_SIDE = 7  # With more changes than this, each picture needs the whole width.
 
 
+class AnswerBox:
+    """The place of the answer, where the best plan shows while the other ways are sought."""
+
+    def __init__(self, column: DeltaGenerator, fitted: Fitted, row: pd.DataFrame) -> None:
+        self.place, self.fitted, self.row = column, fitted, row
+
+    def preview(self, best: Result) -> None:
+        plan = Plan.of_result(self.fitted.context, self.row, best)
+        # A placeholder is taken only now, since one on every run would make the card blink.
+        self.place = self.place.empty()
+        with self.open():
+            sentence = plan_sentence(plan, self.fitted.context)
+            headline(self.fitted, plan, sentence, "Looking for other ways…")
+
+    def open(self) -> DeltaGenerator:
+        return self.place.container()
+
+
 def show_answer(fitted: Fitted, row: pd.DataFrame, advice: Advice, plan: Plan) -> None:
     status, reason = advice.result.status.iloc[0], advice.result.reason.iloc[0]
     if status == "found":

@@ -1,5 +1,7 @@
 """Trained models to and from plain lists of numbers."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
@@ -54,7 +56,7 @@ def load_trained(content: bytes, data: pd.DataFrame) -> Trained:
 
 def _dump_function(function: object) -> schema.Network | schema.Trees:
     if isinstance(function, Trees):
-        return schema.Trees(**{name: np.asarray(x).tolist() for name, x in vars(function).items()})
+        return schema.Trees(**{x: np.asarray(y).tolist() for x, y in asdict(function).items()})
     assert isinstance(function, Network)
     return schema.Network(layers=[(x.tolist(), bias.tolist()) for x, bias in function.layers])
 

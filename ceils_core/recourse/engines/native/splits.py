@@ -8,6 +8,7 @@ from ceils_core.models.forest import Forest
 from ceils_core.models.nodes import LEAF
 from ceils_core.recourse.engines.native.frontier import Frontier
 from ceils_core.recourse.engines.native.incumbents import Incumbents, Tried
+from ceils_core.recourse.engines.native.leads import FEW_LEVERS
 from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Indices
 
@@ -24,6 +25,8 @@ class SplitFrontier(Frontier):
     def __init__(self, incumbents: Incumbents, rows: Indices, points: dict[int, Floats]) -> None:
         super().__init__(incumbents, rows)
         self.points = points
+        if len(incumbents.columns) <= FEW_LEVERS:  # They have far fewer mixes.
+            self.bands, self.least_sweeps = 12, 1
 
     def settings(self, start: Tried, lever: int, reach: Floats) -> Floats:
         incumbents, j = self.incumbents, self.incumbents.columns[lever]
