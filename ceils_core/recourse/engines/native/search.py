@@ -83,7 +83,7 @@ def _search_widely(incumbents: Incumbents, rows: Indices, attempt: int) -> None:
     flat = problem.model.flat
     splits = split_points(problem, flat) if flat and isinstance(flat.function, Forest) else None
     # Random moves cover a few levers well, and assume nothing about a black box or about links.
-    samples = (is_narrow and splits is None) or flat is None or _is_linked(problem) or attempt > 0
+    samples = is_narrow or flat is None or _is_linked(problem) or attempt > 0
     rungs = RUNGS + attempt % RUNGS if samples or splits is not None else SMOOTH_RUNGS
     start = np.zeros_like(incumbents.moves[rows])
     alone, _ = _climb(incumbents, rows, start, incumbents.start_slack[rows], rungs)
