@@ -148,7 +148,7 @@ def _liftable(
             months = wording.count(project.horizon, "month")
             yield f"a plan takes at most {months}", {"horizon": HORIZON}, False
         else:
-            others = tuple(x for x in project.policies if x != offer.stated)
+            others = project.policies_without([offer.stated])
             yield in_words(offer.stated), {"policies": others}, False
     if project.max_actions:
         cap = wording.count(project.max_actions, "action")

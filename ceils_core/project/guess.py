@@ -81,12 +81,17 @@ def after_mending(project: Project, mended: Project) -> Project:
 
 
 def _guess_again(project: Project, changed: Project) -> Project:
-    """Once some are accepted, new ones are only offered, and only lost links are dropped."""
+    """Once some are accepted, new ones are only offered. A lost link is dropped, and any that is
+    now found between the same columns takes its place.
+    """
     old, new = survey_of(project).guesses, survey_of(changed).guesses
     gone = [x for x in old if x not in new]
     if project.confirmed:
         facts = [x.fact for x in new]
-        return guess_edits.withdraw(changed, [x for x in gone if x.fact and x.fact not in facts])
+        lost = [x for x in gone if x.fact in changed.facts and x.fact not in facts]
+        tied = [set(x.names) for x in lost]
+        successors = [x for x in new if x.fact and x not in old and set(x.names) in tied]
+        return guess_edits.adopt(guess_edits.withdraw(changed, lost), successors)
     changed = guess_edits.withdraw(changed, gone)
     return guess_edits.adopt(changed, [x for x in new if x not in old])
 

@@ -1,6 +1,6 @@
 """A project: everything a user has chosen, as one immutable value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 from weakref import WeakKeyDictionary
@@ -21,7 +21,7 @@ from ceils_core.project.table import Prepared, Table
 from ceils_core.recourse.constraints.clocks import HORIZON, MONTH_COST, checked_horizon
 from ceils_core.recourse.constraints.constraint_set import ConstraintSet, read_rules
 from ceils_core.recourse.constraints.rules import Rule, Rules
-from ceils_core.recourse.constraints.stated import Stated, names_of
+from ceils_core.recourse.constraints.stated import Stated, without_columns
 from ceils_core.recourse.explainer import Explainer
 from ceils_core.table.columns import Column
 from ceils_core.table.encoding import check_columns
@@ -175,9 +175,13 @@ class Project:
         return replace(read, horizon=checked_horizon(self.horizon))
 
     def in_force(self, constraints: Iterable[Stated]) -> tuple[Stated, ...]:
-        """Those that name no column which has stopped being a feature."""
+        """What is left of them, without the columns that have stopped being features."""
         others = {str(name) for name in self.data} - set(map(str, self.features))
-        return tuple(x for x in constraints if others.isdisjoint(map(str, names_of(x))))
+        return tuple(left for x in constraints if (left := without_columns(x, others)) is not None)
+
+    def policies_without(self, lifted: Collection[Stated]) -> tuple[Stated, ...]:
+        """`lifted` are as they are in force, which for a group may be fewer columns."""
+        return tuple(x for x in self.policies if not any(y in lifted for y in self.in_force([x])))
 
     @property
     def _recipe(self) -> Recipe:

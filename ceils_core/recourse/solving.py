@@ -12,6 +12,7 @@ from ceils_core.recourse.engines.engine import Engine
 from ceils_core.recourse.gate import gate
 from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
+from ceils_core.recourse.spare_parts import without_spare_parts
 from ceils_core.recourse.workers import map_on_workers
 from ceils_core.types import Progress
 
@@ -49,7 +50,7 @@ def solve(engine: Engine, problem: Problem) -> Plans:
     is never reported as exhaustive.
     """
     proposal = engine.propose(problem)
-    plans = gate(problem, proposal.actions)
+    plans = gate(problem, without_spare_parts(problem, proposal.actions, proposal.success))
     exhaustive = proposal.exhaustive & (proposal.success == plans.found)
     bound = np.where(proposal.success == plans.found, proposal.bound, 0.0)
     refused, narrowed = proposal.success & ~plans.found, problem

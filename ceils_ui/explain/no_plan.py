@@ -57,7 +57,7 @@ def show_no_plan(fitted: Fitted, row: pd.DataFrame, advice: Advice, key: str) ->
     if conditions := _conditions(fitted, way):
         settings: dict[str, Any] = {
             "rules": {**project.rules, **way.changes},
-            "policies": tuple(x for x in project.policies if x not in way.lifted),
+            "policies": project.policies_without(way.lifted),
             "horizon": way.horizon,
         }
         # The plan can only be played through under the rules that allow it.

@@ -11,7 +11,7 @@ from ceils_core.present import wording
 from ceils_core.present.conditions import in_words
 from ceils_core.project.edits import rule_edits
 from ceils_core.project.project import Project
-from ceils_core.recourse.constraints.stated import Stated
+from ceils_core.recourse.constraints.stated import Stated, names_of
 from ceils_ui.shell import state
 from ceils_ui.shell.markdown import escape_markdown
 from ceils_ui.shell.widgets import bound, show_refusal
@@ -72,10 +72,16 @@ def stressed(stated: Stated) -> str:
 
 def how_it_fits(project: Project, stated: Stated) -> str:
     def count() -> str:
+        dropped = [x for x in names_of(stated) if x in project.data and x not in project.features]
+        why = f"{wording.join(dropped)} {'are not features' if dropped[1:] else 'is not a feature'}"
+        if not (left := project.in_force([stated])):
+            return f"It has no effect, since {why}."
         try:
-            broken = rule_edits.rows_breaking(project, stated)
+            broken = rule_edits.rows_breaking(project, left[0])
         except InputError as error:
-            return f"It has no effect. {error}"
+            return f"No plan can be made until it is edited or removed. {error}"
+        if dropped:
+            return f"It binds the other columns only, since {why}."
         if not broken:
             return "No row of the table breaks it."
         return (

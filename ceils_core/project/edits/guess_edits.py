@@ -109,7 +109,7 @@ def _withdraw(project: Project, guess: Guess) -> Project:
     if guess.fact:
         return replace(project, facts=tuple(x for x in project.facts if x != guess.fact))
     if guess.codes:
-        return _with_column(project, guess.name, special=Column().special)
+        return _with_column(project, guess.name, special=None)
     if guess.order:
         project = _with_column(project, guess.name, kind=None, order=None)
     return _ask_again(project, guess.names)

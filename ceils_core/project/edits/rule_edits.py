@@ -96,8 +96,6 @@ def remove(project: Project, stated: Stated) -> Project:
 def rows_breaking(project: Project, stated: Stated) -> int:
     """How many rows of the table break it as they stand. A blank or a code breaks nothing."""
     named = set(names_of(spelled(stated, project.data)))
-    if dropped := sorted(named - set(project.features)):
-        raise InputError(f"{quote(dropped[0])} is not a feature.")
     features = [feature_of(project, name) for name in project.features if name in named]
     room = _room(project, features)
     if isinstance(stated, Together):

@@ -1,6 +1,6 @@
 """Constraints as users state them: a condition's text, or a `Together`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -38,6 +38,18 @@ def read_stated(
 
 def names_of(stated: Stated) -> Sequence[str]:
     return stated.columns if isinstance(stated, Together) else expression.names_in(stated)
+
+
+def without_columns(stated: Stated, gone: Collection[str]) -> Stated | None:
+    """What is left of it. The rest of a group still belong together, but a condition is idle."""
+    names = names_of(stated)
+    kept = [place for place, name in enumerate(names) if str(name) not in gone]
+    if len(kept) == len(names):
+        return stated
+    if not isinstance(stated, Together) or len(kept) < 2:
+        return None
+    listed = stated.combinations and [[line[k] for k in kept] for line in stated.combinations]
+    return Together([names[k] for k in kept], listed)
 
 
 def renamed(stated: Stated, names: Mapping[str, str]) -> Stated:

@@ -6,6 +6,7 @@ import pytest
 import ceils_core as ceils
 from ceils_core.project.edits import column_edits, guess_edits
 from ceils_core.project.guess import after_mending, id_column, new_project, survey_of, with_target
+from ceils_core.project.project import Project
 from ceils_core.project.table import Table
 from tests.core.analysis.guesses.tables import credit
 
@@ -126,3 +127,29 @@ def test_a_direction_is_asked_only_under_the_order_that_it_shows():
     project = guess_edits.withdraw(project, [x for x in found.guesses if x.order])
     assert project.rules["Education"].mode == "non_actionable"
     assert question not in guess_edits.open_questions(project, found)
+
+
+def test_an_accepted_link_follows_a_label_that_is_replaced():
+    data = credit().assign(size=lambda x: x["cards"].map(lambda n: "some" if n > 2 else "few"))
+    data["spent"] = (data["debt"] ** 0.5).where(data["size"] == "some", 0)
+    data.loc[data["cards"] > 5, "size"] = "many"
+    project = new_project("", Table(data))
+    project = guess_edits.accept(project, survey_of(project))
+    expected = {str(x).replace('"few"', '"small"') for x in project.facts}
+    project = after_mending(project, column_edits.recode(project, "size", {"few": "small"}))
+    assert 'size != "small" or spent == 0' in project.facts
+    assert set(map(str, project.facts)) == expected
+
+
+@pytest.mark.parametrize("listed", [None, [(0, 0, 1), (1, 1, 0)]])
+def test_a_group_that_loses_a_column_still_binds_the_others_and_can_be_lifted(listed):
+    data = pd.DataFrame({"a": [0, 1] * 10, "b": [0, 1] * 10, "c": [1, 0] * 10, "y": [0, 1] * 10})
+    group = ceils.Together(["a", "b", "c"], listed)
+    rules = {"b": ceils.Rule("immutable")}
+    project = Project(
+        "", Table(data), "y", 1, ("a", "b"), model="logistic", rules=rules, policies=(group,)
+    )
+    project = replace(project, threshold=0.3)
+    explainer = project.explainer(project.fit())
+    assert explainer.explain(data.head(1)).status.item() == "not_found"
+    assert project.policies_without(explainer.way_out(data.head(1)).lifted) == ()

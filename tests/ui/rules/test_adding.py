@@ -75,3 +75,8 @@ def test_two_groups_cannot_share_a_column():
 def test_a_condition_on_a_dropped_column_is_shown_as_idle():
     app = open_sample("loans", "rules", features=("age", "income"), facts=("amount <= income",))
     assert any("It has no effect" in unescaped(text) for text in app.markdown)
+
+
+def test_a_condition_that_stops_all_plans_is_not_called_idle():
+    app = open_sample("loans", "rules", facts=('citizenship != "gone"',))
+    assert any("No plan can be made until" in unescaped(text) for text in app.markdown)

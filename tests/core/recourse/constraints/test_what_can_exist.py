@@ -218,3 +218,11 @@ def test_an_engine_that_cannot_steer_by_a_condition_is_judged_by_it():
     found = result.counterfactual[result.status == "found"]
     assert 1 in found.index
     assert (found["paid"] <= found["cards"]).all()
+
+
+@pytest.mark.parametrize("needed", ["line", "support"])
+def test_a_move_within_a_group_has_no_part_that_the_plan_can_do_without(needed):
+    table = {"line": ["a", "a", "b", "b"], "support": ["a", "b", "a", "b"]}
+    explainer = known(table, lambda x: 1 * (x[needed] == "a"), 1, constraints=[group(table)])
+    after = plan(explainer.explain(one(line="b", support="b")))
+    assert after == {"line": "b", "support": "b", needed: "a"}
