@@ -47,6 +47,8 @@ class Candidate:
     cost: float
     acts_on: Features
     main: Features
+    months: float
+    only_waits: bool
 
 
 def alternatives(problem: Problem, count: int, preview: Preview | None = None) -> Result:
@@ -92,13 +94,15 @@ def _search(problem: Problem, bars: Iterable[Features]) -> dict[Features, Candid
     copies = problem.take(np.zeros(len(bars), dtype=np.intp))
     plans, found = solve(NativeSearch(), copies.under(Barred(marks))), {}
     costs = problem.cost.by_action(np.zeros(len(bars), dtype=np.intp), plans.actions)
-    taken = problem.room.acts(plans.actions)
+    taken, timing = problem.room.acts(plans.actions), problem.room.timing
+    months, idle = timing.months(plans.actions), ~plans.actions[:, ~timing.is_clock].any(axis=1)
     for i, (bar, acts, parts) in enumerate(zip(bars, taken, costs * taken, strict=True)):
         acts_on, main = (
             frozenset(np.flatnonzero(chosen).tolist())
             for chosen in (acts, parts >= MAIN_SHARE * parts.max())
         )
-        found[bar] = Candidate(plans.take(np.array([i])), plans.cost[i], acts_on, main)
+        plan = plans.take(np.array([i]))
+        found[bar] = Candidate(plan, plans.cost[i], acts_on, main, months[i], idle[i])
     return found
 
 
@@ -114,7 +118,12 @@ def _choose(candidates: list[Candidate], count: int) -> list[Candidate]:
 
 
 def _repeats(plan: Candidate, ranked: list[Candidate]) -> Features:
-    """The main actions of the first ranked plan that this one takes over whole, if any."""
+    """The main actions of the first ranked plan that this one takes over whole, if any.
+
+    If it takes as long as a plan that only waits, its own actions are all needless.
+    """
+    if any(x.only_waits and 0 < x.months <= plan.months for x in ranked):
+        return plan.main
     return next((x.main for x in ranked if x.main <= plan.acts_on), frozenset())
 
 

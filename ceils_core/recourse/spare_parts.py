@@ -6,9 +6,9 @@ from ceils_core.recourse.problem import Problem
 from ceils_core.types import Floats, Mask
 
 
-def without_spare_parts(problem: Problem, actions: Floats, is_plan: Mask) -> Floats:
+def without_spare_parts(problem: Problem, actions: Floats, is_plan: Mask | bool) -> Floats:
     """The same plans, less each action on a member of a group that they can do without."""
-    actions, pending = actions.copy(), is_plan.copy()
+    actions, pending = actions.copy(), np.full(len(actions), is_plan)
     while problem.room.groups and pending.any():
         before = actions.copy()
         for group in problem.room.groups:

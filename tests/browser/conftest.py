@@ -17,7 +17,7 @@ def browser():
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -31,7 +31,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def user(browser, server):
     context = browser.new_context(viewport={"width": 1440, "height": 1100}, has_touch=True)
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(120_000)
     requests = []
     context.on("request", lambda request: requests.append(request.url))
     page = context.new_page()

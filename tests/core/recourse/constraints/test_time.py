@@ -114,3 +114,11 @@ def test_a_wrong_setting_is_named(rules, options, message):
 def test_a_clock_cannot_be_turned_back():
     with pytest.raises(ceils.InputError, match="'age' is a clock"):
         waiting(3).simulate(ROW, one(age=-1), RULES)
+
+
+def test_no_alternative_adds_a_needless_action_to_a_wait_that_is_enough():
+    table = {"since": range(30), "saved": range(30), "pay": range(30)}
+    explainer = known(table, lambda x: x["since"] + x["saved"] / 100 + x["pay"] / 4, 1)
+    rules = {"since": ceils.Rule("clock", pace=1), "saved": ceils.Rule(pace=1)}
+    ways = explainer.alternatives(one(since=0, saved=0, pay=0), rules)
+    assert ways.action.fillna(0).to_numpy().tolist() == [[1, 0, 0], [0, 0, 4]]
