@@ -21,7 +21,7 @@ test: lint
 test-browser: .venv/installed-dev
 	$(BIN)/pytest -q -n 2 --dist worksteal tests/browser
 
-benchmark: .venv/installed
+benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.sparsity
@@ -31,6 +31,7 @@ benchmark: .venv/installed
 	$(BIN)/python -m benchmarks.cohorts
 	$(INSTALL) -c requirements.txt --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks.rivals
+	$(BIN)/python -m benchmarks.peers
 
 venv:
 	@sh scripts/make_venv.sh $(if $(PYTHON),"$(PYTHON)")

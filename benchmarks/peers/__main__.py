@@ -13,7 +13,7 @@ from benchmarks.peers.cases import SECONDS, Case
 from benchmarks.peers.environments import OCEAN, REACHML
 
 SAMPLES = Path(__file__).parents[2] / "sample_data"
-OCEAN_ROWS, REACHML_ROWS = 8, 20
+OCEAN_ROWS, REACHML_ROWS = {"adult": 5, "lending": 3}, 10
 MODELS = {
     "logistic": LogisticRegression(max_iter=2000),
     "forest": RandomForestClassifier(100, max_depth=5, random_state=0),
@@ -33,7 +33,7 @@ def against_ocean(cases: dict[str, Case]) -> Iterator[list[str]]:
     for name, unfitted in cases.items():
         for kind in ("forest", "XGBoost"):
             case = unfitted.fitted(clone(MODELS[kind]))
-            rows, model = case.denied(OCEAN_ROWS), case.model
+            rows, model = case.denied(OCEAN_ROWS[name]), case.model
             task = {
                 "table": case.table.to_dict("list"),
                 "inputs": list(case.inputs),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from ceils_core.errors import InputError, listing, quote
@@ -136,7 +137,16 @@ class WiredModel:
         """The table as the model takes it."""
         if not self.levels:
             return table[self._sources].set_axis(list(self.file.inputs), axis=1)
-        return pd.DataFrame({x: self.input(x, table[self.columns[x]]) for x in self.file.inputs})
+        # Each column is read once, since a Series for each of its levels takes far longer.
+        coded = {x: table[x].factorize() for x in {self.columns[name] for name in self.levels}}
+        inputs = {}
+        for name, column in zip(self.file.inputs, self._sources, strict=True):
+            if name in self.levels:
+                codes, found = coded[column]
+                inputs[name] = np.append(found.isin([self.levels[name]]), 0.0)[codes]
+            else:
+                inputs[name] = table[column]
+        return pd.DataFrame(inputs, index=table.index)
 
     def input(self, name: str, cells: pd.Series) -> pd.Series:
         """The input of this name, from the cells of its column."""
