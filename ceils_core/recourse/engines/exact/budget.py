@@ -41,7 +41,8 @@ class Budget:
         return lines + np.array(self._bounds(Sum(value.constant, rest)))[:, None]
 
     def note(self, variable: Sum, envelope: Floats) -> None:
-        self._envelopes.update(dict.fromkeys(variable.terms if self.is_set else (), envelope))
+        if self.is_set:
+            self._envelopes.update({i: envelope / scale for i, scale in variable.terms.items()})
 
     def mix(self, line: Floats) -> Sum:
         return weighted(line, self._shares)

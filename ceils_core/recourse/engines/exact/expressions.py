@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ceils_core.recourse.constraints.condition import DUST, LEAST_BREACH
+from ceils_core.recourse.constraints.condition import DUST
 from ceils_core.recourse.engines.exact.pieces import above_all, grain, greater, lesser, product
 from ceils_core.recourse.engines.exact.program import Program, UnwritableError
 from ceils_core.recourse.engines.exact.quantities import Quantity
@@ -80,7 +80,7 @@ class Expressions:
         return above_all(program, [gap - dust, -gap - dust if node.sign == "==" else ZERO, ZERO])
 
     def keep_within(self, node: Truth, allowance: float) -> None:
-        if allowance < LEAST_BREACH:
+        if not allowance:
             self.require(node, Sum(1.0))
         else:
             self.program.require(self.breach(node), high=allowance * (1 + DUST))

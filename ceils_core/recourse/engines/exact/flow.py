@@ -35,7 +35,6 @@ class Flow:
         self.program, self.problem, self.room = actions.program, actions.problem, actions.room
         self.actions, self.price, self.beside = actions, price, beside
         self.values: list[Quantity] = [fixed(x) for x in self.room.factual[0]]
-        self.has_rounded = False
         causal = self.problem.causal
         for j in causal.order:
             parents = causal.parents[j] if self.problem.propagator.follows[j] else []
@@ -92,7 +91,6 @@ class Flow:
         before = self.problem.causal.expected(j, room.factual).item()
         shift = (self._outputs(j)[0] * feature.std + (feature.mean - before)) / feature.step
         (bounds,) = program.tight_bounds([shift])
-        self.has_rounded |= self.problem.model.takes_fractions[j]
         shift = rounded(program, shift, bounds) if is_whole else program.named(shift, *bounds)
         shift = clipped(program, shift, down, up)
         if j not in room.levels:

@@ -104,9 +104,10 @@ def _bins(forest: Forest, reader: Reader) -> Bins:
             left = forest.nodes.goes_left(np.broadcast_to(splits[j], cells.shape), cells)
             turns = np.flatnonzero(np.diff(left, axis=0).any(axis=1))
             middles = np.floor((points[j][turns] + points[j][turns + 1]) / 2)
-            if (middles == points[j][turns]).all():
+            if (is_new := middles > points[j][turns]).any():
+                points[j] = np.union1d(points[j], middles[is_new])
+            else:
                 starts[j] = np.append(0, turns + 1)
-            points[j] = np.union1d(points[j], middles)
 
     features, flags, places = [NO_FEATURE], [ONE], [0]
     for j, quantity in enumerate(reader.quantities):
@@ -120,8 +121,11 @@ def _bins(forest: Forest, reader: Reader) -> Bins:
 def _near_cuts(
     forest: Forest, splits: Indices, amount: Amount, samples: Floats, inputs: Floats
 ) -> Floats:
-    """The amount's ends, and its points around each threshold, each code and 0."""
-    nodes, points = forest.nodes, [np.array(amount.ends)]
+    """The amount's ends, and its points around each threshold, each code and 0.
+
+    An amount that isn't whole may also lie on a cut, or between two with no point between them.
+    """
+    nodes, places = forest.nodes, np.append(amount.ends, amount.place(np.zeros(1)))
     for column in np.unique(nodes.columns[splits]):
         first, second = inputs[:2, column]
         if abs(second - first) > 0:
@@ -129,6 +133,9 @@ def _near_cuts(
             codes = nodes.codes[np.isin(nodes.codes[:, 0], own), 1]
             cuts = np.hstack([nodes.thresholds[own], codes, 0]).clip(-1e100, 1e100)
             values = samples[0] + (cuts - first) * np.diff(samples) / (second - first)
-            near = np.rint((values - amount.origin) / amount.unit * amount.points_a_step)
-            points += [near[np.isfinite(near)] + offset for offset in (-1, 0, 1)]
+            places = np.append(places, amount.place(values[np.isfinite(values)]))
+    places = np.unique(places.clip(*amount.ends))
+    points = [np.rint(places) + offset for offset in (-1, 0, 1)]
+    if not amount.is_whole:
+        points += [places, (places[1:] + places[:-1]) / 2]
     return np.unique(np.hstack(points).clip(*amount.ends))

@@ -17,6 +17,10 @@ Status = highspy.HighsModelStatus
 # Bounds are widened by this share, well past the solver's tolerance, which slivers can confuse.
 PAD = 2e-5
 DUST = 1e-7
+# The solver's tolerances are absolute, and it gave wrong proofs where numbers ran into billions.
+# A variable or a requirement that can be larger than this is therefore written in a larger unit.
+LARGEST = 2.0**20
+FEW_STEPS = 64
 OPTIONS = {
     "output_flag": False,
     "threads": 1,
@@ -59,13 +63,15 @@ class Program:
         self._blocks: list[tuple[sparse.csr_array, Floats, Floats]] = []
 
     def variable(self, low: float, high: float, *, whole: bool = False) -> Sum:
+        """One that needs a larger unit may lie between whole numbers."""
         self.is_impossible |= low > high
         if low >= high:
             return Sum(float(low))
-        self.low.append(float(low))
-        self.high.append(float(high))
-        self.is_whole.append(whole)
-        return Sum(0.0, {len(self.low) - 1: 1.0})
+        unit = float(_unit(max(-low, high)))
+        self.low.append(float(low) / unit)
+        self.high.append(float(high) / unit)
+        self.is_whole.append(whole and unit == 1)
+        return Sum(0.0, {len(self.low) - 1: unit})
 
     def flag(self) -> Sum:
         return self.variable(0, 1, whole=True)
@@ -147,8 +153,10 @@ class Program:
         if not self.low:
             return Solution(value.constant, np.empty(0))
         solver, every = self._solver(relaxed=False), np.arange(len(self.low))
-        solver.changeColsCost(len(every), every, self.matrix([value])[0].toarray()[0])
-        solver.changeObjectiveOffset(value.constant)
+        # The solver overlooks a tiny saving for each step, and over many steps that adds up.
+        zoom = max(1.0, self._sizes.max() / FEW_STEPS)
+        solver.changeColsCost(len(every), every, zoom * self.matrix([value])[0].toarray()[0])
+        solver.changeObjectiveOffset(zoom * value.constant)
         solver.setOptionValue("mip_rel_gap", gap)
         solver.run()
         status, info = solver.getModelStatus(), solver.getInfo()
@@ -158,12 +166,18 @@ class Program:
             return Solution(-math.inf, None)
         has_point = info.primal_solution_status == highspy.kSolutionStatusFeasible
         point = np.array(solver.getSolution().col_value) if has_point else None
-        return Solution(info.mip_dual_bound, point)
+        return Solution(info.mip_dual_bound / zoom, point)
+
+    @property
+    def _sizes(self) -> Floats:
+        return np.maximum(np.negative(self.low), self.high)
 
     def _all_rows(self) -> tuple[sparse.csr_array, Floats, Floats]:
         matrix, constants = self.matrix([value for value, _, _ in self._rows])
         low, high = (np.array([row[k] for row in self._rows]) - constants for k in (1, 2))
-        self._blocks, self._rows = [*self._blocks, (matrix, low, high)], []
+        units = _unit(abs(matrix) @ self._sizes)
+        matrix.data /= units.repeat(np.diff(matrix.indptr))
+        self._blocks, self._rows = [*self._blocks, (matrix, low / units, high / units)], []
         matrices, lows, highs = zip(*self._blocks, strict=True)
         for block in matrices:
             block.resize(block.shape[0], len(self.low))
@@ -181,3 +195,9 @@ class Program:
             whole = np.flatnonzero(self.is_whole)
             solver.changeColsIntegrality(len(whole), whole, np.ones(len(whole), dtype=np.uint8))
         return solver
+
+
+def _unit(size: Floats | float) -> Floats:
+    """A power of two, since dividing by one loses nothing."""
+    unit: Floats = 2 ** np.ceil(np.log2(np.maximum(size / LARGEST, 1)))
+    return unit

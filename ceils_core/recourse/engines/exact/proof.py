@@ -25,6 +25,7 @@ from ceils_core.types import Floats
 PROVED = 1e-3  # A plan is proved once no other can be cheaper by this share.
 CHEAPER = 4e-4  # The solver looks for plans that are cheaper by this share, and stops this close.
 SOLVER_DUST = 1e-6
+FURTHER = 1 + 2e-4  # On steps too fine for the solver, its plan may stop a hair short.
 
 
 @dataclass(eq=False)
@@ -55,14 +56,20 @@ class Proof:
             self.bound = max(self.bound, bound)
             if solution.point is None:
                 break
-            self.judge(actions.read(solution))
-        self.bound = min(self.bound, self.cost)
+            self.judge(found := actions.read(solution))
+            further = self.problem.propagator.propagate(
+                ROW, self.problem.whole_steps(found * FURTHER)[None], shorten=True
+            ).actions[0]
+            if not self.is_done and (further != found).any():
+                self.judge(further)
 
     def judge(self, actions: Floats) -> None:
         problem, plans = self.problem, gate(self.problem, actions[None])
         self.tried.append(actions)
         if plans.cost[0] < self.cost:
             self.actions, self.cost = plans.actions[0], plans.cost[0]
+            if self.cost < self.bound:  # The solver was wrong, so its bound is worth nothing.
+                self.bound = 0.0
         if plans.found[0]:
             return
         fractions = problem.model.takes_fractions

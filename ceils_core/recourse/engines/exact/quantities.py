@@ -71,6 +71,10 @@ class Amount:
         values = tidy(self.origin + points / self.points_a_step * self.unit, self._decimals)
         return np.where(points == 0, self.origin, values)
 
+    def place(self, values: Floats) -> Floats:
+        """Where these values lie among the points, fractions included."""
+        return (values - self.origin) / self.unit * self.points_a_step
+
     @property
     def points(self) -> Floats:
         low, high = self.ends
@@ -94,7 +98,7 @@ class Amount:
 
     def _ladder(self, starts: Floats) -> list[Sum]:
         """One flag for being past each start, which branches far better than one for each run."""
-        program, fine = self.program, self.points_a_step
+        program, fine, starts = self.program, self.points_a_step, np.ceil(starts)
         rungs = [ONE, *(program.flag() for _ in starts[1:]), ZERO]
         flags = [lower - upper for lower, upper in pairwise(rungs)]
         for flag in flags[1:-1]:
