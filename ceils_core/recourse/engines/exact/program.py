@@ -21,7 +21,7 @@ DUST = 1e-7
 # A variable or a requirement that can be larger than this is therefore written in a larger unit.
 LARGEST = 2.0**20
 FEW_STEPS = 64
-OPTIONS = {
+OPTIONS: dict[str, bool | float | str] = {
     "output_flag": False,
     "threads": 1,
     "small_matrix_value": 1e-12,

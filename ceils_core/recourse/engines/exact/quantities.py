@@ -73,7 +73,7 @@ class Amount:
 
     def place(self, values: Floats) -> Floats:
         """Where these values lie among the points, fractions included."""
-        return (values - self.origin) / self.unit * self.points_a_step
+        return (values - self.origin) / (self.unit / self.points_a_step)
 
     @property
     def points(self) -> Floats:

@@ -97,15 +97,20 @@ class Levers:
     def actions_allowing_for_knock_ons(self, rows: Indices, moves: Floats) -> Floats:
         """A group's member that follows its causes needs another action to end where it should."""
         actions = self.actions(rows, moves)
-        for lever, group in self.groups.items():
-            if self._follows(group.positions) and len(pulled := np.flatnonzero(moves[:, lever])):
-                for _ in group.positions:
+        groups = {x: y for x, y in self.groups.items() if self._follows(y.positions)}
+        # Each round settles at least one more member, which may follow another group's.
+        for _ in range(sum(len(group.positions) for group in groups.values())):
+            before = actions.copy()
+            for lever, group in groups.items():
+                if len(pulled := np.flatnonzero(moves[:, lever])):
                     flow = self.problem.propagator.propagate(
                         rows[pulled], actions[pulled], shorten=True
                     )
                     trial = Trial(rows[pulled], actions[pulled].copy(), flow.values)
                     trial.actions[:, group.positions] = flow.actions[:, group.positions]
                     actions[pulled] = self._to_combination(trial, lever, moves[pulled, lever])
+            if (actions == before).all():
+                break
         return actions
 
     def moves_made(self, rows: Indices, flow: Flow) -> Floats:

@@ -133,3 +133,21 @@ def test_a_booster_with_fine_steps_and_blanks_costs_what_its_own_splits_give(lib
         least = ((points - row).abs() / table.std()).sum(axis=1)[model.predict(points) == 1].min()
         assert least * 0.999 <= result.lower_bound[label] <= least * (1 + 1e-9)
         assert result.cost[label] == pytest.approx(least, rel=1e-3)
+
+
+def test_groups_that_follow_each_other_hide_no_plan():
+    """Setting b moves c and so d, and holding c changes what d then needs."""
+    table = pd.DataFrame(itertools.product(range(4), repeat=4), columns=list("abcd"))
+    explainer = known(
+        table,
+        lambda rows: (rows["a"] == 1) * (rows["b"] == 1) * (rows["d"] == 1) * 1,
+        1,
+        edges=[("b", "c"), ("c", "d")],
+        mechanisms={"c": lambda x: x["b"], "d": lambda x: x["c"]},
+    )
+    groups = [
+        ceils.Together(["a", "d"], [[1, 0], [1, 1]]),
+        ceils.Together(["b", "c"], [[1, 0]]),
+    ]
+    result = explainer.explain(table.head(1), constraints=groups)
+    assert result.counterfactual.iloc[0].tolist() == [1, 1, 0, 1]
