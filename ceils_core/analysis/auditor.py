@@ -97,6 +97,10 @@ class Auditor:
                 steps.append(Step(doing, partial(self._lift, easing, left[start : start + size])))
         return steps
 
+    def reopen(self) -> None:
+        """Rows that the solver left undecided wait for it again, perhaps with more `seconds`."""
+        self._solved = {row: line for row, line in self._solved.items() if line["by_solver"]}
+
     def run(self, progress: Progress | None = None) -> Audit:
         steps = self.steps()
         for done, step in enumerate(steps):

@@ -13,6 +13,7 @@ from ceils_core.analysis.auditor import Auditor, Step
 from ceils_core.present import wording
 from ceils_core.present.proofs import VERDICT_NAMES, audit_notes, audit_sentence, blocker_sentence
 from ceils_core.project.auditing import auditor
+from ceils_core.recourse.constraints.clocks import HORIZON
 from ceils_core.recourse.engines import SECONDS
 from ceils_ui.cohort.fairness import pick_groups
 from ceils_ui.shell import exports, state
@@ -53,8 +54,8 @@ def show_audit(fitted: Fitted, run: Run) -> list[str]:
         f'<p class="plan-sentence">{escape(audit_sentence(audit))}</p>'
         f'<p class="aside">{escape(blocker_sentence(audit))}</p>'
     )
-    if not audit.finished:
-        _offer(run)
+    if not audit.finished or (audit.counts["undecided"] and not audit.refusal):
+        _offer(run, audit)
     if run.job and (notes := audit_notes(audit)):
         st.caption(escape_markdown(" ".join(notes)))
     if audit.counts["plan"] == len(audit.rows):
@@ -72,30 +73,35 @@ def show_audit(fitted: Fitted, run: Run) -> list[str]:
         st.html(_table(["Rule", "Rows that get a plan without it"], lines), width=720)
         st.caption(
             "Each rule was lifted by itself, and the search run again. A row may count under "
-            "several. Fixed features, clocks, paces and facts are never lifted."
+            f"several. No plan may take over {max(HORIZON, fitted.project.horizon):,} months, and "
+            "fixed features, clocks, paces and facts are never lifted."
         )
     return code
 
 
-def _offer(run: Run) -> None:
+def _offer(run: Run, audit: Audit) -> None:
     work = run.work
 
     def start() -> None:
         work.seconds = st.session_state["audit seconds"]
         work.jobs = st.session_state.get("audit cores", 1)
+        if audit.finished:
+            work.reopen()
         run.steps = tuple(work.steps())
         run.job = Job(run.steps)
 
     if run.job and run.job.status.error:
         st.error(escape_markdown(run.job.status.error), icon=":material/error:")
+    label = "Resume the audit" if run.job else "Run the audit"
     task = "It lifts each rule in turn, to see which shuts most people out."
-    if waiting := len(work.unsolved):
+    if audit.finished:
+        label, task = "Try again", "More time for each proof may settle the undecided rows."
+    elif waiting := len(work.unsolved):
         rows = wording.count(waiting, "undecided row")
         task = f"A solver takes the {rows}, and then each rule is lifted in turn."
-    elif work.refusal and work.audit.counts["undecided"] and not run.job:
-        task = f"The undecided rows can't be proved. {work.refusal} {task}"
+    elif audit.refusal and audit.counts["undecided"] and not run.job:
+        task = f"The undecided rows can't be proved. {audit.refusal} {task}"
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        label = "Resume the audit" if run.job else "Run the audit"
         st.button(label, type="primary", icon=":material/play_arrow:", on_click=start)
         st.markdown(
             f"{escape_markdown(task)} You can use the other pages meanwhile.", width="stretch"

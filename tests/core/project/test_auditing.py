@@ -89,6 +89,10 @@ def test_a_stopped_audit_keeps_its_proofs_and_goes_on(explainer, rows, report):
         work.run(stop)
     assert (work.audit.finished, work.audit.rows["by_solver"].sum()) == (False, 2)
     assert work.steps()[0].doing.startswith("Proving row 3")
+    work.seconds = 1e-9
+    assert work.run().counts["undecided"] == report.rows["by_solver"].sum() - 2
+    work.seconds = 30
+    work.reopen()
     pd.testing.assert_frame_equal(work.run().to_frame(), report.to_frame())
 
 
