@@ -12,6 +12,7 @@ from ceils_core.present.context import Context
 from ceils_core.recourse.actions import encode_changes
 from ceils_core.recourse.result import Result
 from ceils_core.table.columns import Feature
+from ceils_core.table.encoding import with_columns
 from ceils_core.table.steps import STEP_DUST
 from ceils_core.types import Floats
 
@@ -186,9 +187,9 @@ def _assemble(
     knock_ons: dict[str, Any],
     broken: tuple[str, ...] = (),
 ) -> Plan:
-    after = before.assign(**{name: cells.array for name, cells in after.items()})
+    after = with_columns(before, {name: cells.array for name, cells in after.items()})
     passive = [*knock_ons, *context.clocks]
-    without = (after.assign(**{name: before[name]}) for name in passive)
+    without = (with_columns(after, {name: before[name]}) for name in passive)
     first, *scores = context.explainer.score(pd.concat([before, *without])).tolist()
     (final, is_yes), side = context.decide(after), context.fit.goal.sides(np.array([first]))[0]
     gains = {name: float(side * (final - x)) for name, x in zip(passive, scores, strict=True)}

@@ -119,3 +119,11 @@ def _typed_levels(levels: tuple[Label, ...], dtype: Any) -> pd.Series:
     except (TypeError, ValueError):
         return plain
     return cast if list(cast) == list(levels) else plain
+
+
+def with_columns(table: pd.DataFrame, columns: dict[Any, Any]) -> pd.DataFrame:
+    """As `DataFrame.assign`, which can't take a column that is called "self"."""
+    table = table.copy()
+    for name, cells in columns.items():
+        table[name] = cells
+    return table

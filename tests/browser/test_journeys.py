@@ -12,8 +12,10 @@ from tests.helpers import AWKWARD_NAMES, awkward_table, needs_alibi
 
 def test_a_sample_in_one_click(user):
     user.press("Open Loans")
-    expect(user.sentence).to_contain_text(re.compile(r"score goes from \d+% to [\d.]+%"))
-    expect(user.page.locator(".js-plotly-plot")).to_be_visible()
+    expect(user.sentence).to_contain_text(
+        re.compile(r"score goes from \d+% to (just over )?[\d.]+%")
+    )
+    expect(user.page.locator(".js-plotly-plot").first).to_be_visible()
     assert len(user.plan_table()) == 8
     expect(user.page.locator(".edge.lit").first).to_be_attached()
     # The two pages share their widgets' keys, and each must show the rules on arrival.

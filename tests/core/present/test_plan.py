@@ -29,3 +29,9 @@ def test_a_what_if_tells_a_features_knock_on_from_its_own_action(raised, knock_o
     context = context_for(explainer)
     b = Plan.of_actions(context, one(a=1.1, b=3.1), one(a=raised, b=0.4)).changes[1]
     assert (b.action, b.knock_on) == (0.4, knock_on)
+
+
+def test_a_column_may_be_called_self():
+    explainer = known({"self": range(9)}, lambda x: x["self"], 5)
+    context, row = context_of(explainer._project, explainer._fit), explainer.data.head(1)
+    assert Plan.of_result(context, row, explainer.explain(row)).actions == {"self": 5}

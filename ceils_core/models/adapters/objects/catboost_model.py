@@ -12,6 +12,7 @@ from ceils_core.models.adapters.flat_forms.catboost_form import catboost_form
 from ceils_core.models.adapters.imported_model import Array, Output, probabilities
 from ceils_core.models.adapters.inputs import as_numpy, cast
 from ceils_core.models.adapters.objects.live_model import LiveModel, live, not_fitted
+from ceils_core.table.encoding import with_columns
 
 UNSEEN = "a level that no table has"
 
@@ -38,7 +39,7 @@ def adapt(model: Any) -> LiveModel:
             f"The model seems to know no level of {quote(name)}, such as "
             f"{quote(_as_text(table[name])[0])}. Give the column the text that it had in training."
             for name in used
-            if np.array_equal(call("RawFormulaVal", table.assign(**{name: UNSEEN})), scores)
+            if np.array_equal(call("RawFormulaVal", with_columns(table, {name: UNSEEN})), scores)
         ]
 
     outputs = probabilities("chances", labels)

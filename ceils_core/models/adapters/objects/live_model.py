@@ -11,6 +11,7 @@ from ceils_core.errors import InputError
 from ceils_core.models.adapters.imported_model import Array, ImportedModel, Output, numbered_inputs
 from ceils_core.models.adapters.inputs import cast
 from ceils_core.models.flat import FlatModel
+from ceils_core.table.encoding import with_columns
 from ceils_core.types import Label
 
 Method = Callable[[pd.DataFrame], Any]
@@ -96,7 +97,7 @@ def with_only_categories(table: pd.DataFrame, categories: Collection[str]) -> pd
         for name in table
         if name not in categories and table[name].dtype.kind in "OU"
     }
-    return table.assign(**numbers).astype(dict.fromkeys(categories, "category"))
+    return with_columns(table, numbers).astype(dict.fromkeys(categories, "category"))
 
 
 def not_fitted(model: Any) -> InputError:
