@@ -113,7 +113,9 @@ def _refine(
 ) -> None:
     """Ever finer rounds, while a row gains by them. Rows already sampled get no `random` moves."""
     before = incumbents.costs.copy()
-    if has_slopes := splits is None or incumbents.moves_others.any():
+    # Trees have a slope only through knock-ons, and few levers have been sampled closely already.
+    is_wide = len(incumbents.columns) > FEW_LEVERS
+    if has_slopes := splits is None or (is_wide and incumbents.moves_others.any()):
         trade(incumbents, rows, leads, 1.0)
     frontier = (
         LeadFrontier(incumbents, rows, leads)

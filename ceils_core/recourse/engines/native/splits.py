@@ -25,8 +25,8 @@ class SplitFrontier(Frontier):
     def __init__(self, incumbents: Incumbents, rows: Indices, points: dict[int, Floats]) -> None:
         super().__init__(incumbents, rows)
         self.points = points
-        if len(incumbents.columns) <= FEW_LEVERS:  # They have far fewer mixes.
-            self.bands, self.least_sweeps = 12, 1
+        if len(incumbents.columns) <= FEW_LEVERS:  # Sampling has covered most of their mixes.
+            self.bands, self.least_sweeps = 8, 1
 
     def settings(self, start: Tried, lever: int, reach: Floats) -> Floats:
         incumbents, j = self.incumbents, self.incumbents.columns[lever]
