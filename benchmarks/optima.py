@@ -46,7 +46,8 @@ def main(path: Path) -> None:
         for has_graph in (False, True):
             explainer, denied = lending(path, model, has_graph=has_graph)
             exact = explainer.explain(rows := denied.head(ROWS), engine="exact", seconds=SECONDS)
-            ratios = np.quantile(explainer.explain(rows).cost / exact.cost, [0.5, 0.95, 1])
+            proved = (explainer.explain(rows).cost / exact.cost)[exact.exhaustive]
+            ratios = np.quantile(proved, [0.5, 0.95, 1])
             cells = [model, "yes" if has_graph else "no", f"{exact.exhaustive.sum()}/{ROWS}"]
             print("|", " | ".join([*cells, *(f"{x:.3f}" for x in ratios)]), "|", flush=True)
     explainer, denied = lending(path, "trees", has_graph=False)
