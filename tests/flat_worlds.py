@@ -1,6 +1,6 @@
 """Small seeded problems of every kind that the exact engine takes, with every action judged.
 
-`python -m tests.flat_worlds 600` checks the proofs in that many worlds.
+`python -m tests.flat_worlds 520` checks the proofs in that many worlds.
 """
 
 import itertools

@@ -26,7 +26,8 @@ def export_plan(
         actions = {name: [action] for name, action in what_if.actions.items()}
         code += [
             f"actions = pd.DataFrame({exports.literal(actions)}, index=rows.index)",
-            "after = rows.assign(**explainer.simulate(rows, actions, rules))",
+            "after = rows.copy()",
+            "after[explainer.features] = explainer.simulate(rows, actions, rules)",
             "print(after, explainer.score(after))",
         ]
         # As in every other export, a clock's shift stands among the actions.
