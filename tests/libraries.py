@@ -22,7 +22,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import ceils_core as ceils
-from tests.model_files import as_skops
+from tests.model_files import as_skops, to_onnx
 
 PAY, DEBT, JOB, YEARS = "net pay", "Schuld €", "2nd job", "years"
 SHUFFLED = [YEARS, JOB, PAY, DEBT]
@@ -112,8 +112,6 @@ def skops_file(made):
 
 
 def onnx_file(data):
-    from skl2onnx import to_onnx
-
     made = estimator(logistic(), data, precision=1e-5)
     sample = inputs(data).astype(dict.fromkeys([YEARS, PAY, DEBT], np.float32) | {JOB: object})
     return from_file(made, to_onnx(made.model, sample[:1]).SerializeToString())

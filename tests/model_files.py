@@ -45,8 +45,6 @@ def as_skops(model):
 
 def as_onnx(model, frame, *, numbers="float32", zipmap=True):
     """A DataFrame gives an input a column, an array one matrix. `numbers=None` keeps the dtypes."""
-    # skl2onnx 1.20 cannot be imported beside scikit-learn 1.10.
-    skl2onnx = pytest.importorskip("skl2onnx", exc_type=ImportError)
     if isinstance(frame, pd.DataFrame):
         numeric = frame.select_dtypes("number")
         types = {c: (numbers or frame[c].dtype) if c in numeric else object for c in frame}
@@ -54,4 +52,9 @@ def as_onnx(model, frame, *, numbers="float32", zipmap=True):
     else:
         example = frame[:1].astype(numbers or frame.dtype)
     options = None if zipmap else {"zipmap": False}
-    return skl2onnx.to_onnx(model, example, options=options).SerializeToString()
+    return to_onnx(model, example, options=options).SerializeToString()
+
+
+def to_onnx(*arguments, **options):
+    # skl2onnx 1.20 cannot be imported beside scikit-learn 1.10.
+    return pytest.importorskip("skl2onnx", exc_type=ImportError).to_onnx(*arguments, **options)

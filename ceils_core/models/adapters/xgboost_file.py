@@ -191,7 +191,8 @@ def _forest(learner: dict[str, Any], model: dict[str, Any], inputs: int) -> Fore
     codes = sum(len(tree.get("categories", ())) for tree in stored)
     check_limit(codes, MAX_CODES, "levels in its splits")
     groups = _integers(model["tree_info"])
-    weights = learner["gradient_booster"].get("weight_drop", [1] * len(stored))
+    # XGBoost 3.2 keeps the weights of dropped trees beside the model, and 3.4 keeps them in it.
+    weights = (learner["gradient_booster"] | model).get("weight_drop", [1] * len(stored))
     if not len(stored) == len(groups) == len(weights) == int(settings["num_trees"]):
         raise InputError("its count of trees doesn't match its trees. Save the model again.")
     with np.errstate(all="ignore"):  # join_trees refuses what isn't finite.

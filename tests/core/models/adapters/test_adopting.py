@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 import ceils_core as ceils
 from tests import libraries
 from tests.helpers import graph_of, one
-from tests.model_files import as_skops
+from tests.model_files import as_skops, to_onnx
 
 X = np.arange(-30, 30)
 DATA = pd.DataFrame({"x": X, "label": np.where(X > 0, "yes", "no")})
@@ -143,8 +143,6 @@ def test_probabilities_that_are_not_what_the_model_decides_by_draw_a_warning():
 @pytest.mark.parametrize("kind", ["onnx", "skops"])
 @pytest.mark.parametrize("desired", ["yes", "no"])
 def test_a_margin_is_held_against_zero_and_is_no_percentage(kind, desired):
-    from skl2onnx import to_onnx
-
     model = Perceptron().fit(DATA[["x"]], DATA["label"])
     model.coef_, model.intercept_ = np.array([[0.25]]), np.array([-1.0])  # Exactly 0 at 4.
     sample = DATA[["x"]].astype("float32")[:1]

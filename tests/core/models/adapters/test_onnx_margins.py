@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from skl2onnx import to_onnx
 from sklearn import ensemble, linear_model, svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
@@ -14,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from ceils_core.models.adapters.read import open_model
+from tests.model_files import to_onnx
 
 pytestmark = pytest.mark.filterwarnings("ignore:Attribute `prob:FutureWarning")
 
