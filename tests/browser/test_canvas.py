@@ -103,10 +103,10 @@ def test_touch_draws_selects_and_pinches(user):
 
     swipe((user.spot("age"), user.spot("amount")))
     user.node("amount").tap()
-    user.page.get_by_role("button", name="Down only").tap()
+    user.page.get_by_role("button", name="Up only", exact=True).tap()
     user.settle()
     assert user.edges() == {("age", "amount")}
-    expect(user.node("amount")).to_contain_text("down only")
+    expect(user.node("amount")).to_contain_text("up only")
     width = user.node("age").bounding_box()["width"]
     swipe(((400, 400), (360, 400)), ((480, 400), (520, 400)))
     user.wait()
