@@ -14,3 +14,5 @@ Label: TypeAlias = Any
 Source: TypeAlias = str | PathLike[str] | IO[Any]
 # Called with the share of the work that is done and what is being done.
 Progress: TypeAlias = Callable[[float, str], object]
+
+FIRST: Indices = np.zeros(1, dtype=np.intp)  # The rows of a problem that has only one.

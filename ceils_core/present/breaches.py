@@ -12,8 +12,8 @@ from ceils_core.recourse.constraints.formula_column import FormulaColumn
 from ceils_core.recourse.constraints.room import Room
 from ceils_core.table.encoding import encode, with_typical
 from ceils_core.table.steps import STEP_DUST
+from ceils_core.types import FIRST
 
-FIRST = np.zeros(1, dtype=np.intp)
 FOLLOWS = "No one can do that: it only follows its causes."
 WHY_NOT = {
     "increase_only": "Its rule lets you move it up only.",

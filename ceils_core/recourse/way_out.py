@@ -24,11 +24,10 @@ from ceils_core.recourse.plans import Plans
 from ceils_core.recourse.problem import Problem
 from ceils_core.recourse.result import Result
 from ceils_core.recourse.solving import solve
-from ceils_core.types import Floats
+from ceils_core.types import FIRST, Floats
 
 GRID = 64  # Settings of the bounds that are searched in one batch.
 MOST_SETS = 64  # Sets of changes tried one by one, before the rest are pruned greedily.
-FIRST = np.zeros(1, dtype=np.intp)
 Change: TypeAlias = Loosening | Lifting
 
 

@@ -20,8 +20,7 @@ from ceils_core.recourse.engines.exact.sums import Sum, total, weighted
 from ceils_core.table.expression import parse_value
 from ceils_core.table.formula import Formula
 from ceils_core.table.steps import STEP_DUST
-
-ROW = np.zeros(1, dtype=np.intp)
+from ceils_core.types import FIRST
 
 
 class Flow:
@@ -82,7 +81,7 @@ class Flow:
         priced = [self.price.floors[j]] if j in self.price.floors and not follows else []
         amount = Amount(program, feature, own, feature.step, steps, is_whole, (*floors, *priced))
         if j in self.room.levels and not self.beside:
-            barred = ~self.room.may_become(j, ROW, amount.cases.values)
+            barred = ~self.room.may_become(j, FIRST, amount.cases.values)
             program.require(weighted(barred, amount.cases.flags), high=0)
         return amount
 
@@ -132,7 +131,7 @@ class Flow:
     def _follow_level(self, j: int) -> Level:
         """The Gumbel-max race is won by the largest logit, after a handicap for each level."""
         own = int(self.room.factual[0, j])
-        (weights,), (before,) = self.problem.propagator.rival_weights(j, ROW)
+        (weights,), (before,) = self.problem.propagator.rival_weights(j, FIRST)
         weights[own] = 1 / max(before, 1e-300)
         codes, logits = np.flatnonzero(weights), self._outputs(j)
         leads = [logits[x] - logits[own] + math.log(weights[x] / weights[own]) for x in codes]

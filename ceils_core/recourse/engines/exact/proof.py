@@ -14,13 +14,13 @@ import numpy as np
 from ceils_core.models.flat import FlatModel
 from ceils_core.recourse.engines.exact.actions import Actions
 from ceils_core.recourse.engines.exact.constraints import write_constraint
-from ceils_core.recourse.engines.exact.flow import ROW, Flow
+from ceils_core.recourse.engines.exact.flow import Flow
 from ceils_core.recourse.engines.exact.goal import write_goal
 from ceils_core.recourse.engines.exact.prices import Price
 from ceils_core.recourse.engines.exact.program import Program
 from ceils_core.recourse.gate import gate
 from ceils_core.recourse.problem import Problem
-from ceils_core.types import Floats
+from ceils_core.types import FIRST, Floats
 
 PROVED = 1e-3  # A plan is proved once no other can be cheaper by this share.
 CHEAPER = 4e-4  # The solver looks for plans that are cheaper by this share, and stops this close.
@@ -57,10 +57,12 @@ class Proof:
             if solution.point is None:
                 break
             self.judge(found := actions.read(solution))
+            if self.is_done:
+                break
             further = self.problem.propagator.propagate(
-                ROW, self.problem.whole_steps(found * FURTHER)[None], shorten=True
+                FIRST, self.problem.whole_steps(found * FURTHER)[None], shorten=True
             ).actions[0]
-            if not self.is_done and (further != found).any():
+            if (further != found).any():
                 self.judge(further)
 
     def judge(self, actions: Floats) -> None:
@@ -73,9 +75,9 @@ class Proof:
         if plans.found[0]:
             return
         fractions = problem.model.takes_fractions
-        second = problem.propagator.propagate(ROW, plans.actions, unrounded=fractions).values
+        second = problem.propagator.propagate(FIRST, plans.actions, unrounded=fractions).values
         looks = np.vstack([plans.values, second])
-        fails = ~problem.judge_values(ROW.repeat(2), looks).success
+        fails = ~problem.judge_values(FIRST.repeat(2), looks).success
         self.misses += list(np.unique(looks[fails], axis=0))
         self.looks_twice |= bool(fails[1] and not fails[0])
 

@@ -68,7 +68,9 @@ class Amount:
         return np.floor(low + STEP_DUST), np.ceil(high - STEP_DUST)
 
     def at(self, points: Floats) -> Floats:
-        values = tidy(self.origin + points / self.points_a_step * self.unit, self._decimals)
+        values = tidy(
+            self.origin + points / self.points_a_step * self.unit, self.feature.exact_decimals
+        )
         return np.where(points == 0, self.origin, values)
 
     def place(self, values: Floats) -> Floats:
@@ -91,10 +93,6 @@ class Amount:
         if starts.tobytes() not in self._ladders:
             self._ladders[starts.tobytes()] = self._ladder(starts)
         return self._ladders[starts.tobytes()]
-
-    @property
-    def _decimals(self) -> int:
-        return self.feature.exact_decimals
 
     def _ladder(self, starts: Floats) -> list[Sum]:
         """One flag for being past each start, which branches far better than one for each run."""
